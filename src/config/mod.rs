@@ -1,0 +1,6 @@
+//! Files to modules, variables and resource blocks, not yet evaluated.
+
+mod locate;
+mod model;
+
+pub use model::*;

@@ -1,0 +1,63 @@
+//! The stable name of each kind of problem.
+
+use std::fmt;
+
+macro_rules! codes {
+    ($($variant:ident = $name:literal,)*) => {
+        /// A kind of problem. Its name is a contract: settings and scripts refer to it.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Code { $($variant,)* }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+        }
+    };
+}
+
+// In alphabetical order.
+codes! {
+    CrdV1beta1Fields = "crd-v1beta1-fields",
+    Cycle = "cycle",
+    DuplicateObject = "duplicate-object",
+    Evaluation = "evaluation",
+    ExternalDependency = "external-dependency",
+    FieldsOutsideSpec = "fields-outside-spec",
+    File = "file",
+    HelmHook = "helm-hook",
+    InvalidApiVersion = "invalid-api-version",
+    InvalidConfiguration = "invalid-configuration",
+    InvalidManifest = "invalid-manifest",
+    InvalidRelease = "invalid-release",
+    InvalidVariable = "invalid-variable",
+    Kept = "kept",
+    Limit = "limit",
+    MissingModule = "missing-module",
+    MissingNamespace = "missing-namespace",
+    MissingVersion = "missing-version",
+    NeedlessNamespace = "needless-namespace",
+    NoCounterpart = "no-counterpart",
+    NoRepository = "no-repository",
+    NoResources = "no-resources",
+    OutsideRepository = "outside-repository",
+    PossibleSecret = "possible-secret",
+    ProviderQuirk = "provider-quirk",
+    RemovedApi = "removed-api",
+    Schema = "schema",
+    SecretInValues = "secret-in-values",
+    SeveralClusters = "several-clusters",
+    Syntax = "syntax",
+    UndefinedReference = "undefined-reference",
+    UnknownArgument = "unknown-argument",
+    UnknownFunction = "unknown-function",
+    WaveOrder = "wave-order",
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,30 @@
+//! What the evaluator asks of the code that knows a provider's resources.
+
+use crate::config::ResourceName;
+use crate::diagnostic::Fault;
+use crate::files::Files;
+use crate::value::Value;
+
+pub trait Provider {
+    /// Whether attributes follow from the block's arguments. If not, the block is never evaluated.
+    fn resolves(&self, name: &ResourceName) -> bool;
+
+    /// What a reference to one instance gives.
+    fn attributes(&self, query: &Query<'_>) -> Result<Value, Fault>;
+
+    /// What a reference to a block that is not evaluated gives: `external`, with any marks.
+    fn opaque(&self, name: &ResourceName, external: Value) -> Value;
+}
+
+/// Renders text as a template. Takes a path for messages, the text, and an object of variables.
+pub type RenderTemplate<'a> = dyn Fn(&str, &str, &Value) -> Result<Value, Fault> + 'a;
+
+pub struct Query<'a> {
+    pub name: &'a ResourceName,
+    /// An object. The nested blocks of one type are a sequence of objects under that type's name.
+    pub arguments: &'a Value,
+    /// The instance as `terraform apply` will know it: the source of what a server assigns.
+    pub external: &'a Value,
+    pub files: &'a dyn Files,
+    pub render: &'a RenderTemplate<'a>,
+}

@@ -1,0 +1,27 @@
+//! The one way to read input, so that it can come from disk, from git or from memory.
+//!
+//! A path is text with `/` between its parts, relative to the Terraform root unless it is absolute.
+
+use std::rc::Rc;
+
+use crate::diagnostic::Fault;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Folder,
+}
+
+pub trait Files {
+    /// The bytes of a file, through any symbolic link.
+    fn read(&self, path: &str) -> Result<Rc<[u8]>, Fault>;
+
+    /// What is at a path, through any symbolic link.
+    fn kind(&self, path: &str) -> Result<Option<EntryKind>, Fault>;
+
+    /// The entries of a folder, sorted by name.
+    fn list(&self, folder: &str) -> Result<Vec<(String, EntryKind)>, Fault>;
+
+    /// The absolute path of the Terraform root.
+    fn root(&self) -> &str;
+}

@@ -1,0 +1,5 @@
+//! Kubernetes objects, their schemas and their scope.
+
+mod object;
+
+pub use object::{FieldPattern, FieldStep, GroupKind, Object};

@@ -1,0 +1,11 @@
+//! Moves Kubernetes objects out of Terraform into Helm charts and an Argo CD App-of-Apps.
+
+pub mod config;
+pub mod diagnostic;
+pub mod eval;
+pub mod files;
+pub mod kubernetes;
+pub mod limits;
+pub mod lower;
+pub mod syntax;
+pub mod value;

@@ -1,0 +1,15 @@
+//! Bounds that keep hostile or runaway input from exhausting time, memory or the stack.
+//! Each is far above real use.
+
+/// Bytes in one input file.
+pub const FILE_BYTES: usize = 64 << 20;
+/// Levels of brackets, blocks or YAML, and of the values built from them.
+pub const NESTING: usize = 256;
+/// Operators or traversal steps in one chain, and locals or outputs that wait on one another.
+pub const CHAIN: usize = 2_000;
+/// Instances of resources and modules in one configuration.
+pub const INSTANCES: usize = 200_000;
+/// The weight of one value: roughly its size in bytes as JSON.
+pub const VALUE_WEIGHT: u64 = 64 << 20;
+/// Modules within modules, and templates within templates.
+pub const RECURSION: usize = 64;

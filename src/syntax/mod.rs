@@ -1,0 +1,3 @@
+//! HCL text to a tree with spans.
+
+pub mod ast;

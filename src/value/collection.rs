@@ -1,0 +1,138 @@
+//! Lists, sets, tuples, maps and objects.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::{Data, Type, Value};
+
+/// Entries in the order in which they were written.
+pub type Entries = IndexMap<Rc<str>, Value, FxBuildHasher>;
+
+/// Facts about all that a value holds. They are kept beside it, since values share parts and a
+/// walk could take exponential time.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Summary {
+    pub unknown: bool,
+    pub sensitive: bool,
+    pub depth: usize,
+    /// Roughly the size in bytes as JSON.
+    pub weight: u64,
+}
+
+impl Summary {
+    pub(super) const LEAF_WEIGHT: u64 = 8;
+
+    pub(super) fn around<'a>(parts: impl IntoIterator<Item = &'a Value>) -> Self {
+        let empty = Self { depth: 1, weight: Self::LEAF_WEIGHT, ..Self::default() };
+        parts.into_iter().map(Value::summary).fold(empty, |whole, part| Self {
+            unknown: whole.unknown || part.unknown,
+            sensitive: whole.sensitive || part.sensitive,
+            depth: whole.depth.max(part.depth + 1),
+            weight: whole.weight.saturating_add(part.weight),
+        })
+    }
+}
+
+/// A list and a set name the type of their elements.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum SequenceKind {
+    Tuple,
+    List(Type),
+    Set(Type),
+}
+
+#[derive(Debug)]
+pub struct Sequence {
+    pub kind: SequenceKind,
+    pub items: Vec<Value>,
+    pub(super) summary: Summary,
+}
+
+impl Sequence {
+    pub(super) fn new(kind: SequenceKind, items: Vec<Value>) -> Self {
+        Self { kind, summary: Summary::around(&items), items }
+    }
+}
+
+impl PartialEq for Sequence {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.items == other.items
+    }
+}
+
+impl Eq for Sequence {}
+
+impl Hash for Sequence {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.items.hash(state);
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum MappingKind {
+    Object,
+    /// A map, with the type of its elements.
+    Map(Type),
+    /// The configured part of something that a server completes. An attribute that is missing
+    /// here is that attribute of the given unknown.
+    Open(Value),
+}
+
+#[derive(Debug)]
+pub struct Mapping {
+    pub kind: MappingKind,
+    pub entries: Entries,
+    pub(super) summary: Summary,
+}
+
+impl Mapping {
+    pub(super) fn new(kind: MappingKind, entries: Entries) -> Self {
+        let mut summary = Summary::around(entries.values());
+        let keys = entries.keys().map(|key| key.len() as u64).sum();
+        summary.weight = summary.weight.saturating_add(keys);
+        Self { kind, entries, summary }
+    }
+
+    /// The entries in the order in which Terraform iterates over them.
+    pub fn sorted(&self) -> Vec<(&Rc<str>, &Value)> {
+        let mut entries: Vec<_> = self.entries.iter().collect();
+        entries.sort_unstable_by_key(|(key, _)| *key);
+        entries
+    }
+
+    /// `None` for an object.
+    pub fn element_type(&self) -> Option<&Type> {
+        match &self.kind {
+            MappingKind::Map(element) => Some(element),
+            MappingKind::Object | MappingKind::Open(_) => None,
+        }
+    }
+}
+
+impl PartialEq for Mapping {
+    fn eq(&self, other: &Self) -> bool {
+        self.element_type() == other.element_type() && self.entries == other.entries
+    }
+}
+
+impl Eq for Mapping {}
+
+impl Hash for Mapping {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.sorted().hash(state);
+    }
+}
+
+/// The order in which Terraform iterates over a set.
+pub(super) fn set_order(left: &Value, right: &Value) -> Ordering {
+    match (left.data(), right.data()) {
+        (Data::String(left), Data::String(right)) => left.cmp(right),
+        (Data::Number(left), Data::Number(right)) => left.cmp(right),
+        (Data::Bool(left), Data::Bool(right)) => left.cmp(right),
+        _ => Ordering::Equal,
+    }
+}
