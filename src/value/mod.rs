@@ -113,10 +113,11 @@ impl Value {
                 }
             },
             Data::Mapping(mapping) => {
-                mapping.element_type().cloned().map(Type::map).unwrap_or_else(|| {
-                    let types = mapping.entries.iter().map(|(key, item)| (key.clone(), item.ty()));
-                    Type::Object(Rc::new(types.collect()))
-                })
+                if let Some(element) = mapping.element_type() {
+                    return Type::map(element.clone());
+                }
+                let types = mapping.entries.iter().map(|(key, item)| (key.clone(), item.ty()));
+                Type::Object(Rc::new(types.collect()))
             }
             Data::Unknown(unknown) => unknown.ty.clone(),
         }

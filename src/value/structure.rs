@@ -9,6 +9,9 @@ use super::{Comprehension, Data, Entries, Formula, Loop, MappingKind, Path, Path
 use super::{SequenceKind, Type, Value};
 use crate::syntax::ast::{BinaryOperator, UnaryOperator};
 
+type ChangeItem<'a, E> = dyn FnMut(Option<usize>, &Value) -> Result<Value, E> + 'a;
+type ChangeEntry<'a, E> = dyn FnMut(Option<&Rc<str>>, &Value) -> Result<Value, E> + 'a;
+
 impl Value {
     /// Joins strings. The result is known if they all are.
     pub fn text(strings: impl IntoIterator<Item = Self>) -> Self {
@@ -161,10 +164,7 @@ impl Value {
 
     /// Applies `change` to each item of a sequence, with its index if that is known.
     /// Null, and anything that is not known to be a sequence, is returned as it is.
-    pub fn map_items<E>(
-        &self,
-        change: &mut dyn FnMut(Option<usize>, &Self) -> Result<Self, E>,
-    ) -> Result<Self, E> {
+    pub fn map_items<E>(&self, change: &mut ChangeItem<'_, E>) -> Result<Self, E> {
         self.map_branches(&mut |value| match (&value.data, value.formula()) {
             (Data::Sequence(sequence), _) => {
                 let items =
@@ -195,10 +195,7 @@ impl Value {
 
     /// Applies `change` to each value of a map or object, with its key if that is known.
     /// Null, and anything that is not known to be a map or object, is returned as it is.
-    pub fn map_values<E>(
-        &self,
-        change: &mut dyn FnMut(Option<&Rc<str>>, &Self) -> Result<Self, E>,
-    ) -> Result<Self, E> {
+    pub fn map_values<E>(&self, change: &mut ChangeEntry<'_, E>) -> Result<Self, E> {
         self.map_branches(&mut |value| match (&value.data, value.formula()) {
             (Data::Mapping(mapping), _) => {
                 let entries = mapping.entries.iter();
