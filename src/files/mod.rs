@@ -2,9 +2,16 @@
 //!
 //! A path is text with `/` between its parts, relative to the Terraform root unless it is absolute.
 
+mod memory;
+pub mod path;
+mod text;
+
 use std::rc::Rc;
 
-use crate::diagnostic::Fault;
+pub use memory::Memory;
+pub use text::{decode, read_text};
+
+use crate::diagnostic::{Code, Fault};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum EntryKind {
@@ -24,4 +31,12 @@ pub trait Files {
 
     /// The absolute path of the Terraform root.
     fn root(&self) -> &str;
+}
+
+fn missing(path: &str) -> Fault {
+    Fault::new(Code::File, format!("`{path}` does not exist"))
+}
+
+fn not_a_file(path: &str) -> Fault {
+    Fault::new(Code::File, format!("`{path}` is a folder, not a file"))
 }

@@ -147,6 +147,18 @@ pub enum BinaryOperator {
 }
 
 impl BinaryOperator {
+    /// An operator with a higher number binds more tightly. All group from the left.
+    pub fn precedence(self) -> u8 {
+        match self {
+            Self::Or => 1,
+            Self::And => 2,
+            Self::Equal | Self::NotEqual => 3,
+            Self::Less | Self::LessOrEqual | Self::Greater | Self::GreaterOrEqual => 4,
+            Self::Add | Self::Subtract => 5,
+            Self::Multiply | Self::Divide | Self::Modulo => 6,
+        }
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Or => "||",
