@@ -13,3 +13,5 @@ pub const INSTANCES: usize = 200_000;
 pub const VALUE_WEIGHT: u64 = 64 << 20;
 /// Modules within modules, and templates within templates.
 pub const RECURSION: usize = 64;
+/// The binary exponent of a number, up or down: about 4,900 decimal digits.
+pub const NUMBER_BITS: u64 = 16_384;

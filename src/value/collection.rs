@@ -133,6 +133,37 @@ pub(super) fn set_order(left: &Value, right: &Value) -> Ordering {
         (Data::String(left), Data::String(right)) => left.cmp(right),
         (Data::Number(left), Data::Number(right)) => left.cmp(right),
         (Data::Bool(left), Data::Bool(right)) => left.cmp(right),
-        _ => Ordering::Equal,
+        (Data::Null(_), _) | (_, Data::Null(_)) => left.is_null().cmp(&right.is_null()),
+        _ => {
+            let by = |digits| set_key(left, digits).cmp(&set_key(right, digits));
+            by(Some(10)).then_with(|| by(None))
+        }
+    }
+}
+
+/// The text by which a set orders its collections, with numbers cut to `digits`.
+fn set_key(value: &Value, digits: Option<usize>) -> String {
+    let part = |part| set_key(part, digits) + ";";
+    match value.data() {
+        Data::Null(_) | Data::Unknown(_) => "~".to_owned(),
+        Data::Bool(truth) => if *truth { "T" } else { "F" }.to_owned(),
+        Data::Number(number) => number.general(digits),
+        Data::String(text) => format!("{text:?}"),
+        Data::Sequence(sequence) => {
+            let items: String = sequence.items.iter().map(part).collect();
+            if sequence.kind == SequenceKind::Tuple {
+                format!("<{items}>")
+            } else {
+                format!("[{items}]")
+            }
+        }
+        Data::Mapping(mapping) => {
+            let entries = mapping.sorted().into_iter();
+            if mapping.element_type().is_none() {
+                return format!("<{}>", entries.map(|(_, item)| part(item)).collect::<String>());
+            }
+            let entries = entries.map(|(key, item)| format!("{key:?}:") + &part(item));
+            format!("{{{}}}", entries.collect::<String>())
+        }
     }
 }

@@ -1,11 +1,14 @@
 //! Terraform's values. One is known or unknown, and may be sensitive; an unknown has a formula.
 
 mod collection;
+mod convert;
 mod formula;
+pub mod json;
 mod number;
 mod path;
 mod structure;
 mod types;
+mod unify;
 
 use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
@@ -243,16 +246,19 @@ impl From<i64> for Value {
 
 impl From<usize> for Value {
     fn from(count: usize) -> Self {
-        i64::try_from(count).unwrap_or(i64::MAX).into()
+        Number::from(count).into()
     }
 }
 
 /// Every string in Terraform is in NFC.
+fn normalized(text: Rc<str>) -> Rc<str> {
+    use unicode_normalization::{UnicodeNormalization, is_nfc};
+    if text.is_ascii() || is_nfc(&text) { text } else { text.nfc().collect::<String>().into() }
+}
+
 impl From<Rc<str>> for Value {
     fn from(text: Rc<str>) -> Self {
-        use unicode_normalization::{UnicodeNormalization, is_nfc};
-        let normal = text.is_ascii() || is_nfc(&text);
-        Self::new(Data::String(if normal { text } else { text.nfc().collect::<String>().into() }))
+        Self::new(Data::String(normalized(text)))
     }
 }
 
