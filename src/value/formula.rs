@@ -53,10 +53,13 @@ pub enum Formula {
     /// The condition, then the result if true, then the result if false.
     Conditional(Value, Value, Value),
     /// A Terraform function with its arguments, already converted to the parameters' types.
+    /// A name that ends in `...` expands the last argument.
     Call(Rc<str>, Vec<Value>),
     /// Terraform's conversion to the unknown's own type.
     Convert(Value),
     For(Comprehension),
+    /// `value[*]`, where the value may be a sequence, a single thing or null.
+    Splat(Value),
     /// A conversion that a provider makes on the way to the cluster.
     Coerce(Coercion, Value),
     /// A string that stood in YAML text, on condition that it did not change how that text parses.
@@ -172,6 +175,7 @@ impl Formula {
             Self::Key(over) | Self::Element(over) => vec![&over.collection],
             Self::Unary(_, operand)
             | Self::Convert(operand)
+            | Self::Splat(operand)
             | Self::Coerce(_, operand)
             | Self::InYaml(_, operand) => vec![operand],
             Self::Index(left, right) | Self::Binary(_, left, right) => vec![left, right],
