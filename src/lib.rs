@@ -9,3 +9,4 @@ pub mod limits;
 pub mod lower;
 pub mod syntax;
 pub mod value;
+pub mod yaml;
