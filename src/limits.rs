@@ -15,3 +15,5 @@ pub const VALUE_WEIGHT: u64 = 64 << 20;
 pub const RECURSION: usize = 64;
 /// The binary exponent of a number, up or down: about 4,900 decimal digits.
 pub const NUMBER_BITS: u64 = 16_384;
+/// Steps in one evaluation: each expression, and each 64 bytes that a function reads or makes.
+pub const STEPS: u64 = 30_000_000;

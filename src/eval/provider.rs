@@ -3,7 +3,7 @@
 use crate::config::ResourceName;
 use crate::diagnostic::Fault;
 use crate::files::Files;
-use crate::value::Value;
+use crate::value::{External, Value};
 
 pub trait Provider {
     /// Whether attributes follow from the block's arguments. If not, the block is never evaluated.
@@ -12,8 +12,11 @@ pub trait Provider {
     /// What a reference to one instance gives.
     fn attributes(&self, query: &Query<'_>) -> Result<Value, Fault>;
 
-    /// What a reference to a block that is not evaluated gives: `external`, with any marks.
-    fn opaque(&self, name: &ResourceName, external: Value) -> Value;
+    /// Whether all that is read from a block that is not evaluated is secret.
+    fn is_secret_store(&self, name: &ResourceName) -> bool;
+
+    /// Whether an attribute, at any depth, of something that stays in Terraform is a secret.
+    fn is_secret(&self, external: &External, attribute: &str) -> bool;
 }
 
 /// Renders text as a template. Takes a path for messages, the text, and an object of variables.

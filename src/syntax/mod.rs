@@ -7,6 +7,7 @@ mod cursor;
 mod expression;
 mod template;
 mod text;
+mod walk;
 
 use ast::{Body, Expr};
 use cursor::Parser;

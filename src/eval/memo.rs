@@ -1,0 +1,75 @@
+//! Evaluates each named value once, when it is first needed, and finds cycles.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::error::Evaluated;
+use super::scope::past_limit;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::limits;
+
+/// The addresses of the values that are being computed, outermost first.
+#[derive(Default)]
+pub(super) struct Pending(RefCell<Vec<String>>);
+
+enum Slot<T> {
+    /// With its position in `Pending`.
+    Computing(usize),
+    Done(Evaluated<T>),
+}
+
+pub(super) struct Memo<K, T>(RefCell<FxHashMap<K, Slot<T>>>);
+
+impl<K, T> Default for Memo<K, T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<K: Eq + std::hash::Hash + Clone, T: Clone> Memo<K, T> {
+    /// `span` is the reference that asks.
+    pub fn get(
+        &self,
+        key: &K,
+        pending: &Pending,
+        span: Span,
+        address: impl FnOnce() -> String,
+        compute: impl FnOnce() -> Evaluated<T>,
+    ) -> Evaluated<T> {
+        match self.0.borrow().get(key) {
+            Some(Slot::Done(result)) => return result.clone(),
+            Some(Slot::Computing(start)) => {
+                return Err(cycle(&pending.0.borrow()[*start..], span).into());
+            }
+            None => {}
+        }
+        let depth = pending.0.borrow().len();
+        if depth >= limits::CHAIN {
+            return Err(past_limit("values that wait on one another", limits::CHAIN, span).into());
+        }
+        pending.0.borrow_mut().push(address());
+        self.0.borrow_mut().insert(key.clone(), Slot::Computing(depth));
+        let result = compute();
+        let address = pending.0.borrow_mut().pop().unwrap_or_default();
+        let result = result.map_err(|errors| errors.sealed(&address));
+        self.0.borrow_mut().insert(key.clone(), Slot::Done(result.clone()));
+        result
+    }
+
+    pub fn finished(&self, key: &K) -> Option<T> {
+        match self.0.borrow().get(key)? {
+            Slot::Done(result) => result.as_ref().ok().cloned(),
+            Slot::Computing(_) => None,
+        }
+    }
+}
+
+pub fn cycle(addresses: &[String], span: Span) -> Diagnostic {
+    let mut path: Vec<&str> = addresses.iter().map(String::as_str).collect();
+    path.dedup();
+    path.extend(path.first().copied());
+    Diagnostic::error(Code::Cycle, format!("these need one another: {}", path.join(" → ")))
+        .at(span)
+        .hint("remove one of the references")
+}
