@@ -1,6 +1,24 @@
 //! Files to modules, variables and resource blocks, not yet evaluated.
 
+mod assignments;
+mod blocks;
+mod folder;
+mod installed;
+mod json;
+mod load;
 mod locate;
+mod meta;
 mod model;
+mod overrides;
+mod roots;
 
+pub use assignments::{Assigned, Assignment, Given, Origin, VariableArgument, assignments};
+pub use load::load;
 pub use model::*;
+pub use roots::{Root, TERRAGRUNT_FILE, find_roots};
+
+use crate::diagnostic::{Code, Diagnostic, Span};
+
+fn invalid(span: Span, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Code::InvalidConfiguration, message).at(span)
+}

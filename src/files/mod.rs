@@ -2,12 +2,14 @@
 //!
 //! A path is text with `/` between its parts, relative to the Terraform root unless it is absolute.
 
+mod disk;
 mod memory;
 pub mod path;
 mod text;
 
 use std::rc::Rc;
 
+pub use disk::{Boundary, Disk};
 pub use memory::Memory;
 pub use text::{decode, read_text};
 
@@ -31,6 +33,19 @@ pub trait Files {
 
     /// The absolute path of the Terraform root.
     fn root(&self) -> &str;
+
+    /// Like [`Self::read`], for a file that the user named, which may lie anywhere.
+    fn read_named(&self, path: &str) -> Result<Rc<[u8]>, Fault> {
+        self.read(path)
+    }
+
+    /// The path to the same place without symbolic links.
+    fn resolve(&self, path: &str) -> String {
+        path::normalize(path)
+    }
+
+    /// Notes that the configuration calls the module in `folder`, which may then be read.
+    fn admit_module(&self, _folder: &str) {}
 }
 
 fn missing(path: &str) -> Fault {
@@ -39,4 +54,10 @@ fn missing(path: &str) -> Fault {
 
 fn not_a_file(path: &str) -> Fault {
     Fault::new(Code::File, format!("`{path}` is a folder, not a file"))
+}
+
+/// Whether a file of this name holds Terraform or OpenTofu code. Editors' hidden files do not.
+pub fn is_terraform(name: &str) -> bool {
+    let extension = name.strip_suffix(".json").unwrap_or(name).rsplit_once('.');
+    !name.starts_with('.') && matches!(extension, Some((_, "tf" | "tofu")))
 }

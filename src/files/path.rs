@@ -1,8 +1,9 @@
 //! Paths as text, worked on without a look at the disk.
 
-/// The `/` or `C:/` that an absolute path starts with; nothing for a relative one.
+/// The `/`, or on Windows `C:/` or `//`, that an absolute path starts with; nothing for a relative one.
 fn anchor(path: &str) -> &str {
     match path.as_bytes() {
+        [b'/', b'/', ..] if cfg!(windows) => &path[..2],
         [b'/', ..] => &path[..1],
         [drive, b':', b'/', ..] if cfg!(windows) && drive.is_ascii_alphabetic() => &path[..3],
         _ => "",

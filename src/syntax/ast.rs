@@ -17,6 +17,16 @@ impl Body {
         self.attributes.iter().find(|attribute| &*attribute.name == name)
     }
 
+    /// Removes an attribute and gives its value.
+    pub fn take_attribute(&mut self, name: &str) -> Option<Expr> {
+        let at = self.attributes.iter().position(|attribute| &*attribute.name == name)?;
+        Some(self.attributes.remove(at).value)
+    }
+
+    pub fn take_blocks(&mut self, kinds: &[&str]) -> Vec<Block> {
+        self.blocks.extract_if(.., |block| kinds.contains(&&*block.kind)).collect()
+    }
+
     pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
         self.blocks.iter().filter(move |block| &*block.kind == kind)
     }
@@ -45,6 +55,18 @@ pub struct Block {
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
+}
+
+impl Expr {
+    /// The expression without any parentheses or `"${ }"` around it.
+    pub fn bare(&self) -> &Self {
+        if let ExprKind::Parenthesized(inner) = &self.kind { inner.bare() } else { self }
+    }
+
+    /// The text, if the expression is a literal string.
+    pub fn as_text(&self) -> Option<&Rc<str>> {
+        if let ExprKind::String(text) = &self.bare().kind { Some(text) } else { None }
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::ast::{Attribute, Block, Body, ExprKind, Name};
 use super::cursor::{Parsed, Parser, error, leading_name};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 
 /// More errors than this in one file mean that it is not HCL at all.
 const MOST_ERRORS: usize = 20;
@@ -52,9 +52,7 @@ impl<'a> Parser<'a> {
         let name = self.item_name()?;
         if self.eat_equals() {
             if !items.names.insert(name) {
-                let message = format!("`{name}` is set twice");
-                return Err(error(self.span(start, start + name.len()), message)
-                    .hint("remove one of the two"));
+                return Err(set_twice(name, self.span(start, start + name.len())));
             }
             items.body.attributes.push(self.attribute(name, start)?);
         } else {
@@ -153,4 +151,8 @@ impl<'a> Parser<'a> {
         Err(error(self.here(), message)
             .hint("start a new line after the `{`, and give each argument a line of its own"))
     }
+}
+
+pub fn set_twice(name: &str, second: Span) -> Diagnostic {
+    error(second, format!("`{name}` is set twice")).hint("remove one of the two")
 }

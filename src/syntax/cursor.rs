@@ -36,7 +36,13 @@ impl<'a> Parser<'a> {
         parser
     }
 
-    pub fn within(whole: Span, text: &'a str) -> Self {
+    pub fn of_string(quoted: Span, text: &'a str) -> Self {
+        let range = quoted.range();
+        let inside = range.start + 1..range.end.saturating_sub(1).max(range.start + 1);
+        Self::within(Span::new(quoted.file, inside), text)
+    }
+
+    fn within(whole: Span, text: &'a str) -> Self {
         Self { text, at: 0, end: 0, height: 0, whole, newlines: Newlines::Separate, depth: 0 }
     }
 

@@ -5,11 +5,16 @@ use super::cursor::{Newlines, Parsed, Parser, error};
 
 impl<'a> Parser<'a> {
     pub fn lone_expression(&mut self) -> Parsed<Expr> {
+        self.whole_text(Self::expression)
+    }
+
+    /// Parses one expression, which nothing may follow.
+    pub fn whole_text(&mut self, parse: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
         self.enclosed(Newlines::Ignored, |parser| {
-            let expression = parser.expression()?;
+            let expression = parse(parser)?;
             match parser.peek() {
                 None => Ok(expression),
-                Some(_) => Err(parser.expected("the end of the expression")),
+                Some(_) => Err(parser.expected("nothing more")),
             }
         })
     }
@@ -123,7 +128,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn number(&mut self) -> Parsed<ExprKind> {
+    pub fn number(&mut self) -> Parsed<ExprKind> {
         let start = self.at;
         let digits = self.digits();
         if digits.parse::<f64>().is_err() {

@@ -1,0 +1,131 @@
+//! The values that root variables are given, in Terraform's order of precedence.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::{invalid, json};
+use crate::diagnostic::{Diagnostic, Exposure, Fault, FileId, Sources};
+use crate::files::{EntryKind, Files, decode};
+use crate::syntax::ast::{Expr, Name};
+use crate::syntax::{parse_body, parse_json};
+
+/// What the user gave from outside the configuration.
+#[derive(Debug, Clone, Default)]
+pub struct Given {
+    /// The `TF_VAR_` variables, without that prefix.
+    pub environment: Vec<(String, String)>,
+    /// In the order of the command line.
+    pub arguments: Vec<VariableArgument>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum VariableArgument {
+    Var {
+        name: String,
+        text: String,
+    },
+    /// Absolute, or relative to the Terraform root.
+    File(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct Assignment {
+    pub value: Assigned,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone)]
+pub enum Assigned {
+    Expression(Expr),
+    /// A string or an expression: the variable's type decides.
+    Text(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Origin {
+    Environment,
+    CommandLine,
+    File(String),
+}
+
+/// The value that wins for each name, whether or not a variable of that name is declared.
+pub fn assignments(
+    files: &dyn Files,
+    sources: &Sources,
+    given: &Given,
+) -> (BTreeMap<Name, Assignment>, Vec<Diagnostic>) {
+    let mut all = Assignments { sources, values: BTreeMap::new(), errors: Vec::new() };
+    for (name, text) in &given.environment {
+        all.set(name, Assigned::Text(text.clone()), Origin::Environment);
+    }
+    for path in automatic_files(files) {
+        all.add_file(&path, files.read(&path));
+    }
+    for argument in &given.arguments {
+        match argument {
+            VariableArgument::Var { name, text } => {
+                all.set(name, Assigned::Text(text.clone()), Origin::CommandLine);
+            }
+            VariableArgument::File(path) => all.add_file(path, files.read_named(path)),
+        }
+    }
+    (all.values, all.errors)
+}
+
+fn automatic_files(files: &dyn Files) -> Vec<String> {
+    // A root that cannot be listed is reported when its modules are loaded.
+    let entries = files.list(".").unwrap_or_default().into_iter();
+    let mut found: Vec<_> = entries
+        .filter(|(_, kind)| *kind == EntryKind::File)
+        .filter_map(|(name, _)| match name.strip_suffix(".json").unwrap_or(&name) {
+            "terraform.tfvars" => Some((0, name)),
+            native => native.ends_with(".auto.tfvars").then_some((1, name)),
+        })
+        .collect();
+    found.sort_unstable();
+    found.into_iter().map(|(_, name)| name).collect()
+}
+
+struct Assignments<'a> {
+    sources: &'a Sources,
+    values: BTreeMap<Name, Assignment>,
+    errors: Vec<Diagnostic>,
+}
+
+impl Assignments<'_> {
+    fn set(&mut self, name: &str, value: Assigned, origin: Origin) {
+        self.values.insert(name.into(), Assignment { value, origin });
+    }
+
+    fn add_file(&mut self, path: &str, bytes: Result<Rc<[u8]>, Fault>) {
+        let text: Rc<str> = match bytes.and_then(|bytes| decode(path, &bytes).map(Rc::from)) {
+            Ok(text) => text,
+            Err(fault) => return self.errors.push(Diagnostic::error(fault.code, fault.message)),
+        };
+        let file = self.sources.add(path, Rc::clone(&text), Exposure::Confidential);
+        let values =
+            if json::is_json(path) { self.json(file, &text) } else { self.native(file, &text) };
+        for (name, value) in values {
+            self.set(&name, Assigned::Expression(value), Origin::File(path.into()));
+        }
+    }
+
+    fn native(&mut self, file: FileId, text: &str) -> Vec<(Name, Expr)> {
+        let (body, errors) = parse_body(file, text);
+        self.errors.extend(errors);
+        self.errors.extend(body.blocks.iter().map(|block| {
+            invalid(block.header, "a file of variable values holds no blocks")
+                .hint("write each value as `name = value`")
+        }));
+        body.attributes.into_iter().map(|attribute| (attribute.name, attribute.value)).collect()
+    }
+
+    fn json(&mut self, file: FileId, text: &str) -> Vec<(Name, Expr)> {
+        let properties = parse_json(file, text).and_then(json::properties);
+        let properties = properties.map_err(|error| self.errors.push(error)).unwrap_or_default();
+        let mut seen = BTreeSet::new();
+        let repeated = properties.iter().filter(|property| !seen.insert(&property.name));
+        self.errors.extend(repeated.map(json::Property::set_twice));
+        properties.into_iter().map(|property| (property.name, property.value)).collect()
+    }
+}
