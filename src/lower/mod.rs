@@ -2,5 +2,6 @@
 
 mod context;
 pub mod release;
+pub mod typed;
 
 pub use context::{Context, Keep, Stop};
