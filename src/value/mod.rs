@@ -6,6 +6,7 @@ mod formula;
 pub mod json;
 mod number;
 mod path;
+mod source;
 mod structure;
 mod types;
 mod unify;
@@ -20,6 +21,7 @@ pub use formula::{
 };
 pub use number::Number;
 pub use path::{Path, PathStep, is_identifier};
+pub use source::to_terraform;
 pub use types::Type;
 
 /// Cheap to clone. `==` compares structure, formulas included, and ignores sensitivity.
