@@ -17,3 +17,5 @@ pub const RECURSION: usize = 64;
 pub const NUMBER_BITS: u64 = 16_384;
 /// Steps in one evaluation: each expression, and each 64 bytes that a function reads or makes.
 pub const STEPS: u64 = 30_000_000;
+/// Files and folders that one `fileset` looks at.
+pub const FILES_SEARCHED: usize = 1_000_000;

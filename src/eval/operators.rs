@@ -1,5 +1,6 @@
 //! Operators, conditionals, and access to elements and attributes.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::diagnostic::{Fault, did_you_mean};
@@ -283,31 +284,50 @@ fn entry(whole: &Value, name: &str, is_secret: bool) -> Result<Value, Fault> {
     }
     match whole.ty() {
         Type::Object(types) if !types.contains_key(name) => Err(missing(&mut types.keys())),
-        _ => Ok(merged_entry(whole, name).unwrap_or_else(|| whole.unknown_part(&name.into()))),
+        _ => {
+            let absent = missing(&mut std::iter::empty());
+            match merged_entry(whole, name, &Value::failure(&absent.message)) {
+                Some(found) if found.is_failure() => Err(absent),
+                found => Ok(found.unwrap_or_else(|| whole.unknown_part(&name.into()))),
+            }
+        }
     }
 }
 
 /// What a `merge` call has under `name`, if it is certain which part has the last word.
-pub(super) fn merged_entry(merged: &Value, name: &str) -> Option<Value> {
+/// `absent` stands where no part has the key.
+pub(super) fn merged_entry(merged: &Value, name: &str, absent: &Value) -> Option<Value> {
     match merged.formula()? {
-        Formula::Call(function, parts) if &**function == "merge" => last_word(parts, name),
+        Formula::Call(function, parts) if &**function == "merge" && parts.len() <= MOST_PARTS => {
+            Some(last_word(parts, name, absent)?.sensitive_if(merged.is_sensitive()))
+        }
         _ => None,
     }
 }
 
-fn last_word(parts: &[Value], name: &str) -> Option<Value> {
-    let (last, earlier) = parts.split_last()?;
-    let mut before = None;
-    let found = last.map_branches::<()>(&mut |part| match (part.data(), part.as_mapping()) {
-        (_, Some(mapping)) if mapping.entries.contains_key(name) => {
-            Ok(mapping.entries[name].clone())
-        }
-        (Data::Unknown(unknown), _)
-            if !matches!(unknown.ty, Type::Object(_)) || unknown.ty.attribute(name).is_some() =>
-        {
-            Err(())
-        }
-        _ => before.get_or_insert_with(|| last_word(earlier, name)).clone().ok_or(()),
+/// Each conditional part of a `merge` may double the size of what [`merged_entry`] gives.
+const MOST_PARTS: usize = 12;
+
+fn last_word(parts: &[Value], name: &str, absent: &Value) -> Option<Value> {
+    let Some((last, earlier)) = parts.split_last() else { return Some(absent.clone()) };
+    let known = OnceCell::new();
+    let before = || known.get_or_init(|| last_word(earlier, name, absent)).clone().ok_or(());
+    let found = last.map_branches(&mut |part| match part.data() {
+        Data::Mapping(mapping) => mapping.entries.get(name).cloned().map_or_else(before, Ok),
+        Data::Unknown(unknown) => match &unknown.ty {
+            Type::Object(types) if types.contains_key(name) => {
+                let (own, before) = (part.unknown_part(&name.into()), before()?);
+                // An attribute of null fails just as a missing key does.
+                Ok(if before.is_failure() {
+                    own
+                } else {
+                    Value::conditional(part.null_test(), before, own)
+                })
+            }
+            Type::Object(_) => before(),
+            _ => Err(()),
+        },
+        _ => before(),
     });
     found.ok()
 }
