@@ -11,7 +11,7 @@ pub(super) const ENCODE: &str = "provider::kubernetes::manifest_encode";
 const READER: Reader = Reader { dialect: Dialect::Helm, nulls_count: false };
 
 pub fn decode(text: &Value) -> Result<Value, Fault> {
-    text.map_branches(&mut |text| match documents(text)?.as_deref() {
+    text.try_branches(&mut |text| match documents(text)?.as_deref() {
         None => Ok(Value::call(DECODE, Type::Dynamic, vec![text.clone()])),
         Some([only]) => Ok(only.clone()),
         Some([]) => Err("the text holds no manifest".into()),
@@ -20,7 +20,7 @@ pub fn decode(text: &Value) -> Result<Value, Fault> {
 }
 
 pub fn decode_multi(text: &Value) -> Result<Value, Fault> {
-    text.map_branches(&mut |text| {
+    text.try_branches(&mut |text| {
         let unknown = || Value::call(DECODE_MULTI, Type::Dynamic, vec![text.clone()]);
         Ok(documents(text)?.map_or_else(unknown, Value::tuple))
     })

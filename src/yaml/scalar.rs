@@ -94,6 +94,9 @@ pub(super) fn typed(text: &str, dialect: Dialect) -> Result<Option<Value>, Probl
         } else if TRUE.contains(&text) || FALSE.contains(&text) {
             return Ok(Some(TRUE.contains(&text).into()));
         } else if NOT_FINITE.contains(&text) {
+            if dialect == Dialect::Terraform && text.ends_with(['f', 'F']) {
+                return Ok(Some(Number::infinity(text.starts_with('-')).into()));
+            }
             return Err("a number that is not finite has no JSON form; put it in quotes");
         }
     }
@@ -152,7 +155,7 @@ fn go_number(text: &str) -> Option<Number> {
         }
     }
     let float: f64 = text.parse().ok().filter(|_| is_decimal(&text))?;
-    float.is_finite().then(|| Number::parse(&float.to_string()))?
+    float.is_finite().then(|| Number::from_f64(float))?
 }
 
 /// The number that is left once the dialect has held it in its own types.
@@ -161,11 +164,7 @@ pub(super) fn rounded(number: Number, dialect: Dialect) -> Number {
         (Dialect::Terraform, _) | (Dialect::Kubectl, Some(_)) => true,
         (_, whole) => whole.is_some_and(|whole| whole.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS),
     };
-    if exact { number } else { Number::parse(&to_float(&number).to_string()).unwrap_or(number) }
-}
-
-fn to_float(number: &Number) -> f64 {
-    number.to_string().parse().unwrap_or_default()
+    if exact { number } else { Number::from_f64(number.to_f64()).unwrap_or(number) }
 }
 
 /// A number as Go's YAML writer spells it.
@@ -174,14 +173,7 @@ pub(super) fn go_spelling(number: &Number) -> String {
     if number.to_i64().is_some() || digits.parse::<u64>().is_ok() {
         return digits;
     }
-    let float = to_float(number);
-    let scientific = format!("{float:e}");
-    match scientific.split_once('e').map(|(mantissa, power)| (mantissa, power.parse::<i32>())) {
-        Some((mantissa, Ok(power))) if !(-4..6).contains(&power) => {
-            format!("{mantissa}e{power:+03}")
-        }
-        _ => float.to_string(),
-    }
+    rounded(number.clone(), Dialect::Helm).general(None)
 }
 
 fn spelled(value: &Value) -> Option<Rc<str>> {

@@ -39,14 +39,8 @@ pub(super) struct Reader {
 
 pub(super) fn read(text: &Value, reader: Reader) -> Result<Documents, Fault> {
     let mut more = false;
-    let first = text.map_branches(&mut |branch| {
-        let mut reading = Reading { reader, trimmed: false, more: &mut more };
-        match reading.whole(branch) {
-            Err(fault) if fault.code != Code::Limit && branch != text => {
-                Ok(Value::failure(&fault.message))
-            }
-            result => result,
-        }
+    let first = text.try_branches(&mut |branch| {
+        Reading { reader, trimmed: false, more: &mut more }.whole(branch)
     })?;
     Ok(Documents { first, more })
 }
