@@ -1,7 +1,20 @@
 //! Kubernetes objects, their schemas and their scope.
 
+mod catalog;
+mod crd_files;
 mod object;
 pub mod schema;
+mod secrets;
+mod sync;
+#[cfg(test)]
+pub(crate) mod testing;
+mod upgrade;
+mod well_known;
 
+pub use catalog::{Catalog, is_built_in};
+pub use crd_files::read_crds;
 pub use object::{FieldPattern, FieldStep, GroupKind, Object};
 pub use schema::{Schema, Scope};
+pub use secrets::{SECRET_FIELDS, is_secret, looks_secret, possible_secrets};
+pub use sync::{Obstacle, cannot_sync, tidy};
+pub use upgrade::{Upgrade, repair_crd, upgrade};

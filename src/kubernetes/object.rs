@@ -69,6 +69,20 @@ impl Object {
         GroupKind::new(group, self.kind())
     }
 
+    /// For a CRD, the kind that it defines.
+    pub fn defined_kind(&self) -> Option<GroupKind> {
+        let group = self.body.at(&["spec", "group"])?.as_str()?;
+        let kind = self.body.at(&["spec", "names", "kind"])?.as_str()?;
+        self.group_kind().is_crd().then(|| GroupKind::new(group, kind))
+    }
+
+    /// Sets or removes an entry. Does nothing if something on the way is not an object.
+    pub fn set(&mut self, keys: &[&str], new: Option<Value>) {
+        if let Some(body) = self.body.with(keys, new) {
+            self.body = body;
+        }
+    }
+
     /// A string, which may be unknown.
     pub fn name(&self) -> Option<&Value> {
         self.body.at(&["metadata", "name"])

@@ -1,6 +1,9 @@
 //! Turns resource instances into Kubernetes objects and Helm releases: one adapter a family.
 
 mod context;
+pub mod kubectl;
+pub mod local_data;
+pub mod manifest;
 pub mod release;
 pub mod typed;
 

@@ -1,6 +1,7 @@
 //! The shape that the API server expects of an object, for built-in and custom kinds alike.
 
 mod built_in;
+mod custom;
 
 use std::cell::OnceCell;
 use std::fmt;
