@@ -1,26 +1,37 @@
-//! Development tasks: `cargo xtask schema` and `cargo xtask provider-schema`.
+//! Development tasks that need real programs.
 
+#![allow(clippy::print_stdout, reason = "progress is this program's output")]
+
+mod e2e;
+mod harness;
+mod lab;
+mod process;
 mod provider_schema;
 mod schema;
 
 use std::path::Path;
-use std::process::Command;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
+
+const USAGE: &str = "usage: cargo xtask TASK
+
+  e2e [FILTER]     run the scenarios whose names hold FILTER, against real programs
+  schema           generate the table of built-in kinds from a real API server
+  provider-schema  generate the table of typed resources from the real provider";
 
 fn main() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["schema"] => {
-            let answer = Command::new("kubectl").args(["get", "--raw", "/openapi/v2"]).output()?;
-            ensure!(answer.status.success(), "{}", String::from_utf8_lossy(&answer.stderr));
-            let table = schema::table(&serde_json::from_slice(&answer.stdout)?)?;
-            Ok(std::fs::write(root.join(schema::TABLE), table)?)
-        }
-        ["provider-schema"] => {
-            Ok(std::fs::write(root.join(provider_schema::TABLE), provider_schema::table()?)?)
-        }
-        _ => bail!("usage: cargo xtask schema | provider-schema"),
+        ["e2e"] => e2e::run(""),
+        ["e2e", filter] => e2e::run(filter),
+        ["schema"] => schema::write(),
+        ["provider-schema"] => provider_schema::write(),
+        _ => bail!(USAGE),
     }
+}
+
+/// The root of the repository.
+fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
 }

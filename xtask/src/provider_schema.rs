@@ -4,27 +4,30 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::Value;
+
+use crate::lab::Tools;
+use crate::process::Run;
 
 pub const TABLE: &str = "src/lower/typed/provider.txt";
 const PROVIDER: &str = "registry.terraform.io/hashicorp/kubernetes";
 
-/// Asks the `terraform` on PATH, which installs the newest provider that it can find.
-pub fn table() -> Result<String> {
+pub fn write() -> Result<()> {
+    Ok(std::fs::write(crate::root().join(TABLE), table(&Tools::install()?)?)?)
+}
+
+/// Asks the pinned provider.
+pub fn table(tools: &Tools) -> Result<String> {
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("main.tf"), "provider \"kubernetes\" {}\n")?;
-    let terraform = |words: &[&str]| {
-        let answer = Command::new("terraform").args(words).current_dir(&folder).output()?;
-        ensure!(answer.status.success(), "{}", String::from_utf8_lossy(&answer.stderr));
-        Ok(answer.stdout)
-    };
+    let terraform =
+        |words: &[&str]| tools.command("terraform").args(words).current_dir(&folder).run();
     terraform(&["init", "-input=false"])?;
-    let versions: Value = serde_json::from_slice(&terraform(&["version", "-json"])?)?;
+    let versions: Value = serde_json::from_str(&terraform(&["version", "-json"])?)?;
     let version = versions["provider_selections"][PROVIDER].as_str().context("no provider")?;
-    let schemas: Value = serde_json::from_slice(&terraform(&["providers", "schema", "-json"])?)?;
+    let schemas: Value = serde_json::from_str(&terraform(&["providers", "schema", "-json"])?)?;
 
     let mut blocks = Blocks::default();
     let mut table = format!(

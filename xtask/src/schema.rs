@@ -5,11 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
+use crate::lab::{Cluster, Tools};
+
 /// Where the table lives, from the root of the repository.
 pub const TABLE: &str = "src/kubernetes/schema/built_in.txt";
 
-/// The table for a server's `/openapi/v2`.
-pub fn table(openapi: &Value) -> Result<String> {
+pub fn write() -> Result<()> {
+    let (tools, scratch) = (Tools::install()?, tempfile::tempdir()?);
+    let cluster = Cluster::start(&tools, scratch.path())?;
+    Ok(std::fs::write(crate::root().join(TABLE), table(&cluster)?)?)
+}
+
+pub fn table(cluster: &Cluster) -> Result<String> {
+    let openapi = &cluster.api().get("/openapi/v2")?;
     let definitions = &openapi["definitions"];
     let version = text(&openapi["info"]["version"])?;
     let mut lines = vec![format!(
