@@ -1,5 +1,6 @@
 //! Moves Kubernetes objects out of Terraform into Helm charts and an Argo CD App-of-Apps.
 
+pub mod chart;
 pub mod config;
 pub mod diagnostic;
 pub mod eval;

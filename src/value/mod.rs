@@ -6,6 +6,7 @@ mod formula;
 pub mod json;
 mod number;
 mod path;
+mod reach;
 mod source;
 mod structure;
 mod types;

@@ -1,0 +1,367 @@
+//! Maps and lists whose very entries depend on chart values: `if`, `range`, `merge` and `concat`.
+
+use std::rc::Rc;
+
+use super::knob::{Place, PlaceStep};
+use super::node::{Layout, Node, Piece};
+use super::pipeline::Pipeline;
+use super::writer::{Nulls, OpenLoop, Translated, Writer, blocked};
+use crate::eval::{Guard, operators};
+use crate::syntax::ast::BinaryOperator;
+use crate::value::{Comprehension, Data, Formula, Loop, Type, Value};
+
+type Pieces = Translated<Vec<Piece>>;
+
+/// A `merge` that fits in this many characters is written as one action.
+const WIDEST_MERGE: usize = 90;
+
+impl Writer<'_> {
+    pub(super) fn collection(&mut self, value: &Value) -> Translated<Node> {
+        if value.as_unknown().is_some() && self.prints_whole(value) {
+            let whole = self.attempt(|writer| match (writer.translate(value)?, value.formula()) {
+                (merge, Some(Formula::Call(name, _)))
+                    if &**name == "merge" && merge.width() > WIDEST_MERGE =>
+                {
+                    blocked("")
+                }
+                (expression, _) => Ok(expression),
+            });
+            if let Ok(expression) = whole {
+                return Ok(Node::Lines(expression.pipe("toYaml")));
+            }
+        }
+        Ok(if value.ty().is_mapping() {
+            Node::Collection(Layout::Map, self.entries(value, &[])?)
+        } else {
+            Node::Collection(Layout::List, self.items(value, false)?)
+        })
+    }
+
+    /// Whether `toYaml` of the value's expression is the value, and the plainest way to write it.
+    fn prints_whole(&mut self, value: &Value) -> bool {
+        match value.formula() {
+            Some(Formula::For(_) | Formula::Conditional(..)) => false,
+            Some(Formula::Call(name, _)) if matches!(&**name, "concat" | "flatten" | "zipmap") => {
+                false
+            }
+            Some(Formula::Call(name, parts)) if &**name == "merge" => {
+                parts.iter().all(|part| self.is_simple_map(part))
+            }
+            _ => {
+                self.is_verbatim(value)
+                    && (self.nulls == Nulls::Written
+                        || Place::of(value).is_some()
+                        || !self.may_hold_null(value)
+                        || value.reach().variables.is_empty())
+            }
+        }
+    }
+
+    fn is_simple_map(&mut self, map: &Value) -> bool {
+        match map.as_mapping() {
+            Some(mapping) => mapping
+                .entries
+                .values()
+                .all(|item| !self.may_be_null(item) && item.reach().externals.is_empty()),
+            None => Place::of(map).is_some(),
+        }
+    }
+
+    pub(super) fn branching(
+        &mut self,
+        condition: &Value,
+        branch: &mut dyn FnMut(&mut Self, bool) -> Pieces,
+    ) -> Pieces {
+        let condition = self.simplified(condition);
+        if let Some(truth) = condition.as_bool() {
+            return branch(self, truth);
+        }
+        let then = self.assuming(&condition, |writer| branch(writer, true))?;
+        let otherwise = self.assuming(&condition.negated(), |writer| branch(writer, false))?;
+        Ok(match (then.is_empty(), otherwise.is_empty()) {
+            (true, true) => Vec::new(),
+            (true, false) => {
+                vec![Piece::If(self.present(&condition.negated())?, otherwise, Vec::new())]
+            }
+            (false, _) => vec![Piece::If(self.present(&condition)?, then, otherwise)],
+        })
+    }
+
+    pub(super) fn guarded(
+        &mut self,
+        guards: &[Guard],
+        body: &mut dyn FnMut(&mut Self) -> Pieces,
+    ) -> Pieces {
+        match guards.split_first() {
+            None => body(self),
+            Some((Guard::If(condition), rest)) => {
+                self.branching(condition, &mut |writer, holds| {
+                    if holds { writer.guarded(rest, body) } else { Ok(Vec::new()) }
+                })
+            }
+            Some((Guard::Range(over), rest)) => {
+                let ((header, collection), body) =
+                    self.in_loop(over, |writer| writer.guarded(rest, body))?;
+                Ok(vec![Piece::Range { header, collection, body }])
+            }
+        }
+    }
+
+    /// The header of a `range` and its collection, and what `body` gives inside it.
+    pub(super) fn in_loop<T>(
+        &mut self,
+        over: &Rc<Loop>,
+        body: impl FnOnce(&mut Self) -> Translated<T>,
+    ) -> Translated<((String, Pipeline), T)> {
+        let (key, element) = self.loop_names(&over.collection);
+        let collection = match over.collection.ty() {
+            Type::List(_) | Type::Set(_) | Type::Map(_) | Type::Tuple(_) => {
+                self.container(&over.collection)?
+            }
+            _ => return blocked("a loop over a value that has no declared type"),
+        };
+        let header = match over.collection.ty() {
+            Type::Set(_) => format!("{element} := {collection}"),
+            _ => format!("{key}, {element} := {collection}"),
+        };
+        self.loops.push(OpenLoop {
+            id: over.id,
+            key: Some(key).filter(|_| !matches!(over.collection.ty(), Type::Set(_))),
+            element,
+        });
+        let result = body(self);
+        self.loops.pop();
+        Ok(((header, collection), result?))
+    }
+
+    /// `$key` and `$team` for a loop over `teams`.
+    fn loop_names(&self, collection: &Value) -> (String, String) {
+        let place = Place::of(&Loop::over(collection.clone()).element());
+        let plural = place.and_then(|place| {
+            let attribute = place.steps.iter().rev().find_map(|step| {
+                if let PlaceStep::Attribute(name) = step { Some(name.clone()) } else { None }
+            });
+            Some(attribute.unwrap_or(place.variable))
+                .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+        });
+        let singular = plural.as_deref().and_then(|plural| match plural.strip_suffix("ies") {
+            Some(stem) => Some(format!("{stem}y")),
+            None => plural
+                .strip_suffix('s')
+                .filter(|stem| stem.len() > 1 && !stem.ends_with('s'))
+                .map(str::to_owned),
+        });
+        let is_map = collection.ty().is_mapping();
+        let reserved = ["key", "index", "first", "empty", "Values"];
+        let element = singular.filter(|name| {
+            !reserved.contains(&name.as_str())
+                && name.starts_with(|c: char| c.is_ascii_alphabetic())
+        });
+        let element = element.unwrap_or_else(|| if is_map { "value" } else { "item" }.to_owned());
+        let free = |stem: &str| {
+            let name = format!("${stem}");
+            let is_taken = self
+                .loops
+                .iter()
+                .any(|open| open.element == name || open.key.as_ref() == Some(&name));
+            if is_taken { format!("{name}_{}", self.loops.len() + 1) } else { name }
+        };
+        (free(if is_map { "key" } else { "index" }), free(&element))
+    }
+
+    fn each_of(
+        &mut self,
+        each: &Comprehension,
+        body: &mut dyn FnMut(&mut Self) -> Pieces,
+    ) -> Pieces {
+        let guards: Vec<Guard> = [Guard::Range(Rc::clone(&each.over))]
+            .into_iter()
+            .chain(each.condition.clone().map(Guard::If))
+            .collect();
+        self.guarded(&guards, body)
+    }
+
+    /// The items of a sequence. With `flatten`, an item that is a sequence gives its items instead.
+    fn items(&mut self, list: &Value, flatten: bool) -> Pieces {
+        let list = &self.settled(list);
+        let item = |writer: &mut Self, item: &Value| match item.ty() {
+            ty if flatten && ty.is_sequence() && !item.is_null() => writer.items(item, true),
+            Type::Dynamic if flatten && !item.is_null() => {
+                blocked("`flatten` of a value that has no declared type")
+            }
+            _ => writer.entry_pieces(None, item),
+        };
+        self.marked_by(list, |writer| match (list.as_items(), list.formula()) {
+            (Some(items), _) => Ok(items
+                .iter()
+                .map(|one| item(writer, one))
+                .collect::<Translated<Vec<_>>>()?
+                .concat()),
+            (_, Some(Formula::Conditional(condition, then, otherwise))) => writer
+                .branching(condition, &mut |writer, taken| {
+                    writer.items(if taken { then } else { otherwise }, flatten)
+                }),
+            (_, Some(Formula::Call(name, parts))) if matches!(&**name, "concat" | "flatten") => {
+                let flatten = flatten || &**name == "flatten";
+                Ok(parts
+                    .iter()
+                    .map(|part| writer.items(part, flatten))
+                    .collect::<Translated<Vec<_>>>()?
+                    .concat())
+            }
+            (_, Some(Formula::For(each))) => {
+                writer.each_of(each, &mut |writer| item(writer, &each.item))
+            }
+            (_, Some(Formula::Fails(_)) | None) => {
+                writer.translate(&Value::failure("it is no list")).map(|_| Vec::new())
+            }
+            _ if !flatten && (writer.prints_whole(list) || list.ty() == Type::Dynamic) => {
+                Ok(vec![Piece::Spread(writer.present(list)?)])
+            }
+            _ => {
+                let over = Loop::over(list.clone());
+                let element = over.element();
+                writer.guarded(&[Guard::Range(over)], &mut |writer| item(writer, &element))
+            }
+        })
+    }
+
+    /// The entries of a map, less those whose keys are in a `later` part of the same `merge`.
+    fn entries(&mut self, map: &Value, later: &[Value]) -> Pieces {
+        let map = &self.settled(map);
+        self.marked_by(map, |writer| match (map.data(), map.formula()) {
+            (Data::Null(_), _) => Ok(Vec::new()),
+            (Data::Mapping(mapping), _) => {
+                let entries = mapping
+                    .entries
+                    .iter()
+                    .map(|(key, item)| writer.keyed_entry(&key.clone().into(), item, later));
+                Ok(entries.collect::<Translated<Vec<_>>>()?.concat())
+            }
+            (_, Some(Formula::Conditional(condition, then, otherwise))) => writer
+                .branching(condition, &mut |writer, taken| {
+                    writer.entries(if taken { then } else { otherwise }, later)
+                }),
+            (_, Some(Formula::Call(name, parts))) if &**name == "merge" => {
+                let pieces = (0..parts.len())
+                    .map(|at| writer.entries(&parts[at], &[&parts[at + 1..], later].concat()));
+                Ok(pieces.collect::<Translated<Vec<_>>>()?.concat())
+            }
+            (_, Some(Formula::Call(name, lists)))
+                if &**name == "zipmap" && single_entry(lists).is_some() =>
+            {
+                single_entry(lists)
+                    .map_or(Ok(Vec::new()), |(key, item)| writer.keyed_entry(key, item, later))
+            }
+            (_, Some(Formula::For(each))) => match each.key.as_ref().filter(|_| !each.groups) {
+                Some(key) => {
+                    writer.each_of(each, &mut |writer| writer.keyed_entry(key, &each.item, later))
+                }
+                None => blocked("a `for` expression that groups"),
+            },
+            (Data::Unknown(_), _) => {
+                let is_there = if writer.may_be_null(map) {
+                    writer.is_null(map).negated()
+                } else {
+                    true.into()
+                };
+                writer.guarded(&[Guard::If(is_there)], &mut |writer| {
+                    writer.unknown_entries(map, later)
+                })
+            }
+            _ => blocked("a `merge` of something that is no map"),
+        })
+    }
+
+    fn unknown_entries(&mut self, map: &Value, later: &[Value]) -> Pieces {
+        if let Some(object) = map.spelled_out() {
+            return self.entries(&object, later);
+        }
+        let later_keys: Option<Vec<&Rc<str>>> =
+            later.iter().try_fold(Vec::new(), |mut keys, part| {
+                keys.extend(part.as_mapping()?.entries.keys());
+                Some(keys)
+            });
+        if let Some(keys) = later_keys.filter(|_| self.prints_whole(map)) {
+            let (whole, keys) =
+                (self.present(map)?, keys.into_iter().map(|key| Pipeline::string(key)));
+            let rest = if keys.len() == 0 {
+                whole
+            } else {
+                Pipeline::call("omit", [whole].into_iter().chain(keys))
+            };
+            return Ok(vec![Piece::Spread(rest)]);
+        }
+        let over = Loop::over(map.clone());
+        let (key, element) = (over.key(), over.element());
+        self.guarded(&[Guard::Range(over)], &mut |writer| writer.keyed_entry(&key, &element, later))
+    }
+
+    fn keyed_entry(&mut self, key: &Value, item: &Value, later: &[Value]) -> Pieces {
+        let guards = later.iter().map(|part| Ok(Guard::If(has_key(part, key)?.negated())));
+        self.guarded(&guards.collect::<Translated<Vec<_>>>()?, &mut |writer| match key.data() {
+            Data::String(name) => writer.known_entry(name, item),
+            _ => {
+                let key = writer.present(key)?.pipe("quote").action();
+                writer.entry_pieces(Some(&key), item)
+            }
+        })
+    }
+}
+
+fn single_entry(lists: &[Value]) -> Option<(&Value, &Value)> {
+    match (lists.first()?.as_items()?, lists.get(1)?.as_items()?) {
+        ([key], [item]) => Some((key, item)),
+        _ => None,
+    }
+}
+
+/// Whether a part of a `merge` has a key, as a formula.
+fn has_key(map: &Value, key: &Value) -> Translated<Value> {
+    let either = |left: Value, right: Value| {
+        operators::binary(BinaryOperator::Or, &left, &right).or_else(|_| blocked("this `merge`"))
+    };
+    let equal = |other: &Value| {
+        operators::binary(BinaryOperator::Equal, key, other).or_else(|_| blocked("this `merge`"))
+    };
+    let contains = |map: &Value| {
+        let keys = Value::call("keys", Type::list(Type::String), vec![map.clone()]);
+        Value::call("contains", Type::Bool, vec![keys, key.clone()])
+    };
+    let spelled_out =
+        map.spelled_out().filter(|_| !matches!(map.formula(), Some(Formula::Conditional(..))));
+    let found = match (spelled_out.as_ref().unwrap_or(map).as_mapping(), map.formula()) {
+        _ if map.is_null() => return Ok(false.into()),
+        (Some(mapping), _) => mapping
+            .entries
+            .keys()
+            .try_fold(false.into(), |found, name| either(found, equal(&name.clone().into())?))?,
+        (_, Some(Formula::Conditional(condition, then, otherwise))) => {
+            return Ok(match (has_key(then, key)?, has_key(otherwise, key)?) {
+                (then, otherwise) if otherwise.as_bool() == Some(false) => {
+                    either(condition.negated(), then.negated())?.negated()
+                }
+                (then, otherwise) => Value::conditional(condition.clone(), then, otherwise),
+            });
+        }
+        (_, Some(Formula::Call(name, parts))) if &**name == "merge" => {
+            return parts
+                .iter()
+                .try_fold(false.into(), |found, part| either(found, has_key(part, key)?));
+        }
+        (_, Some(Formula::Call(name, lists))) if &**name == "zipmap" => {
+            return single_entry(lists)
+                .map_or_else(|| blocked("`zipmap`"), |(only, _)| equal(only));
+        }
+        (_, Some(Formula::For(each)))
+            if each.condition.is_none()
+                && each.key == Some(each.over.key())
+                && each.over.collection.ty().is_mapping() =>
+        {
+            return has_key(&each.over.collection, key);
+        }
+        _ => contains(map),
+    };
+    operators::binary(BinaryOperator::And, &map.null_test().negated(), &found)
+        .or_else(|_| blocked("this `merge`"))
+}
