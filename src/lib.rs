@@ -2,12 +2,15 @@
 
 pub mod chart;
 pub mod config;
+pub mod convert;
 pub mod diagnostic;
 pub mod eval;
 pub mod files;
 pub mod kubernetes;
 pub mod limits;
 pub mod lower;
+pub mod plan;
+pub mod render;
 pub mod syntax;
 pub mod value;
 pub mod yaml;

@@ -1,0 +1,71 @@
+//! What rendering gives.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::syntax::ast::Name;
+use crate::value::Value;
+
+#[derive(Debug, Default)]
+pub struct Rendered {
+    /// By path within the output folder. No two paths differ only by case.
+    pub files: BTreeMap<String, File>,
+    /// Everything that the charts read from `.Values`, in the order of the keys.
+    pub values: Vec<ChartValue>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct File {
+    pub bytes: Vec<u8>,
+    pub ownership: Ownership,
+    /// The address of the block that it was made from, if it holds that block alone.
+    pub block: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ownership {
+    /// Every run writes it anew.
+    Tool,
+    /// It is written if it is missing, and then belongs to the user.
+    User,
+}
+
+#[derive(Debug, Clone)]
+pub struct ChartValue {
+    /// Below `.Values`: `tag`, or `inputs.role_arn`.
+    pub key: String,
+    pub source: ValueSource,
+    /// Whether no generated file gives it a value.
+    pub required: bool,
+    pub secret: bool,
+    /// Whether the bootstrap takes it from Terraform and the root passes it down.
+    pub enters_at_root: bool,
+    /// The labels of the Applications that use it.
+    pub charts: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone)]
+pub enum ValueSource {
+    Variable(Name),
+    /// How Terraform computes it, by the position of each environment that needs it. Where that is
+    /// an attribute of a block that moves, it stands for a secret written in that block.
+    Input(BTreeMap<usize, Value>),
+}
+
+impl ValueSource {
+    /// As Terraform writes it. No secret is in it.
+    pub fn describe(&self) -> String {
+        /// An expression can hold a whole template.
+        const LONGEST: usize = 160;
+        let text = match self {
+            Self::Variable(name) => return format!("var.{name}"),
+            Self::Input(expressions) => {
+                expressions.values().next().map(Value::to_string).unwrap_or_default()
+            }
+        };
+        if text.len() > LONGEST {
+            format!("{}…", &text[..text.floor_char_boundary(LONGEST)])
+        } else {
+            text
+        }
+    }
+}
