@@ -12,5 +12,6 @@ pub mod lower;
 pub mod plan;
 pub mod render;
 pub mod syntax;
+pub mod terragrunt;
 pub mod value;
 pub mod yaml;

@@ -1,13 +1,14 @@
 //! The values that root variables are given, in Terraform's order of precedence.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{invalid, json};
 use crate::diagnostic::{Diagnostic, Exposure, Fault, FileId, Sources};
 use crate::files::{EntryKind, Files, decode};
-use crate::syntax::ast::{Expr, Name};
-use crate::syntax::{parse_body, parse_json};
+use crate::syntax::ast::{Attribute, Body, Expr, Name};
+use crate::syntax::parse_body;
+use crate::value::Value;
 
 /// What the user gave from outside the configuration.
 #[derive(Debug, Clone, Default)]
@@ -39,6 +40,8 @@ pub enum Assigned {
     Expression(Expr),
     /// A string or an expression: the variable's type decides.
     Text(String),
+    /// An input of a Terragrunt unit, which may be unknown in whole or in part.
+    Value(Value),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,7 +62,7 @@ pub fn assignments(
         all.set(name, Assigned::Text(text.clone()), Origin::Environment);
     }
     for path in automatic_files(files) {
-        all.add_file(&path, files.read(&path));
+        all.add_file(&files.stored_at(&path), files.read(&path));
     }
     for argument in &given.arguments {
         match argument {
@@ -103,29 +106,25 @@ impl Assignments<'_> {
             Err(fault) => return self.errors.push(Diagnostic::error(fault.code, fault.message)),
         };
         let file = self.sources.add(path, Rc::clone(&text), Exposure::Confidential);
-        let values =
-            if json::is_json(path) { self.json(file, &text) } else { self.native(file, &text) };
-        for (name, value) in values {
-            self.set(&name, Assigned::Expression(value), Origin::File(path.into()));
-        }
-    }
-
-    fn native(&mut self, file: FileId, text: &str) -> Vec<(Name, Expr)> {
-        let (body, errors) = parse_body(file, text);
+        let (body, errors) = parse_values(file, path, &text);
         self.errors.extend(errors);
         self.errors.extend(body.blocks.iter().map(|block| {
             invalid(block.header, "a file of variable values holds no blocks")
                 .hint("write each value as `name = value`")
         }));
-        body.attributes.into_iter().map(|attribute| (attribute.name, attribute.value)).collect()
+        for Attribute { name, value, .. } in body.attributes {
+            self.set(&name, Assigned::Expression(value), Origin::File(path.into()));
+        }
     }
+}
 
-    fn json(&mut self, file: FileId, text: &str) -> Vec<(Name, Expr)> {
-        let properties = parse_json(file, text).and_then(json::properties);
-        let properties = properties.map_err(|error| self.errors.push(error)).unwrap_or_default();
-        let mut seen = BTreeSet::new();
-        let repeated = properties.iter().filter(|property| !seen.insert(&property.name));
-        self.errors.extend(repeated.map(json::Property::set_twice));
-        properties.into_iter().map(|property| (property.name, property.value)).collect()
+/// Parses a file of named values. If it is JSON, its strings are not templates.
+pub fn parse_values(file: FileId, path: &str, text: &str) -> (Body, Vec<Diagnostic>) {
+    if !json::is_json(path) {
+        return parse_body(file, text);
+    }
+    match json::parse_values(file, text) {
+        Ok(body) => (body, Vec::new()),
+        Err(error) => (Body::default(), vec![error]),
     }
 }

@@ -51,7 +51,7 @@ impl Declarations {
             let path = path::join(folder, name);
             match read_text(files, &path) {
                 Ok(text) => {
-                    let body = all.parse(sources, &path, &text);
+                    let body = all.parse(sources, &files.stored_at(&path), &text);
                     all.add_file(sources, body, role);
                 }
                 Err(fault) => all.errors.push(Diagnostic::error(fault.code, fault.message)),

@@ -10,21 +10,15 @@ use super::invalid;
 use super::meta::Read;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::syntax::ast::{Attribute, Block, Body, Expr, ExprKind, Name};
-use crate::syntax::{expression_in_string, parse_json, template_in_string};
+use crate::syntax::{expression_in_string, parse_json, set_twice, template_in_string};
 
 /// A key that holds a comment, in a block's body.
 const COMMENT: &str = "//";
 
-pub(super) struct Property {
-    pub name: Name,
-    pub key: Span,
-    pub value: Expr,
-}
-
-impl Property {
-    pub fn set_twice(&self) -> Diagnostic {
-        crate::syntax::set_twice(&self.name, self.key)
-    }
+struct Property {
+    name: Name,
+    key: Span,
+    value: Expr,
 }
 
 /// What a property of a block's body stands for.
@@ -60,8 +54,13 @@ pub(super) fn parse_body(file: FileId, text: &str) -> (Body, Vec<Diagnostic>) {
     (body, errors)
 }
 
+/// A `.tfvars.json` file.
+pub(super) fn parse_values(file: FileId, text: &str) -> Read<Body> {
+    body_of("tfvars", parse_json(file, text)?)
+}
+
 /// The properties of an object, or of each object in an array, without comments.
-pub(super) fn properties(value: Expr) -> Read<Vec<Property>> {
+fn properties(value: Expr) -> Read<Vec<Property>> {
     let mut all = Vec::new();
     for object in one_or_many(value) {
         let ExprKind::Object(entries) = object.kind else {
@@ -132,7 +131,7 @@ fn body_of(kind: &str, content: Expr) -> Read<Body> {
             continue;
         }
         if !seen.insert(property.name.clone()) {
-            return Err(property.set_twice());
+            return Err(set_twice(&property.name, property.key));
         }
         let Property { name, key, mut value } = property;
         match (meaning, value.as_text()) {
@@ -158,7 +157,7 @@ fn meaning(block: &str, property: &str) -> Meaning {
         (_, "provisioner") if is_resource => Meaning::Blocks(1),
         (_, "provider" | "depends_on") if is_resource => Meaning::Literal,
         ("variable", "type") | ("dynamic", "iterator") => Meaning::Quoted,
-        ("variable" | "terraform" | "required_providers", _)
+        ("variable" | "terraform" | "required_providers" | "tfvars", _)
         | ("output", "description" | "depends_on")
         | ("module", "version" | "providers" | "depends_on")
         | ("lifecycle", "ignore_changes" | "replace_triggered_by") => Meaning::Literal,

@@ -11,8 +11,12 @@ mod meta;
 mod model;
 mod overrides;
 mod roots;
+#[cfg(test)]
+mod tests;
 
-pub use assignments::{Assigned, Assignment, Given, Origin, VariableArgument, assignments};
+pub use assignments::{
+    Assigned, Assignment, Given, Origin, VariableArgument, assignments, parse_values,
+};
 pub use load::load;
 pub use model::*;
 pub use roots::{Root, TERRAGRUNT_FILE, find_roots};

@@ -11,7 +11,7 @@ use crate::limits;
 
 /// The addresses of the values that are being computed, outermost first.
 #[derive(Default)]
-pub(super) struct Pending(RefCell<Vec<String>>);
+pub(crate) struct Pending(RefCell<Vec<String>>);
 
 enum Slot<T> {
     /// With its position in `Pending`.
@@ -19,7 +19,7 @@ enum Slot<T> {
     Done(Evaluated<T>),
 }
 
-pub(super) struct Memo<K, T>(RefCell<FxHashMap<K, Slot<T>>>);
+pub(crate) struct Memo<K, T>(RefCell<FxHashMap<K, Slot<T>>>);
 
 impl<K, T> Default for Memo<K, T> {
     fn default() -> Self {

@@ -30,6 +30,7 @@ pub use error::{Errors, Evaluated};
 pub use evaluation::{EvaluatedBlock, Evaluation};
 pub use iteration::Guard;
 pub use memo::cycle;
+pub(crate) use memo::{Memo, Pending};
 pub use module::Evaluator;
 pub use outline::{BlockId, Outline, OutlineBlock, Site, SiteId};
 pub use provider::{Provider, Query};

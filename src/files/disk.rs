@@ -1,5 +1,8 @@
 //! Files on disk, within a boundary, since the input may come from a stranger's pull request.
 
+#[cfg(test)]
+mod tests;
+
 use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};

@@ -44,6 +44,11 @@ pub trait Files {
         path::normalize(path)
     }
 
+    /// The path by which the user knows a file, where the root is put together from several folders.
+    fn stored_at(&self, path: &str) -> String {
+        path.into()
+    }
+
     /// Notes that the configuration calls the module in `folder`, which may then be read.
     fn admit_module(&self, _folder: &str) {}
 }

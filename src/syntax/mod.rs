@@ -7,6 +7,8 @@ mod cursor;
 mod expression;
 mod json;
 mod template;
+#[cfg(test)]
+mod tests;
 mod text;
 mod walk;
 
