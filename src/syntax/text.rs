@@ -55,6 +55,7 @@ impl<'a> Parser<'a> {
                     .hint("end it with a line that holds nothing but its marker"));
             }
             self.line(&mut pieces)?;
+            detach_line_break(&mut pieces);
         }
         self.assemble(pieces, start, indent)
     }
@@ -195,5 +196,16 @@ impl<'a> Parser<'a> {
         } else {
             return Err(self.expected("`if`, `else`, `endif`, `for` or `endfor`"));
         })
+    }
+}
+
+/// Where a heredoc's line ends in `$` or `%` and one blank, Terraform makes the line break a piece
+/// of its own. So a `~` on the next line leaves that blank, which in a CRLF file is the `\r`.
+fn detach_line_break(pieces: &mut Vec<Piece>) {
+    if let Some(Piece::Text(line)) = pieces.last_mut()
+        && matches!(line.as_bytes(), [.., b'$' | b'%', b' ' | b'\t' | b'\r', b'\n'])
+    {
+        line.to_mut().pop();
+        pieces.push(Piece::Text("\n".into()));
     }
 }
