@@ -6,7 +6,7 @@ use super::folder::Declarations;
 use super::meta::{self, Read};
 use super::{
     Lifecycle, Mode, Module, ModuleCall, Output, ProviderName, Resource, ResourceName, Validation,
-    Variable, invalid,
+    Variable, invalid, is_evaluated,
 };
 use crate::diagnostic::{Code, Diagnostic, Span, closest};
 use crate::syntax::ast::{Block, Body, Expr, ExprKind, Name};
@@ -129,6 +129,7 @@ fn call(name: Name, mut block: Block) -> Read<PendingCall> {
         header,
         span,
     };
+    refuse_enabled(&body)?;
     lifecycle(&mut body)?;
     unescape(&mut body);
     if let Some(inner) = body.blocks.first() {
@@ -144,6 +145,9 @@ fn call(name: Name, mut block: Block) -> Read<PendingCall> {
 
 fn resource(name: ResourceName, block: Block) -> Read<Resource> {
     let Block { mut body, header, span, .. } = block;
+    if is_evaluated(&name.kind) {
+        refuse_enabled(&body)?;
+    }
     let provider = match body.take_attribute("provider") {
         Some(written) => meta::provider_name(&written)?,
         None => ProviderName {
@@ -174,6 +178,16 @@ fn unescape(body: &mut Body) {
     }
 }
 
+/// OpenTofu's third way to repeat a block. On what stays in Terraform it makes no difference.
+fn refuse_enabled(body: &Body) -> Read<()> {
+    let enabled = body.blocks_of("lifecycle").find_map(|block| block.body.attribute("enabled"));
+    match enabled.filter(|enabled| !matches!(enabled.value.kind, ExprKind::Bool(true))) {
+        Some(enabled) => Err(invalid(enabled.span, "`enabled` cannot be converted")
+            .hint("write `count = CONDITION ? 1 : 0` in its place, with a `moved` block")),
+        None => Ok(()),
+    }
+}
+
 fn lifecycle(parent: &mut Body) -> Read<Lifecycle> {
     let mut blocks = parent.take_blocks(&["lifecycle"]).into_iter();
     let Some(Block { mut body, .. }) = blocks.next() else { return Ok(Lifecycle::default()) };
@@ -193,9 +207,6 @@ fn lifecycle(parent: &mut Body) -> Read<Lifecycle> {
             "replace_triggered_by",
         ],
     )?;
-    if let Some(enabled) = body.attribute("enabled") {
-        return Err(invalid(enabled.span, "`enabled` is not supported").hint("use `count`"));
-    }
     Ok(Lifecycle {
         prevent_destroy: meta::flag(&mut body, "prevent_destroy")?.unwrap_or(false),
         ignore_changes: meta::ignored_paths(body.take_attribute("ignore_changes"))?,

@@ -23,6 +23,11 @@ pub use roots::{Root, TERRAGRUNT_FILE, find_roots};
 
 use crate::diagnostic::{Code, Diagnostic, Span};
 
-fn invalid(span: Span, message: impl Into<String>) -> Diagnostic {
+/// Whether the arguments of a resource or data source of this type can shape an object.
+pub(crate) fn is_evaluated(kind: &str) -> bool {
+    matches!(kind.split('_').next(), Some("helm" | "kubectl" | "kubernetes" | "local" | "template"))
+}
+
+pub(crate) fn invalid(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::error(Code::InvalidConfiguration, message).at(span)
 }

@@ -180,6 +180,16 @@ fn mistakes_in_declarations() {
     }
 }
 
+#[test]
+fn enabled_is_refused_only_where_it_would_change_the_objects() {
+    let code = |kind| format!("resource {kind} a {{\n lifecycle {{ enabled = var.on }}\n}}");
+    check(&[("main.tofu", &code("aws_vpc"))], &[]);
+    check(
+        &[("main.tofu", &code("helm_release"))],
+        &["main.tofu:2: invalid-configuration: `enabled` cannot be converted"],
+    );
+}
+
 fn call(name: &str, source: &str, arguments: &str) -> String {
     format!("module \"{name}\" {{\n source = \"{source}\"\n{arguments}\n}}\n")
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::merge::Strategy;
 use super::working_copy::WorkingCopy;
-use crate::config::parse_values;
+use crate::config::{invalid, parse_values};
 use crate::diagnostic::{Code, Diagnostic, Exposure, Fault, Sources, Span, did_you_mean};
 use crate::eval::{Evaluated, Machine, Memo, Pending, Scope};
 use crate::files::{Files, path, read_text};
@@ -112,9 +112,9 @@ impl<'a> Document<'a> {
         let arguments = self.object_of(&block.body)?;
         let text = |name| arguments.get(name).and_then(Value::as_str);
         let file = text("path")
-            .ok_or_else(|| invalid("`include` needs a `path` that is known", block.header))?;
+            .ok_or_else(|| invalid(block.header, "`include` needs a `path` that is known"))?;
         let strategy = Strategy::named(text("merge_strategy")).ok_or_else(|| {
-            invalid("`merge_strategy` must be `shallow`, `deep` or `no_merge`", block.header)
+            invalid(block.header, "`merge_strategy` must be `shallow`, `deep` or `no_merge`")
         })?;
         let folder = self.files.root();
         let document = Self::parse(
@@ -124,7 +124,7 @@ impl<'a> Document<'a> {
             Some(block.header),
         )?;
         if let Some(nested) = document.body.blocks_of("include").next() {
-            return Err(invalid("a file that is included cannot include another", nested.header)
+            return Err(invalid(nested.header, "a file that is included cannot include another")
                 .hint("include both in the unit, or use `read_terragrunt_config`")
                 .into());
         }
@@ -302,10 +302,6 @@ pub(super) fn external(name: &str, ty: Type) -> Value {
 
 fn dependency(name: &str) -> Value {
     external(&format!("dependency.{name}"), Type::Dynamic)
-}
-
-pub(super) fn invalid(message: impl Into<String>, span: Span) -> Diagnostic {
-    Diagnostic::error(Code::InvalidConfiguration, message).at(span)
 }
 
 fn undefined(message: impl Into<String>, span: Span) -> Diagnostic {
