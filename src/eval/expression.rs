@@ -94,7 +94,9 @@ impl Frame<'_> {
         let may_decide = |side: &Value| {
             let truth = side.convert(&Type::Bool).ok();
             truth.is_some_and(|truth| {
-                truth.as_bool() == Some(operator == Or) || truth.as_unknown().is_some()
+                truth.as_bool() == Some(operator == Or)
+                    || (truth.is_null() && operator == And)
+                    || truth.as_unknown().is_some()
             })
         };
         let unfinished = |errors: Errors| {
@@ -138,6 +140,7 @@ impl Frame<'_> {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         match name {
             "try" if !call.expands_last => return self.first_success(&call.arguments, span),
+            "convert" if !call.expands_last => return self.converted(&call.arguments, span),
             "can" if !call.expands_last => return self.succeeds(&call.arguments, span),
             _ => {}
         }
@@ -173,6 +176,14 @@ impl Frame<'_> {
             },
         };
         Ok(result)
+    }
+
+    /// `convert`, whose second argument is a type and not a value.
+    fn converted(self, arguments: &[Expr], span: Span) -> Evaluated {
+        let [value, ty] = arguments else {
+            return Err(invalid("`convert` takes a value and a type", span));
+        };
+        super::Constraint::parse(Some(ty), self.machine)?.apply(&self.evaluate(value)?).at(span)
     }
 
     fn built_in(self, name: &str, arguments: Vec<Value>, span: Span) -> Evaluated {

@@ -113,9 +113,19 @@ pub(super) fn known_equality(left: &Value, right: &Value) -> Option<bool> {
         (Data::Unknown(unknown), Data::Bool(_) | Data::Number(_) | Data::String(_)) => {
             (unknown.ty != Type::Dynamic && unknown.ty != right.ty()).then_some(false)
         }
-        (Data::Unknown(_), _) => None,
+        (Data::Unknown(_), _) => {
+            let is_settled = |side: &Value| {
+                has_declared_type(side) && !side.is_null() && !side.ty().holds_dynamic()
+            };
+            (right.is_wholly_known()
+                && is_settled(left)
+                && is_settled(right)
+                && left.ty() != right.ty())
+            .then_some(false)
+        }
         (_, Data::Unknown(_)) => known_equality(right, left),
         (Data::Null(_), Data::Null(_)) => Some(true),
+        (Data::String(left), Data::String(right)) => Some(left == right),
         (Data::Number(left), Data::Number(right)) => Some(left.equals(right)),
         _ if left.is_wholly_known() && right.is_wholly_known() && left.ty() != right.ty() => {
             Some(false)
@@ -138,6 +148,15 @@ pub(super) fn known_equality(left: &Value, right: &Value) -> Option<bool> {
             }))
         }
         _ => Some(left == right),
+    }
+}
+
+/// Whether the value's type is Terraform's own, and not a list that stands for a tuple.
+fn has_declared_type(value: &Value) -> bool {
+    match value.formula() {
+        None | Some(Formula::Variable(_)) => true,
+        Some(Formula::Index(whole, _)) => has_declared_type(whole),
+        Some(_) => false,
     }
 }
 
@@ -172,7 +191,7 @@ pub fn conditional(condition: &Value, then: &Value, otherwise: &Value) -> Result
     Ok(Value::conditional(condition, branch(then), branch(otherwise)))
 }
 
-/// `Dynamic` if the type hangs on one that is not known.
+/// `Dynamic` if nothing needs converting, or the type hangs on one that is not known.
 fn result_type(then: &Value, otherwise: &Value) -> Result<Type, Fault> {
     if then.is_failure() || otherwise.is_failure() {
         return Ok(Type::Dynamic);
@@ -180,6 +199,7 @@ fn result_type(then: &Value, otherwise: &Value) -> Result<Type, Fault> {
     let unified = match (then.ty(), otherwise.ty()) {
         (Type::Dynamic, ty) if then.is_null() => return Ok(ty),
         (ty, Type::Dynamic) if otherwise.is_null() => return Ok(ty),
+        (first, second) if first == second => return Ok(Type::Dynamic),
         (first, second) => Type::unify(&[first, second]),
     };
     match unified {
@@ -267,13 +287,18 @@ fn element(sequence: &Value, position: &Number, is_secret: bool) -> Result<Value
     }
 }
 
+/// A `try` in a loop may miss in a large map again and again.
+const MOST_SUGGESTED: usize = 64;
+
 fn entry(whole: &Value, name: &str, is_secret: bool) -> Result<Value, Fault> {
     let missing = |keys: &mut dyn Iterator<Item = &Rc<str>>| -> Fault {
         if is_secret || whole.is_sensitive() {
             return "there is no such key or attribute".into();
         }
-        let kind = if matches!(whole.ty(), Type::Map(_)) { "key" } else { "attribute" };
-        format!("there is no {kind} `{name}`{}", did_you_mean(name, keys.map(|key| &**key))).into()
+        let is_map = whole.as_mapping().is_some_and(|mapping| mapping.element_type().is_some());
+        let kind = if is_map { "key" } else { "attribute" };
+        let hint = did_you_mean(name, keys.take(MOST_SUGGESTED).map(|key| &**key));
+        format!("there is no {kind} `{name}`{hint}").into()
     };
     if let Some(Mapping { entries, kind, .. }) = whole.as_mapping() {
         return match (entries.get(name), kind) {

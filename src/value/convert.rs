@@ -170,31 +170,42 @@ fn convert_elements<'a, Step: Into<PathStep>>(
     if items.is_empty() {
         return Ok((whole.ty().element().converted(element).unwrap_or(element.clone()), items));
     }
-    unify_values(items)
+    if whole.as_mapping().is_none() || *element != Type::Dynamic {
+        return unify_values(items);
+    }
+    // Unlike a list, a map takes a bare null beside collections, if those are alike.
+    unify_values(items.clone()).or_else(|mismatch| {
+        let types: Vec<Type> =
+            items.iter().map(Value::ty).filter(|ty| *ty != Type::Dynamic).collect();
+        match Type::Tuple(Rc::new(types)).element() {
+            Type::Dynamic => Err(mismatch),
+            ty => {
+                unify_values(items.iter().map(|item| convert(item, &ty)).collect::<Result<_, _>>()?)
+            }
+        }
+    })
 }
 
 fn unify_values(values: Vec<Value>) -> Result<(Type, Vec<Value>), Mismatch> {
-    let types: Vec<Type> = values.iter().map(Value::ty).collect();
-    if let Some(first) = types.first().filter(|first| types.iter().all(|ty| ty == *first)) {
-        return Ok((first.clone(), values));
-    }
-    let differ = || Mismatch::from("all elements must have the same type".to_owned());
-    let unified = Type::unify(&types)
-        .filter(|ty| *ty != Type::Dynamic && !values.iter().any(|value| value.is_guessed_by(ty)))
-        .ok_or_else(differ)
-        .and_then(|ty| {
-            let items = values.iter().map(|value| convert(value, &ty));
-            let items = items.collect::<Result<Vec<_>, _>>()?;
-            let ty = items.first().filter(|_| ty.holds_dynamic()).map_or(ty, Value::ty);
-            let alike = !ty.holds_dynamic() || items.iter().all(|item| item.ty() == ty);
-            if alike { Ok((ty, items)) } else { Err(differ()) }
-        });
-    match unified {
+    match unified(values.clone(), 2) {
         Err(_) if values.iter().any(|value| value.is_vague() || value.is_failure()) => {
             Ok((Type::Dynamic, values))
         }
         unified => unified,
     }
+}
+
+/// A conversion can fill in an `any` for some values only, which a second round then spreads.
+fn unified(values: Vec<Value>, rounds: u8) -> Result<(Type, Vec<Value>), Mismatch> {
+    let types: Vec<Type> = values.iter().map(Value::ty).collect();
+    if let Some(first) = types.first().filter(|first| types.iter().all(|ty| ty == *first)) {
+        return Ok((first.clone(), values));
+    }
+    let ty = Type::unify(&types)
+        .filter(|ty| rounds > 0 && !values.iter().any(|value| value.is_guessed_by(ty)))
+        .ok_or_else(|| "all elements must have the same type".to_owned())?;
+    let converted = values.iter().map(|value| convert(value, &ty)).collect::<Result<_, _>>()?;
+    if ty.holds_dynamic() { unified(converted, rounds - 1) } else { Ok((ty, converted)) }
 }
 
 fn convert_tuple(items: &[Value], types: &[Type]) -> Converted {

@@ -12,7 +12,12 @@ pub fn decode(text: &str) -> Result<Value, Fault> {
     let mut reader = Reader { text, rest: text };
     let value = reader.value(0)?;
     reader.skip_space();
-    if reader.rest.is_empty() { Ok(value) } else { Err(reader.expected("the end of the text")) }
+    // Terraform overlooks all that follows a surplus closing bracket.
+    if reader.rest.is_empty() || reader.rest.starts_with([']', '}']) {
+        Ok(value)
+    } else {
+        Err(reader.expected("the end of the text"))
+    }
 }
 
 /// A string, with a hole for each part that is unknown, and marked where the value is.

@@ -3,6 +3,7 @@
 #![allow(clippy::print_stdout, reason = "progress is this program's output")]
 
 mod e2e;
+mod expressions;
 mod harness;
 mod lab;
 mod process;
@@ -16,6 +17,7 @@ use anyhow::{Result, bail};
 const USAGE: &str = "usage: cargo xtask TASK
 
   e2e [FILTER]     run the scenarios whose names hold FILTER, against real programs
+  expressions      record Terraform's answers in tests/expressions/
   schema           generate the table of built-in kinds from a real API server
   provider-schema  generate the table of typed resources from the real provider";
 
@@ -24,6 +26,7 @@ fn main() -> Result<()> {
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["e2e"] => e2e::run(""),
         ["e2e", filter] => e2e::run(filter),
+        ["expressions"] => expressions::record(),
         ["schema"] => schema::write(),
         ["provider-schema"] => provider_schema::write(),
         _ => bail!(USAGE),

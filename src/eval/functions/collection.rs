@@ -41,6 +41,11 @@ pub(super) fn sequence(element: Option<&Type>, items: impl IntoIterator<Item = V
     }
 }
 
+/// Whether a list or set has a say in the type of element that it shares with others.
+pub(super) fn has_say(sequence: &Value) -> bool {
+    element_type(sequence) != Some(&Type::Dynamic) || sequence.as_items() != Some(&[])
+}
+
 fn strings(items: &[Value]) -> Result<Vec<&str>, Fault> {
     items.iter().map(|item| item.as_str().ok_or_else(|| invalid(0, "an element is null"))).collect()
 }

@@ -1,6 +1,6 @@
 //! Functions that join collections. With an unknown part they give one flat `merge` or `concat`.
 
-use super::collection::sequence;
+use super::collection::{has_say, sequence};
 use super::search::{is_blank, is_structure};
 use super::signature::Needs::{Nothing, Outline};
 use super::signature::Parameter::{Any, Nullable, Texts};
@@ -68,8 +68,12 @@ fn concat(call: &Call<'_>) -> Outcome {
         }
     }
     check_size(1, call.arguments.iter().map(weight).fold(0, usize::saturating_add))?;
-    Ok(match are_lists.then(|| Value::unify(call.arguments.clone())) {
+    let unified = are_lists.then(|| {
+        Value::unify(call.arguments.iter().filter(|list| has_say(list)).cloned().collect())
+    });
+    Ok(match unified {
         Some(Ok((Type::List(element), lists))) => joined(&lists, Some(&element)),
+        _ if are_lists && !call.arguments.iter().any(has_say) => call[0].clone(),
         _ => joined(&call.arguments, None),
     })
 }

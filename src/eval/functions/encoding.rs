@@ -131,7 +131,7 @@ fn textencodebase64(call: &Call<'_>) -> Outcome {
         None => return Ok(call.unknown()),
         Some(Charset::Utf8) => text.into(),
         Some(Charset::Utf16(order)) => {
-            let mark = (order.is_none() && !text.is_empty()).then_some(0xfeff);
+            let mark = order.is_none().then_some(0xfeff);
             let bytes = if order == Some(true) { u16::to_le_bytes } else { u16::to_be_bytes };
             mark.into_iter().chain(text.encode_utf16()).flat_map(bytes).collect()
         }

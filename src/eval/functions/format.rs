@@ -203,7 +203,11 @@ impl Verb<'_> {
         let zeros = "0".repeat(self.precision.unwrap_or(0).saturating_sub(digits.len()));
         let prefix = if self.flags.contains('#') { prefix } else { "" };
         let lead = [self.sign(whole.sign() == Sign::Minus), prefix].concat();
-        Ok(self.aligned(&lead, &(zeros + &digits), self.precision.is_none()))
+        Ok(self.aligned(
+            &lead,
+            &(zeros + &digits),
+            self.precision.is_none() && !self.flags.contains('-'),
+        ))
     }
 
     fn float(&self, number: &Number) -> String {
@@ -227,10 +231,10 @@ impl Verb<'_> {
     fn aligned(&self, lead: &str, digits: &str, takes_zeros: bool) -> String {
         let padding =
             |filler: &str| filler.repeat(self.width.saturating_sub(lead.len() + digits.len()));
-        let text = if self.flags.contains('-') {
-            [lead, digits, &padding(" ")].concat()
-        } else if self.flags.contains('0') && takes_zeros {
+        let text = if self.flags.contains('0') && takes_zeros {
             [lead, &padding("0"), digits].concat()
+        } else if self.flags.contains('-') {
+            [lead, digits, &padding(" ")].concat()
         } else {
             [&padding(" "), lead, digits].concat()
         };

@@ -21,7 +21,12 @@ pub(super) fn find(files: &dyn Files, base: &str, pattern: &str) -> Result<Vec<S
     let mut search = Search { files, found: Vec::new(), steps: 0 };
     for alternative in alternatives(pattern)? {
         let alternative = path::normalize(alternative.trim_start_matches('/'));
-        let segments = alternative.split('/').map(segment).collect::<Result<Vec<_>, _>>()?;
+        let mut segments = Vec::new();
+        for text in alternative.split('/') {
+            // Right after one `**`, another is only a `*`.
+            let recurses = text == "**" && !matches!(segments.last(), Some(Segment::AnyFolders));
+            segments.push(if recurses { Segment::AnyFolders } else { segment(text)? });
+        }
         search.visit(base, files.kind(base)?, &segments, 0)?;
     }
     let absolute = |place: &str| path::join(files.root(), place);
@@ -52,29 +57,23 @@ fn alternatives(pattern: &str) -> Result<Vec<String>, Fault> {
     Ok(done)
 }
 
-/// The positions of the first `{`, its own commas and its `}`.
+/// The positions of the first `{`, its commas and its `}`.
 fn first_braces(pattern: &str) -> Result<Vec<usize>, Fault> {
-    let (mut cuts, mut depth, mut characters) = (Vec::new(), 0, pattern.char_indices());
+    let (mut cuts, mut characters) = (Vec::new(), pattern.char_indices());
     while let Some((at, character)) = characters.next() {
-        match (character, depth) {
+        match (character, cuts.is_empty()) {
             ('\\', _) => drop(characters.next()),
-            ('{', 0) | (',', 1) => {
-                cuts.push(at);
-                depth = 1;
-            }
-            ('{', _) => depth += 1,
-            ('}', 1) => return Ok([cuts, vec![at]].concat()),
-            ('}', 2..) => depth -= 1,
+            ('{', true) | (',', false) => cuts.push(at),
+            ('}', false) => return Ok([cuts, vec![at]].concat()),
+            // Terraform refuses the one, and misses files with the other.
+            ('/' | '{', false) => return Err("`{...}` cannot hold a `/` or another `{`".into()),
             _ => {}
         }
     }
-    if depth == 0 { Ok(cuts) } else { Err(MALFORMED.into()) }
+    if cuts.is_empty() { Ok(cuts) } else { Err(MALFORMED.into()) }
 }
 
 fn segment(text: &str) -> Result<Segment, Fault> {
-    if text == "**" {
-        return Ok(Segment::AnyFolders);
-    }
     if !text.contains(['*', '?', '[', '\\']) {
         return Ok(Segment::Name(text.to_owned()));
     }

@@ -13,12 +13,17 @@ mod go_regex;
 mod network;
 mod numeric;
 mod pattern;
+#[cfg(test)]
+mod recorded;
 mod search;
 mod set;
 mod signature;
 mod string;
 mod tfvars;
 mod time;
+
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 

@@ -33,11 +33,10 @@ fn decimal<T: std::str::FromStr>(digits: &str) -> Option<T> {
 impl Network {
     fn of_address(text: &str) -> Option<Self> {
         if text.contains(':') {
-            return Some(Self {
-                start: text.parse::<Ipv6Addr>().ok()?.into(),
-                bits: 128,
-                prefix: 128,
-            });
+            // Terraform mixes up the two lengths of an IPv4 address that is written as IPv6.
+            let address =
+                text.parse().ok().filter(|it: &Ipv6Addr| it.to_ipv4_mapped().is_none())?;
+            return Some(Self { start: address.into(), bits: 128, prefix: 128 });
         }
         let bytes: Vec<u8> = text.split('.').map(decimal).collect::<Option<_>>()?;
         Some(Self {
@@ -77,19 +76,15 @@ impl Network {
         Ok(Self { prefix: self.prefix + more, ..self })
     }
 
-    /// The address, and the bits that writing it as IPv4 drops.
-    fn address(self, address: u128) -> (String, u32) {
-        match (u32::try_from(address), Ipv6Addr::from(address)) {
-            (Ok(short), _) if self.bits == 32 => (Ipv4Addr::from(short).to_string(), 0),
-            (_, long) => {
-                long.to_ipv4_mapped().map_or((long.to_string(), 0), |it| (it.to_string(), 96))
-            }
+    fn address(self, address: u128) -> String {
+        match u32::try_from(address) {
+            Ok(short) if self.bits == 32 => Ipv4Addr::from(short).to_string(),
+            _ => Ipv6Addr::from(address).to_string(),
         }
     }
 
     fn written(self) -> Value {
-        let (address, dropped) = self.address(self.start);
-        format!("{address}/{}", self.prefix.saturating_sub(dropped)).into()
+        format!("{}/{}", self.address(self.start), self.prefix).into()
     }
 }
 
@@ -110,7 +105,7 @@ fn host(call: &Call<'_>) -> Outcome {
     }
     let offset = u128::try_from(number).ok().filter(|offset| *offset <= network.host_mask());
     let offset = offset.ok_or_else(|| invalid(1, "the network has no host of that number"))?;
-    Ok(network.address(network.start | offset).0.into())
+    Ok(network.address(network.start | offset).into())
 }
 
 fn netmask(call: &Call<'_>) -> Outcome {

@@ -13,7 +13,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("ceil", &[Numeric], gives::NUMBER, |call| Ok(call.number(0)?.ceil()?.into())),
     function("floor", &[Numeric], gives::NUMBER, |call| Ok(call.number(0)?.floor()?.into())),
     function("log", &[Numeric, Numeric], gives::NUMBER, |call| {
-        in_doubles(call, |number, base| number.ln() / base.ln())
+        in_doubles(call, |number, base| libm::log(number) / libm::log(base))
     }),
     function("max", &[Numeric], gives::NUMBER, |call| extreme(call, |a, b| a > b))
         .variadic(Numeric),
@@ -37,6 +37,7 @@ fn extreme(call: &Call<'_>, beats: fn(&Number, &Number) -> bool) -> Outcome {
     Ok(best.clone().into())
 }
 
+/// `libm` gives the same last digit on every machine, which the system's library does not.
 fn in_doubles(call: &Call<'_>, compute: fn(f64, f64) -> f64) -> Outcome {
     let double = |at| {
         let number = call.number(at)?;
@@ -56,7 +57,7 @@ fn power(base: f64, exponent: f64) -> f64 {
     let mut result = match fraction {
         0.0 => 1.0,
         0.5 if whole == 0.0 => base.sqrt(),
-        _ => (fraction * base.ln()).exp(),
+        _ => libm::exp(fraction * libm::log(base)),
     };
     let mut square = base;
     while whole >= 1.0 && whole.is_finite() {
@@ -68,7 +69,7 @@ fn power(base: f64, exponent: f64) -> f64 {
     match (result.is_normal(), exponent < 0.0) {
         (true, true) => result.recip(),
         (true, false) => result,
-        (false, _) => base.powf(exponent),
+        (false, _) => libm::pow(base, exponent),
     }
 }
 

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use std::rc::Rc;
 
+use super::collection::has_say;
 use super::signature::Needs::Outline;
 use super::signature::Parameter::{Any, Set};
 use super::signature::{Call, Function, Outcome, check_size, function, gives, is_set, weight};
@@ -22,12 +23,10 @@ fn set_type(sets: &[Value]) -> Type {
 
 /// The type of element that suits all the sets, and each set's elements as that type.
 fn unified(call: &Call<'_>) -> Result<(Type, Vec<Vec<Value>>), Fault> {
-    let has_say = |set: &&Value| {
-        set.ty().element() != Type::Dynamic || set.as_items().is_some_and(|items| !items.is_empty())
-    };
     let types: Vec<_> =
-        call.arguments.iter().filter(has_say).map(|set| set.ty().element()).collect();
+        call.arguments.iter().filter(|set| has_say(set)).map(|set| set.ty().element()).collect();
     let element = Type::unify(&types).or(types.is_empty().then_some(Type::Dynamic));
+    let element = element.filter(|ty| *ty != Type::Dynamic || types.iter().all(|it| it == ty));
     let element = element.ok_or("the elements of all sets must have the same type")?;
     let ty = Type::set(element.clone());
     let items = |set: &Value| Ok(set.convert(&ty)?.as_items().unwrap_or_default().to_vec());

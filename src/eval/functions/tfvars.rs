@@ -1,17 +1,71 @@
 //! The functions of the built-in provider, which read and write Terraform's own syntax.
 
+use std::cell::Cell;
 use std::fmt::Write;
 
-use super::signature::Parameter::{Any, Nullable};
+use super::signature::Parameter::{Any, Text};
 use super::signature::{Call, Function, Outcome, function, gives, invalid};
+use crate::diagnostic::{Diagnostic, Exposure, Fault, Sources, Span};
+use crate::eval::{Errors, Evaluated, Machine, NoNames, Scope};
+use crate::syntax::ast::Step;
+use crate::syntax::parse_body;
 use crate::value::{Data, Mapping, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("provider::terraform::encode_expr", &[Nullable], gives::TEXT, |call| {
+    function("provider::terraform::decode_tfvars", &[Text], gives::ANY, decode),
+    function("provider::terraform::encode_expr", &[Any], gives::TEXT, |call| {
         Ok(expression(&call[0], "").into())
     }),
     function("provider::terraform::encode_tfvars", &[Any], gives::TEXT, encode),
 ];
+
+const NO_FUNCTIONS: &str = "a file of variables cannot call functions";
+
+/// A file of variables has no names and no functions.
+struct Literals;
+
+impl Scope for Literals {
+    fn resolve(&self, root: &str, steps: &[Step], span: Span) -> Evaluated<(Value, usize)> {
+        NoNames.resolve(root, steps, span)
+    }
+
+    fn call(&self, _name: &str, _arguments: &[Value]) -> Option<Outcome> {
+        Some(Err(NO_FUNCTIONS.into()))
+    }
+}
+
+/// A template in the text could call this again, past the evaluator's own count of depth.
+fn decode(call: &Call<'_>) -> Outcome {
+    thread_local!(static IS_DECODING: Cell<bool> = const { Cell::new(false) });
+    if IS_DECODING.replace(true) {
+        return Err(NO_FUNCTIONS.into());
+    }
+    let variables = variables(call);
+    IS_DECODING.set(false);
+    variables
+}
+
+fn variables(call: &Call<'_>) -> Outcome {
+    let sources = Sources::default();
+    let file = sources.add("", call.text(0).into(), Exposure::Confidential);
+    let explained = |problem: Diagnostic| {
+        let line = problem.span.map_or(1, |span| sources.place(span).1);
+        Fault::new(problem.code, format!("line {line} of the text: {}", problem.message))
+    };
+    let (body, problems) = parse_body(file, call.text(0));
+    if let Some(problem) = problems.into_iter().find(Diagnostic::is_error) {
+        return Err(explained(problem));
+    }
+    if !body.blocks.is_empty() {
+        return Err(invalid(0, "a file of variables cannot hold blocks"));
+    }
+    let machine = Machine::new(call.files, &sources);
+    let entries = body.attributes.iter().map(|attribute| {
+        Ok((attribute.name.clone(), machine.evaluate(&attribute.value, &Literals)?))
+    });
+    let entries: Evaluated<Vec<_>> = entries.collect();
+    Ok(Value::object(entries.map_err(Errors::into_first).map_err(explained)?))
+}
 
 fn encode(call: &Call<'_>) -> Outcome {
     let mapping = call[0].as_mapping().ok_or_else(|| call.expected(0, "an object"))?;
@@ -33,8 +87,12 @@ fn expression(value: &Value, indent: &str) -> String {
         Data::Number(number) => number.to_string(),
         Data::String(text) => quoted(text),
         Data::Sequence(sequence) => {
-            let items: Vec<_> =
+            let mut items: Vec<_> =
                 sequence.items.iter().map(|item| expression(item, indent)).collect();
+            // A line that closes one object and opens the next stays indented.
+            for item in items.iter_mut().filter(|item| item.contains('\n')).rev().skip(1) {
+                item.insert_str(item.rfind('\n').map_or(0, |at| at + 1), "  ");
+            }
             format!("[{}]", items.join(", "))
         }
         Data::Mapping(mapping) if mapping.entries.is_empty() => "{}".to_owned(),

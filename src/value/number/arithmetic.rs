@@ -89,11 +89,11 @@ impl Number {
         if let Some(remainder) = self.small_result(other, i64::checked_rem) {
             return Ok(remainder);
         }
-        if other.is_zero() && !self.is_infinite() {
-            return Ok(self.clone());
-        }
         if self.is_infinite() || other.is_infinite() {
-            return self.times(other);
+            return Err("infinity has no remainder".into());
+        }
+        if other.is_zero() {
+            return Ok(self.clone());
         }
         let quotient = self.divided_by(other)?.whole(|_| 0)?.at_precision(self.precision)?;
         self.minus(&other.product(&quotient, self.precision)?)?.at_precision(self.precision)
@@ -116,7 +116,9 @@ impl Number {
     }
 
     fn at_precision(self, precision: u64) -> Result<Self, Fault> {
-        self.binary().map_or(Ok(self), |number| Self::from_binary(number, precision))
+        self.binary()
+            .filter(|_| !self.is_zero())
+            .map_or(Ok(self), |number| Self::from_binary(number, precision))
     }
 
     /// The fast path. It leaves out zero, whose sign has rules of its own.

@@ -1,0 +1,4 @@
+x=${x}
+%{ for v in l ~}
+- ${v}
+%{ endfor ~}
