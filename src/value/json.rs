@@ -3,13 +3,13 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::{Data, Entries, MappingKind, Number, Type, Value};
+use super::{Data, Entries, MappingKind, Number, Summary, Type, Value};
 use crate::diagnostic::{Code, Fault};
 use crate::limits;
 
 /// Keeps every digit of a number, and the order of keys.
 pub fn decode(text: &str) -> Result<Value, Fault> {
-    let mut reader = Reader { text, rest: text };
+    let mut reader = Reader { text, rest: text, weight: 0 };
     let value = reader.value(0)?;
     reader.skip_space();
     // Terraform overlooks all that follows a surplus closing bracket.
@@ -126,6 +126,8 @@ impl Writer {
 struct Reader<'a> {
     text: &'a str,
     rest: &'a str,
+    /// The least that the values read so far weigh.
+    weight: u64,
 }
 
 impl Reader<'_> {
@@ -146,6 +148,11 @@ impl Reader<'_> {
     }
 
     fn value(&mut self, depth: usize) -> Result<Value, Fault> {
+        self.weight += Summary::LEAF_WEIGHT;
+        if self.weight > limits::VALUE_WEIGHT {
+            let message = format!("the JSON is past the limit of {} bytes", limits::VALUE_WEIGHT);
+            return Err(Fault::new(Code::Limit, message));
+        }
         if depth > limits::NESTING {
             let message = format!("the JSON is nested past the limit of {}", limits::NESTING);
             return Err(Fault::new(Code::Limit, message));

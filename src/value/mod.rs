@@ -137,7 +137,8 @@ impl Value {
     pub fn summary(&self) -> Summary {
         let leaf = |weight| Summary { weight: Summary::LEAF_WEIGHT + weight, ..Summary::default() };
         let inner = match &self.data {
-            Data::Null(_) | Data::Bool(_) | Data::Number(_) => leaf(0),
+            Data::Null(_) | Data::Bool(_) => leaf(0),
+            Data::Number(number) => leaf(number.extra_digits()),
             Data::String(text) => leaf(text.len() as u64),
             Data::Sequence(sequence) => sequence.summary,
             Data::Mapping(mapping) => mapping.summary,

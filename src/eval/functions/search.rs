@@ -84,13 +84,12 @@ fn first_filled(
 
 fn coalesce(call: &Call<'_>) -> Outcome {
     let types: Vec<Type> = call.arguments.iter().map(Value::ty).collect();
-    let ty = match Type::unify(&types) {
-        Some(ty) if !call.arguments.iter().any(|value| value.is_guessed_by(&ty)) => ty,
-        _ if call.arguments.iter().any(Value::is_vague) => Type::Dynamic,
-        _ => return Err("all arguments must have the same type".into()),
-    };
-    let candidates = call.arguments.iter().map(|value| value.convert(&ty));
-    let first = first_filled(call, candidates.collect::<Result<_, _>>()?, is_blank);
+    let candidates = Type::unify(&types)
+        .filter(|ty| !call.arguments.iter().any(|value| value.is_guessed_by(ty)))
+        .and_then(|ty| call.arguments.iter().map(|value| value.convert(&ty).ok()).collect())
+        .or_else(|| call.arguments.iter().any(Value::is_vague).then(|| call.arguments.clone()));
+    let first =
+        first_filled(call, candidates.ok_or("all arguments must have the same type")?, is_blank);
     let first = first.ok_or("every argument is null or an empty string")?;
     Ok(first.sensitive_if(call.holds_secret()))
 }

@@ -123,7 +123,7 @@ fn keeps_marks_beside_unknowns() {
         r#"format("%s", sensitive(s))"#,
         r#"join(s, ["a", sensitive("k")])"#,
         r#"jsonencode([s, sensitive("k")])"#,
-        r#"jsonencode(sensitive([s]))"#,
+        "jsonencode(sensitive([s]))",
         r#"indent(1, "${s}${sensitive("k")}")"#,
         "merge(m, sensitive({a = 1})).a",
         "merge(sensitive(merge(m, {a = 1})), {b = 1}).a",
@@ -136,6 +136,21 @@ fn keeps_marks_beside_unknowns() {
     ];
     for expression in cases {
         assert!(partly(expression).holds_secret(), "{expression}");
+    }
+}
+
+#[test]
+fn keeps_the_order_of_keys() {
+    let cases = [
+        ("tomap({z = 1, a = true, m = \"\"})", r#"{"z":"1","a":"true","m":""}"#),
+        ("merge({z = 1, a = 1}, {m = 1, z = 2})", r#"{"z":2,"a":1,"m":1}"#),
+        (r#"true ? {z = 1, a = 1} : {a = "", z = 1}"#, r#"{"z":1,"a":"1"}"#),
+        (r#"jsondecode("{\"z\":0.5,\"a\":[null]}")"#, r#"{"z":0.5,"a":[null]}"#),
+    ];
+    for (expression, expected) in cases {
+        let json = partly(expression).to_json().unwrap();
+        assert_eq!(json.to_string(), expected);
+        assert_eq!(Value::from(&json).to_json(), Some(json));
     }
 }
 

@@ -209,3 +209,31 @@ impl Digits {
         self.scientific(self.digits.len()).parse().unwrap_or(f64::NAN)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writes_ten_digits() {
+        let cases = [
+            ("0", "0"),
+            ("1.5", "1.5"),
+            ("9999999999", "9999999999"),
+            ("12345678901", "1.23456789e+10"),
+            ("0.00001", "1e-05"),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(Number::parse(text).unwrap().ten_digits(), expected);
+        }
+    }
+
+    #[test]
+    fn floats_come_back_unchanged() {
+        for float in [0.1, -0.0, -2.5, 1e300, f64::MIN_POSITIVE, f64::MAX, f64::NEG_INFINITY] {
+            assert_eq!(Number::from_f64(float).unwrap().to_f64().to_bits(), float.to_bits());
+        }
+        assert_eq!(Number::from_f64(0.1), Number::parse("0.1"));
+        assert_eq!(Number::from_f64(f64::NAN), None);
+    }
+}

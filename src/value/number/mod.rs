@@ -78,6 +78,11 @@ impl Binary {
         Self { mantissa: (quotient << 1) + sticky, exponent }
     }
 
+    /// How many powers of two it lies above or below one.
+    fn scale(&self) -> u64 {
+        (self.exponent + self.mantissa.bits().cast_signed()).unsigned_abs()
+    }
+
     /// The whole part.
     fn truncated(&self) -> BigInt {
         if self.exponent >= 0 {
@@ -99,8 +104,7 @@ impl Number {
     fn from_binary(exact: Binary, precision: u64) -> Result<Self, Fault> {
         let number = Self::normalized(exact.rounded(precision), precision);
         if let Form::Big(big) = &number.form
-            && (big.exponent + big.mantissa.bits().cast_signed()).unsigned_abs()
-                > limits::NUMBER_BITS
+            && big.scale() > limits::NUMBER_BITS
         {
             let limit = limits::NUMBER_BITS;
             let message = format!("this number's size is past the limit of 2^±{limit}");
@@ -191,6 +195,11 @@ impl Number {
             Form::Big(big) => big.mantissa.sign() == Sign::Minus,
             Form::Infinite { negative } => *negative,
         }
+    }
+
+    /// Roughly how many digits its size adds to its text.
+    pub(super) fn extra_digits(&self) -> u64 {
+        if let Form::Big(big) = &self.form { big.scale() / 3 } else { 0 }
     }
 
     /// Terraform's `==`, for which fractions are equal if they print alike.
