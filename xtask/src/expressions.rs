@@ -7,11 +7,12 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::lab::Tools;
+use crate::process::Run;
 
 const PROVIDER: &str = r#"terraform {
   required_providers {
@@ -86,13 +87,8 @@ impl Console<'_> {
     }
 
     fn ask(&self, question: &str) -> Result<String> {
-        let input = self.folder.join("question");
-        fs::write(&input, question)?;
         let mut command = self.tools.command(self.program);
-        command.args(["console", "-no-color"]).current_dir(self.folder);
-        let output = command.stdin(fs::File::open(input)?).output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        Ok(String::from_utf8(output.stdout)?)
+        command.args(["console", "-no-color"]).current_dir(self.folder).feed(question)
     }
 }
 
