@@ -55,7 +55,6 @@ impl<'a> Parser<'a> {
                     .hint("end it with a line that holds nothing but its marker"));
             }
             self.line(&mut pieces)?;
-            detach_line_break(&mut pieces);
         }
         self.assemble(pieces, start, indent)
     }
@@ -94,6 +93,7 @@ impl<'a> Parser<'a> {
                 pieces.push(Piece::Text(text));
             }
             if ended {
+                detach_line_break(pieces);
                 return Ok(());
             }
             pieces.push(self.sequence()?);
@@ -199,13 +199,17 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// Where a heredoc's line ends in `$` or `%` and one blank, Terraform makes the line break a piece
-/// of its own. So a `~` on the next line leaves that blank, which in a CRLF file is the `\r`.
+/// Where a line ends in `$` or `%` and one blank, Terraform makes the line break a piece of its
+/// own. So a `~` on the next line leaves that blank, which in a CRLF file may be the `\r`.
 fn detach_line_break(pieces: &mut Vec<Piece>) {
-    if let Some(Piece::Text(line)) = pieces.last_mut()
-        && matches!(line.as_bytes(), [.., b'$' | b'%', b' ' | b'\t' | b'\r', b'\n'])
-    {
-        line.to_mut().pop();
-        pieces.push(Piece::Text("\n".into()));
-    }
+    let Some(Piece::Text(line)) = pieces.last_mut() else { return };
+    let line_break = match line.as_bytes() {
+        [.., b'$' | b'%', b'$' | b'%', b'\r', b'\n'] => return,
+        [.., b'$' | b'%', b' ' | b'\t', b'\r', b'\n'] => "\r\n",
+        [.., b'$' | b'%', b' ' | b'\t' | b'\r', b'\n'] => "\n",
+        _ => return,
+    };
+    let kept = line.len() - line_break.len();
+    line.to_mut().truncate(kept);
+    pieces.push(Piece::Text(line_break.into()));
 }
