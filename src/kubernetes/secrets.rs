@@ -1,7 +1,7 @@
 //! Tells secrets from what only sounds like one.
 
 use super::GroupKind;
-use crate::value::{Data, Path, PathStep, Value};
+use crate::value::{Data, Formula, Path, PathStep, Value};
 
 /// The fields of a Secret that hold its content.
 pub const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
@@ -95,7 +95,18 @@ fn search(value: &Value, path: &mut Path, found: &mut Vec<Path>) {
                 visit(key.into(), name, part);
             }
         }
-        _ => {}
+        _ => {
+            let parts = match value.formula() {
+                Some(Formula::Conditional(_, then, otherwise)) => vec![then, otherwise],
+                Some(Formula::Call(name, parts)) if matches!(&**name, "merge" | "concat") => {
+                    parts.iter().collect()
+                }
+                _ => Vec::new(),
+            };
+            for part in parts {
+                search(part, path, found);
+            }
+        }
     }
 }
 

@@ -96,7 +96,7 @@ pub fn tidy(object: &mut Object) {
     }
     if kind.is("rbac.authorization.k8s.io", "ClusterRole")
         && object.body.get("aggregationRule").is_some()
-        && object.body.get("rules").and_then(Value::as_items).is_none_or(<[_]>::is_empty)
+        && object.body.get("rules").and_then(Value::as_items).is_some_and(<[_]>::is_empty)
     {
         object.set(&["rules"], None);
     }

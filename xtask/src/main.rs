@@ -11,6 +11,7 @@ mod provider_schema;
 mod schema;
 
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
@@ -21,7 +22,13 @@ const USAGE: &str = "usage: cargo xtask TASK
   schema           generate the table of built-in kinds from a real API server
   provider-schema  generate the table of typed resources from the real provider";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    println!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["e2e"] => e2e::run(""),

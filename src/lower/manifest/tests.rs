@@ -206,6 +206,8 @@ fn a_literal_password_is_pointed_out_but_not_quoted() {
     let lowered = container(r#"env = [{ name = "DB_PASSWORD", value = "hunter2" }]"#);
     lowered.says(&["Warning possible-secret: `spec.containers[0].env[0].value`"]);
     assert!(!format!("{:?}", lowered.diagnostics).contains("hunter2"));
+    manifest("v1 ConfigMap", r#"data = merge(var.labels, { token = "a" })"#)
+        .says(&["`data.token`"]);
     manifest("v1 Secret", r#"stringData = { password = "a" }"#).says(&[]);
 }
 
