@@ -14,7 +14,7 @@ use std::convert::Infallible;
 use super::manifest::{self, Sender, ignored, intake};
 use super::{Context, Stop};
 use crate::diagnostic::{Code, Diagnostic, Fault};
-use crate::kubernetes::{Catalog, FieldStep, Object};
+use crate::kubernetes::{Catalog, FieldStep, Object, Scope};
 use crate::value::{Path, Type, Value};
 use crate::yaml::{self, Dialect, Documents};
 
@@ -69,9 +69,15 @@ pub fn read(context: &mut Context<'_>) -> Result<Object, Stop> {
 /// Gives the object its scope, and checks it against its schema.
 pub fn finish(
     context: &mut Context<'_>,
-    object: Object,
+    mut object: Object,
     catalog: &Catalog,
 ) -> Result<Object, Stop> {
+    // An override is set for a whole bundle, so on a cluster-scoped object it is no mistake.
+    if context.arguments.get("override_namespace").is_some()
+        && catalog.scope(&object.group_kind()) == Some(Scope::Cluster)
+    {
+        object.set(&["metadata", "namespace"], None);
+    }
     manifest::finish_for(context, Sender::Kubectl, object, catalog)
 }
 

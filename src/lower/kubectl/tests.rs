@@ -32,6 +32,8 @@ fn the_namespace_is_the_providers() {
     kubectl(&bare.replace("v1", "x.io/v1"), "").has(&namespace, "default").says(&[]);
     kubectl(MAP, r#"override_namespace = "b""#).has(&namespace, "b");
     kubectl(MAP, r#"override_namespace = """#).has(&namespace, "ns");
+    let global = bare.replace("ConfigMap", "Namespace");
+    kubectl(&global, r#"override_namespace = "b""#).has(&namespace, "null").says(&[]);
 }
 
 #[test]
