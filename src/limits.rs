@@ -19,3 +19,5 @@ pub const NUMBER_BITS: u64 = 16_384;
 pub const STEPS: u64 = 30_000_000;
 /// Files and folders that one `fileset` looks at.
 pub const FILES_SEARCHED: usize = 1_000_000;
+/// The sum of the list indexes in one release's `set` names.
+pub const SET_INDEXES: usize = 500_000;

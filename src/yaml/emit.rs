@@ -1,11 +1,15 @@
 //! Writes YAML byte for byte as Go's ports of libyaml do. Checksum annotations hash this text.
 
+use std::rc::Rc;
+
 use super::{Dialect, scalar, timestamp};
 use crate::value::{Data, Value};
 
 const WIDTH: usize = 80;
 const STEP: usize = 2;
 const SIMPLE_KEY_BYTES: usize = 128;
+
+type Entry<'a> = (&'a Rc<str>, &'a Value);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Flavour {
@@ -92,7 +96,7 @@ impl Writer {
             Data::Mapping(mapping) => {
                 let mut entries = mapping.sorted();
                 if self.flavour == Flavour::Go {
-                    entries.sort_by_cached_key(|(key, _)| natural_order(key));
+                    entries = in_go_order(entries);
                 }
                 for (key, item) in entries {
                     self.entry(key, item, inner);
@@ -245,26 +249,33 @@ fn can_be_plain(text: &str) -> bool {
     !(bad_start || bad_inside || text.ends_with([' ', ':']) || matches!(text, "-" | "?"))
 }
 
-/// A piece of a key, ordered as Go's writer orders them: signs, then numbers, then letters.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Piece {
-    Sign(char),
-    Digits { value: u64, length: usize },
-    Letter(char),
+/// Go's order of keys: signs, then numbers by their size, then letters.
+fn precedes(first: &str, second: &str) -> bool {
+    let mut pairs = first.char_indices().zip(second.chars());
+    let Some(((at, a), b)) = pairs.find(|((_, a), b)| a != b) else {
+        return first.len() < second.len();
+    };
+    if a.is_alphabetic() || b.is_alphabetic() {
+        return (a.is_alphabetic(), a) < (b.is_alphabetic(), b);
+    }
+    let mut shared_digits = first[..at].bytes().rev().take_while(u8::is_ascii_digit);
+    let carried = u64::from((a == '0' || b == '0') && shared_digits.any(|digit| digit != b'0'));
+    let number = |key: &str| {
+        key[at..].bytes().take_while(u8::is_ascii_digit).fold(
+            (carried, 0),
+            |(sum, length), digit| {
+                (sum.saturating_mul(10).saturating_add(u64::from(digit - b'0')), length + 1)
+            },
+        )
+    };
+    (number(first), a) < (number(second), b)
 }
 
-fn natural_order(key: &str) -> Vec<Piece> {
-    let mut pieces = Vec::new();
-    for character in key.chars() {
-        match (character.to_digit(10).map(u64::from), pieces.last_mut()) {
-            (Some(digit), Some(Piece::Digits { value, length })) => {
-                *value = value.saturating_mul(10).saturating_add(digit);
-                *length += 1;
-            }
-            (Some(value), _) => pieces.push(Piece::Digits { value, length: 1 }),
-            (None, _) if character.is_alphabetic() => pieces.push(Piece::Letter(character)),
-            (None, _) => pieces.push(Piece::Sign(character)),
-        }
+/// [`precedes`] is not a total order, which the standard sorts may panic on.
+fn in_go_order<'a>(entries: Vec<Entry<'a>>) -> Vec<Entry<'a>> {
+    let mut ordered: Vec<Entry<'a>> = Vec::new();
+    for entry in entries {
+        ordered.insert(ordered.partition_point(|(key, _)| precedes(key, entry.0)), entry);
     }
-    pieces
+    ordered
 }

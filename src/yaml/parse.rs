@@ -12,6 +12,10 @@ use crate::diagnostic::{Code, Fault};
 use crate::limits;
 use crate::value::{Entries, MappingKind, SequenceKind, Value};
 
+const BOM: char = '\u{feff}';
+/// Carries a byte order mark, which Go takes for text, past the parser. It is no character.
+const INNER_BOM: char = '\u{10fffe}';
+
 pub(super) struct Parsed {
     /// `None` if the text has no document at all.
     pub first: Option<Value>,
@@ -28,8 +32,8 @@ pub(super) fn parse(
 ) -> Result<Parsed, Fault> {
     let text = prepared(text)?;
     let attempt = |text: &str| Builder::new(text, dialect, placeholders).stream();
-    attempt(&text).or_else(|fault| match repair::respace(&text) {
-        Some(respaced) if respaced != text => attempt(&respaced),
+    attempt(&text).or_else(|fault| match repair::respell(&text) {
+        Some(respelled) if respelled != text => attempt(&respelled),
         _ => Err(fault),
     })
 }
@@ -40,7 +44,7 @@ fn invalid(line: usize, problem: &str) -> Fault {
 
 /// Checks the characters, and leaves only the line breaks that the parser knows.
 fn prepared(text: &str) -> Result<Cow<'_, str>, Fault> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = text.strip_prefix(BOM).unwrap_or(text);
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
         return Ok(text.into());
     }
@@ -52,12 +56,14 @@ fn prepared(text: &str) -> Result<Cow<'_, str>, Fault> {
             '\u{2028}' | '\u{2029}' if before.ends_with(' ') || after.starts_with(' ') => {
                 "a Unicode line separator beside a space is not supported; write it as an escape"
             }
-            _ if character.is_control() => "control characters are not allowed",
+            _ if character.is_control() || character == INNER_BOM => {
+                "control characters are not allowed"
+            }
             _ => continue,
         };
         return Err(invalid(before.matches('\n').count() + 1, problem));
     }
-    Ok(text.into())
+    Ok(text.replace(BOM, INNER_BOM.encode_utf8(&mut [0; 4])).into())
 }
 
 struct Builder<'a> {
@@ -101,7 +107,10 @@ impl<'a> Builder<'a> {
 
     fn next(&mut self) -> Result<Event<'a>, Fault> {
         let Some(next) = self.parser.next_event() else { return Ok(Event::StreamEnd) };
-        let (event, span) = next.map_err(|error| invalid(error.marker().line(), error.info()))?;
+        let (event, span) = next.map_err(|error| match error.info() {
+            "recursion limit exceeded" => self.too_large("255 brackets within brackets"),
+            problem => invalid(error.marker().line(), problem),
+        })?;
         self.span = span;
         Ok(event)
     }
@@ -172,6 +181,8 @@ impl<'a> Builder<'a> {
     fn scalar(&self, text: &str, style: ScalarStyle, tag: Option<&str>) -> Result<Value, Fault> {
         let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
         let text = if is_block { self.without_implied_break(text) } else { text };
+        let restored = text.contains(INNER_BOM).then(|| text.replace(INNER_BOM, "\u{feff}"));
+        let text = restored.as_deref().unwrap_or(text);
         match self.placeholders.and_then(|holes| holes.scalar(text, style, self.dialect)) {
             Some(_) if tag.is_some() => Ok(unreadable()),
             Some(value) => Ok(value),
@@ -185,16 +196,16 @@ impl<'a> Builder<'a> {
         if self.open_line != Some(self.span.end.line()) {
             return block;
         }
-        let last_line = |text: &str| text.rfind('\n').map_or(0, |at| at + 1);
-        let line = &self.text[last_line(self.text)..];
+        let line = self.text.rsplit('\n').next().unwrap_or_default();
         let indent = line.len() - line.trim_start_matches(' ').len();
-        let is_content = if indent < line.len() {
+        let is_implied = if indent < line.len() {
             self.span.end.col() > indent
         } else {
-            let content = &shorter[last_line(shorter)..];
-            !content.is_empty() && content.trim_start_matches(' ').is_empty()
+            let breaks = |text: &str| text[text.trim_end().len()..].matches('\n').count();
+            let header = usize::from(block.trim_end().is_empty());
+            breaks(block) + header > breaks(self.text)
         };
-        if is_content { shorter } else { block }
+        if is_implied { shorter } else { block }
     }
 
     fn sequence(&mut self, depth: usize) -> Result<Value, Fault> {

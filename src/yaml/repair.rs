@@ -1,10 +1,10 @@
-//! Respaces text that Go's readers accept and YAML 1.2 does not, without changing its meaning.
+//! Respells text that Go's readers accept and YAML 1.2 does not, without changing its meaning.
 //!
 //! Go lets the later lines of a quoted scalar or of `[...]` and `{...}` start in any column, and
-//! lets a comment follow them with no space between.
+//! lets a comment follow them with no space between. It also reads `"\'"`, `[-]` and `*a: b`.
 
-/// The text with the missing spaces. Lines keep their numbers.
-pub(super) fn respace(text: &str) -> Option<String> {
+/// Lines keep their numbers.
+pub(super) fn respell(text: &str) -> Option<String> {
     let mut scanner = Scanner { rest: text, out: Vec::new(), column: 0, parent: None };
     // Padding multiplies lines by columns.
     let room = text.len() * 4 + (1 << 20);
@@ -73,8 +73,16 @@ impl Scanner<'_> {
                     return Some(());
                 }
                 Some('&' | '!') => self.take_while(|c| !c.is_whitespace()),
+                Some('*') => {
+                    self.take_while(|c| !c.is_whitespace() && c != ':');
+                    self.out.push(b' ');
+                }
                 Some('"' | '\'' | '[' | '{') => self.flow(room)?,
-                Some('|' | '>') => break,
+                Some('|' | '>') => {
+                    // Go lets this stand below its key, in the same column.
+                    self.out.push(b' ');
+                    break;
+                }
                 Some(_) => {
                     while !self.at_indicator(":") && !self.rest.starts_with(" #") {
                         if self.peek().is_none_or(|c| c == '\n') {
@@ -119,6 +127,11 @@ impl Scanner<'_> {
                 (_, '\n') if self.at_indicator("---") || self.out.len() > room => return None,
                 (_, '\n') => {
                     self.out.extend(std::iter::repeat_n(b' ', self.parent.unwrap_or(0) + 2));
+                }
+                (Some('"'), '\\') if self.peek() == Some('\'') => drop(self.out.pop()),
+                (None, '-') if !in_plain && self.rest.starts_with([',', ']', '}']) => {
+                    self.out.pop();
+                    self.out.extend(b"'-'");
                 }
                 (Some('"'), '\\') if self.peek() != Some('\n') => drop(self.take()),
                 (Some('\''), '\'') if self.peek() == Some('\'') => drop(self.take()),

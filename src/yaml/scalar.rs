@@ -188,7 +188,10 @@ fn spelled(value: &Value) -> Option<Rc<str>> {
 /// The string that a value becomes as a key.
 pub(super) fn key(value: &Value, dialect: Dialect) -> Result<Rc<str>, Problem> {
     match value.as_number() {
-        Some(number) if dialect != Dialect::Terraform => Ok(go_spelling(number).into()),
+        Some(number) if dialect != Dialect::Terraform && !number.is_integer() => {
+            let single = number.to_string().parse::<f32>().unwrap_or_default();
+            Ok(go_spelling(&Number::parse(&single.to_string()).unwrap_or(number.clone())).into())
+        }
         _ => spelled(value).ok_or("a key must be a string, a number or a bool"),
     }
 }

@@ -7,9 +7,11 @@ use crate::value::{Type, Value};
 pub fn split_documents(text: &Value) -> Option<Vec<Value>> {
     let masked = Masked::new(text)?;
     let mut documents = Vec::new();
-    for (index, part) in masked.text.split("\n---").enumerate() {
-        let (dropped, part) =
-            if index == 0 { ("", part) } else { part.split_once('\n').unwrap_or((part, "")) };
+    let mut rest = &*masked.text;
+    while !rest.is_empty() {
+        let (part, after) = rest.split_once("\n---").unwrap_or((rest, ""));
+        let dropped;
+        (dropped, rest) = after.split_once('\n').unwrap_or((after, ""));
         if dropped.contains(is_hole) {
             return None;
         }

@@ -7,8 +7,9 @@ use super::arguments::{invalid, items, needs_known};
 use super::edits::{Node, Refusal};
 use super::settings::{self, Assigned, Setting};
 use super::{Layer, ReleaseValues, merge};
-use crate::diagnostic::{Diagnostic, Fault};
+use crate::diagnostic::{Code, Diagnostic, Fault};
 use crate::files::path;
+use crate::limits;
 use crate::lower::{Context, Stop};
 use crate::syntax::ast::{Expr, ExprKind, TemplatePart};
 use crate::value::{Entries, MappingKind, Path, PathStep, Type, Value, json};
@@ -112,7 +113,21 @@ fn apply_settings(context: &mut Context<'_>, values: &mut ReleaseValues) -> Resu
     if settings.is_empty() {
         return Ok(());
     }
-    for Setting { path, assigned, .. } in &settings {
+    let mut indexes = 0;
+    for Setting { path, assigned, source } in &settings {
+        // Helm fills a list up to the index.
+        indexes += path
+            .0
+            .iter()
+            .map(|step| if let PathStep::Index(at) = step { *at } else { 0 })
+            .sum::<usize>();
+        if indexes > limits::SET_INDEXES {
+            let message = format!(
+                "the indexes in this release's settings add up past the limit of {}",
+                limits::SET_INDEXES
+            );
+            return Err(context.fail(source, Diagnostic::error(Code::Limit, message)));
+        }
         // A literal replaces a map, where another document would merge with it.
         if let ([PathStep::Key(key)], Some(Some(_))) =
             (&path.0[..], assigned.value.as_ref().map(Value::as_mapping))
@@ -208,6 +223,7 @@ impl ReleaseValues {
                 *layer = Layer { name: layer.name.clone(), values, text: None };
             }
         }
+        self.layers.retain(|layer| !merge::is_empty(&layer.values));
         self.drop_inline(&Value::object([(key, Value::NULL)]))
     }
 }

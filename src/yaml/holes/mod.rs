@@ -148,7 +148,10 @@ impl Reading<'_> {
             (Ok(then), Err(fault)) => (then, Value::failure(&fault.message)),
             (Err(fault), Err(_)) => return Err(fault),
         };
-        Ok(join::either(condition, &then, &otherwise, self.reader.nulls_count))
+        // What Terraform decodes may be merged or iterated over, unless it is a manifest.
+        let is_manifest = then.get("apiVersion").and(then.get("kind")).is_some();
+        let is_data = self.reader.dialect == Dialect::Terraform && !is_manifest;
+        Ok(join::either(condition, &then, &otherwise, self.reader.nulls_count || is_data))
     }
 
     fn outcome(&mut self, text: &Value) -> Result<Value, Fault> {

@@ -87,6 +87,7 @@ impl Sample {
             && call(value, "jsonencode").is_none();
         let further_lines = match indented {
             Some(width) => Some(width),
+            None if call(value, "indent").is_some() => return None,
             None if breaks && !(is_lines && column == 0) => return None,
             None => None,
         };
@@ -101,7 +102,7 @@ impl Sample {
         };
         let text = |character| if is_lines { line(character) } else { String::from(character) };
         self.text.push_str(&text(character));
-        if let Some(width) = further_lines.filter(|width| !is_aligned && *width < column) {
+        if let Some(width) = further_lines.filter(|width| !is_lines || *width < column) {
             self.text.extend(["\n", &" ".repeat(width), &text(OPAQUE)]);
         }
         Some(())
@@ -199,7 +200,9 @@ pub(super) fn shapes_text(conditional: &Value) -> bool {
 fn indented(hole: &Value) -> Option<usize> {
     match call(hole, "chomp").or_else(|| call(hole, "trimspace")) {
         Some(arguments) => indented(arguments.first()?),
-        None => usize::try_from(call(hole, "indent")?.first()?.as_number()?.to_i64()?).ok(),
+        None => u8::try_from(call(hole, "indent")?.first()?.as_number()?.to_i64()?)
+            .ok()
+            .map(usize::from),
     }
 }
 
