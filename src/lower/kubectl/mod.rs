@@ -18,7 +18,7 @@ use crate::kubernetes::{Catalog, FieldStep, Object, Scope};
 use crate::value::{Path, Type, Value};
 use crate::yaml::{self, Dialect, Documents};
 
-const ARGUMENTS: [&str; 15] = [
+pub(super) const ARGUMENTS: [&str; 15] = [
     "apply_only",
     "delete_cascade",
     "field_manager",

@@ -23,7 +23,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::kubernetes::{Catalog, FieldPattern, FieldStep, Object};
 use crate::value::{Path, PathStep};
 
-const ARGUMENTS: [&str; 7] =
+pub(super) const ARGUMENTS: [&str; 7] =
     ["computed_fields", "field_manager", "manifest", "object", "timeouts", "wait", "wait_for"];
 
 /// Which provider would have sent the object.

@@ -8,7 +8,7 @@ use crate::eval::{Evaluator, Machine, Outline, Provider, Query};
 use crate::files::{Files, Memory};
 use crate::kubernetes::testing::value;
 use crate::kubernetes::{Catalog, Object};
-use crate::lower::{Context, Stop, kubectl, local_data, manifest};
+use crate::lower::{Context, Stop, kubectl, local_data, manifest, typed};
 use crate::value::{External, Formula, Type, Value};
 
 /// Live variables that each test may use. Only `secret` is sensitive.
@@ -35,6 +35,7 @@ impl Provider for Adapters {
         match &*query.name.kind {
             "kubernetes_manifest" => manifest::attributes(query),
             "kubectl_manifest" => kubectl::attributes(query),
+            kind if typed::supports(kind) => typed::attributes(query),
             kind if kubectl::resolves(kind) => kubectl::data(query),
             _ => local_data::data(query),
         }
@@ -96,6 +97,8 @@ pub fn lower(source: &str) -> Lowered {
             let result = if &*resource.name.kind == "kubectl_manifest" {
                 kubectl::read(&mut context)
                     .and_then(|it| kubectl::finish(&mut context, it, &catalog))
+            } else if &*resource.name.kind != "kubernetes_manifest" {
+                typed::lower(&mut context)
             } else {
                 manifest::read(&mut context)
                     .and_then(|it| manifest::finish(&mut context, it, &catalog))

@@ -76,7 +76,10 @@ fn attribute(siblings: &Entries, argument: &Argument, external: &Value) -> Value
     };
     let value = match default {
         Some(default) => given.or_default(default),
-        None if argument.declared.is_computed() && is_unset(given) => assigned(),
+        None if argument.declared.is_computed() && is_unset(given) => Value::unknown(
+            ty.clone(),
+            Formula::Index(external.clone(), argument.key.clone().into()),
+        ),
         None if given.is_null() => zero(ty),
         None => given.clone(),
     };

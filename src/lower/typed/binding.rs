@@ -61,6 +61,8 @@ pub(super) struct Argument {
     pub zero: Zero,
     pub gate: Option<Gate>,
     pub notation: Notation,
+    /// Where the field is after an upgrade, if its API version is gone.
+    pub successor: Option<&'static [&'static str]>,
     /// The blocks inside that become list items of their own, in order.
     pub spread: Option<&'static [&'static str]>,
     pub void_if_first_empty: bool,
@@ -138,6 +140,7 @@ impl Block {
             fallback: None,
             gate: None,
             notation: Notation::Plain,
+            successor: None,
             spread: None,
             void_if_first_empty: false,
             hash_suffix: "",
@@ -169,7 +172,8 @@ impl Block {
     fn apply(&self, rule: Rule, argument: &mut Argument) {
         match rule {
             Rule::Named(name) => argument.fate = self.fate_by_name(name),
-            Rule::Retired(name, schema) => {
+            Rule::Retired(name, successor, schema) => {
+                argument.successor = Some(successor);
                 let field = |schema| Field { name: name.into(), schema, required: false };
                 argument.fate = schema().map(field).map_or(Fate::Unmapped, Fate::Field);
             }

@@ -66,7 +66,9 @@ fn in_argument(
         (Fate::Inlined, Some(block)) => return in_block(block, rest, prefix, patterns),
         _ => return Ok(()),
     };
-    let mut pattern = [prefix, &[FieldStep::Key(field.name.clone())]].concat();
+    let keys = argument.successor.map_or_else(|| vec![&*field.name], <[_]>::to_vec);
+    let mut pattern = prefix.to_vec();
+    pattern.extend(keys.into_iter().map(|key| FieldStep::Key(key.into())));
     // In a set or a spread list, the author's index does not tell where the item lands.
     let keeps_order = argument.spread.is_none()
         && !matches!(argument.declared.form, Form::Nested(Nesting::Unordered, _));

@@ -200,6 +200,12 @@ impl<'a, 'b> Mapper<'a, 'b> {
             }
             return Ok(Value::NULL);
         }
+        // The newer API has one field for a port's number and another for its name.
+        let splits = argument.successor.is_some() && matches!(schema, Schema::IntOrString);
+        if splits && !value.is_wholly_known() && value.ty() != Type::Number {
+            let what = "whether the port is a number or a name";
+            return Err(Stop::NeedsKnown { value: value.clone(), what });
+        }
         let default = match argument.fallback {
             Some(Fallback::Sent(default)) => Some(default.into()),
             Some(Fallback::SentIfFilled(default)) => {

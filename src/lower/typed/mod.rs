@@ -14,17 +14,21 @@ mod provider;
 mod quantity;
 mod rules;
 mod scalar;
+#[cfg(test)]
+mod support;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use binding::Block;
 use mapper::Mapper;
 use types::ResourceType;
 
-use super::{Context, Keep, Stop};
+use super::{Context, Stop, manifest};
 use crate::diagnostic::{Code, Diagnostic, Fault};
 use crate::eval::Query;
 use crate::kubernetes::Object;
-use crate::value::{Path, PathStep, Value};
+use crate::value::{Path, Value};
 
 /// Whether the resource type stands for a whole object, so that [`attributes`] knows it.
 pub fn supports(kind: &str) -> bool {
@@ -42,12 +46,6 @@ pub fn lower(context: &mut Context<'_>) -> Result<Object, Stop> {
     let root = Block::root(name, ty).ok_or_else(unknown)?;
     let fields = Mapper::run(context, &root)?;
     let ignored = ignored::fields(context, &root)?;
-    if ty.kind == "Secret" && ignores_data(context) {
-        return Err(Stop::Kept(Keep::new(
-            "its data is in `ignore_changes`, so its real content is written elsewhere",
-            "leave it in Terraform, or let whatever writes the data own the Secret",
-        )));
-    }
     let head = [
         ("apiVersion".into(), ty.api_version.into()),
         ("kind".into(), ty.kind.into()),
@@ -55,7 +53,7 @@ pub fn lower(context: &mut Context<'_>) -> Result<Object, Stop> {
     ];
     let rest = fields.as_mapping().into_iter().flat_map(|all| all.entries.clone());
     let body = Value::object(head.into_iter().chain(rest.filter(|(key, _)| &**key != "metadata")));
-    Ok(Object { body, ignored })
+    manifest::admit(context, &Path::default(), Object { body, ignored })
 }
 
 /// What a reference to one instance gives.
@@ -87,33 +85,18 @@ fn version_sent(
     }
 }
 
-fn ignores_data(context: &Context<'_>) -> bool {
-    context.resource.lifecycle.ignore_changes.iter().any(|path| match path.steps.0.first() {
-        Some(PathStep::Key(name)) => matches!(&**name, "data" | "binary_data"),
-        _ => true,
-    })
-}
-
-/// With a name, and with a namespace if the kind has one.
+/// With a name or a prefix for one, and with a namespace if the kind has one.
 fn metadata(context: &mut Context<'_>, fields: &Value, root: &Block) -> Result<Value, Stop> {
     let metadata = &fields.get("metadata").cloned().unwrap_or(Value::NULL);
     let place = Path::of(&["metadata"]);
     if metadata.as_unknown().is_some() {
         return Err(blocks::needs_count(metadata));
     }
-    match metadata.get("generateName") {
-        Some(prefix)
-            if prefix.null_test().as_bool().is_none() && metadata.get("name").is_some() =>
-        {
+    match (metadata.get("name"), metadata.get("generateName")) {
+        (Some(_), Some(prefix)) if prefix.as_unknown().is_some() => {
             return Err(Stop::NeedsKnown { value: prefix.clone(), what: "how it is named" });
         }
-        Some(_) if metadata.get("name").is_none() => {
-            return Err(Stop::Kept(Keep::new(
-                "it has a `generate_name`, and Argo CD tracks an object by its name",
-                "give it a fixed `name`",
-            )));
-        }
-        _ if metadata.get("name").is_none() => {
+        (None, None) => {
             let error = Diagnostic::error(Code::InvalidConfiguration, "`metadata` needs a `name`");
             return Err(context.fail(&place, error));
         }

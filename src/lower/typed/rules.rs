@@ -39,8 +39,8 @@ pub(super) enum Gate {
 pub(super) enum Rule {
     /// The field has another name.
     Named(&'static str),
-    /// A field that only a removed API version has.
-    Retired(&'static str, fn() -> Option<Schema>),
+    /// A field that only a removed API version has, with the path to which an upgrade moves it.
+    Retired(&'static str, &'static [&'static str], fn() -> Option<Schema>),
     /// The block's content goes straight into the object around it.
     Inlined,
     /// Each block inside becomes a list item of its own, in this order.
@@ -122,9 +122,9 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("*.rbd_image", Named("image")),
     ("*.rbd_pool", Named("pool")),
     ("Secret.binary_data|data_wo|binary_data_wo", Named("data")),
-    ("IngressSpec.backend", Retired("backend", || Schema::named("networking.v1.IngressBackend"))),
-    ("IngressBackend.service_name", Retired("serviceName", || Some(Schema::String))),
-    ("IngressBackend.service_port", Retired("servicePort", || Some(Schema::IntOrString))),
+    ("IngressSpec.backend", Retired("backend", &["defaultBackend"], || Schema::named("networking.v1.IngressBackend"))),
+    ("IngressBackend.service_name", Retired("serviceName", &["service", "name"], || Some(Schema::String))),
+    ("IngressBackend.service_port", Retired("servicePort", &["service", "port"], || Some(Schema::IntOrString))),
     ("PersistentVolumeSpec.persistent_volume_source", Inlined),
     ("LabelSelector.label_selector", Inlined),
     ("ProjectedVolumeSource.sources", Spread(&["secret", "config_map", "downward_api", "service_account_token"])),
