@@ -4,9 +4,9 @@
 
 use std::convert::Infallible;
 
-use super::binding::{Argument, Block, Fallback, Fate};
+use super::binding::{Argument, Block, Fallback, Fate, Zero};
 use super::provider::{Form, Nesting};
-use super::scalar::is_blank;
+use super::scalar::{is_blank, is_zero};
 use super::{blocks, quantity};
 use crate::kubernetes::Schema;
 use crate::value::{Entries, Formula, MappingKind, PathStep, Type, Value};
@@ -75,6 +75,11 @@ fn attribute(siblings: &Entries, argument: &Argument, external: &Value) -> Value
         None => None,
     };
     let value = match default {
+        Some(default)
+            if is_zero(given) && given.as_bool().is_none() && argument.zero != Zero::Sent =>
+        {
+            default
+        }
         Some(default) => given.or_default(default),
         None if argument.declared.is_computed() && is_unset(given) => Value::unknown(
             ty.clone(),

@@ -130,6 +130,9 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("ProjectedVolumeSource.sources", Spread(&["secret", "config_map", "downward_api", "service_account_token"])),
     ("IngressSpec.rule", VoidIfFirstEmpty),
     ("LabelSelector.match_expressions", VoidIfFirstEmpty),
+    ("NodeSelector.node_selector_term", VoidIfFirstEmpty),
+    ("StorageClass.allowed_topologies", VoidIfFirstEmpty),
+    ("VolumeProjection.downward_api", VoidIfFirstEmpty),
 
     // Values.
     ("*.mode|default_mode", Octal),

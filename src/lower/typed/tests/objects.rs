@@ -1,6 +1,6 @@
 //! Kinds other than pods, with known values.
 
-use super::{bare, check, named, workload};
+use super::{bare, check, named, pod, workload};
 use crate::lower::manifest::testing::Lowered;
 
 #[test]
@@ -105,6 +105,19 @@ fn empty_blocks_are_kept_where_they_have_a_meaning() {
     named("network_policy", r#"spec { policy_types = ["Egress"]; pod_selector {} egress {} }"#)
         .has(&["spec"], "{policyTypes: [Egress], podSelector: {}, egress: [{}]}");
     named("ingress_v1", "spec { rule {} tls {} }").has(&["spec"], "{tls: [{}]}");
+}
+
+#[test]
+fn some_empty_blocks_are_not_sent() {
+    named("storage_class", "storage_provisioner = 1; allowed_topologies {}")
+        .has(&["allowedTopologies"], "null");
+    pod("volume { projected { sources { downward_api {} } } }")
+        .has(&["spec", "volumes"], "[{projected: {}}]");
+    let terms = "required_during_scheduling_ignored_during_execution { node_selector_term {} }";
+    pod(&format!("affinity {{ node_affinity {{ {terms} }} }}")).has(
+        &["spec", "affinity", "nodeAffinity"],
+        "{requiredDuringSchedulingIgnoredDuringExecution: {}}",
+    );
 }
 
 #[test]

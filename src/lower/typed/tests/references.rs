@@ -33,6 +33,7 @@ fn values_have_the_providers_types() {
 #[test]
 fn unset_arguments_have_their_defaults() {
     check("service", SERVICE, "metadata[0].namespace", r#""default""#);
+    check("secret", r#"type = """#, "type", r#""Opaque""#);
     check("service", SERVICE, "spec[0].type", r#""ClusterIP""#);
     check("service", SERVICE, "spec[0].port[0].target_port", r#""80""#);
     check("service", SERVICE, "spec[0].port[0].name", r#""""#);
