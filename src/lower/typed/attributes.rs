@@ -4,9 +4,9 @@
 
 use std::convert::Infallible;
 
-use super::binding::{Argument, Block, Fallback, Fate, Zero};
+use super::binding::{Argument, Block, Fallback, Fate};
 use super::provider::{Form, Nesting};
-use super::scalar::{is_blank, is_zero};
+use super::scalar::is_blank;
 use super::{blocks, quantity};
 use crate::kubernetes::Schema;
 use crate::value::{Entries, Formula, MappingKind, PathStep, Type, Value};
@@ -74,12 +74,9 @@ fn attribute(siblings: &Entries, argument: &Argument, external: &Value) -> Value
         None if &*argument.key == "target_port" => siblings.get("port").cloned(),
         None => None,
     };
+    let server_fills = !matches!(argument.fallback, Some(Fallback::Sent(_)));
     let value = match default {
-        Some(default)
-            if is_zero(given) && given.as_bool().is_none() && argument.zero != Zero::Sent =>
-        {
-            default
-        }
+        Some(default) if given.as_str() == Some("") && server_fills => default,
         Some(default) => given.or_default(default),
         None if argument.declared.is_computed() && is_unset(given) => Value::unknown(
             ty.clone(),

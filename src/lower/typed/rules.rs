@@ -203,6 +203,7 @@ pub(super) const RULES: &[(&str, Rule)] = &[
     ("PodSpec.dns_policy", Defaults(Text("ClusterFirst"))),
     ("Container.termination_message_path", Defaults(Text("/dev/termination-log"))),
     ("ContainerPort|ServicePort|NetworkPolicyPort.protocol", Defaults(Text("TCP"))),
+    ("HTTPGetAction.path", Defaults(Text("/"))),
     ("HTTPGetAction.scheme", Defaults(Text("HTTP"))),
     ("Probe.failure_threshold", Defaults(Whole(3))),
     ("Probe.period_seconds", Defaults(Whole(10))),

@@ -41,6 +41,13 @@ fn unset_arguments_have_their_defaults() {
 }
 
 #[test]
+fn a_zero_that_is_sent_is_not_replaced_by_the_default() {
+    let spec = "spec { replicas = 0; template { metadata {} spec {} } }";
+    check("deployment", spec, "spec[0].replicas", r#""0""#);
+    check("role_binding", r#"subject { namespace = "" }"#, "subject[0].namespace", r#""""#);
+}
+
+#[test]
 fn what_the_server_assigns_is_unknown() {
     for reference in
         ["metadata[0].uid", "spec[0].cluster_ip", "spec[0].port[0].node_port", "status"]
