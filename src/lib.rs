@@ -6,6 +6,7 @@ pub mod convert;
 pub mod diagnostic;
 pub mod eval;
 pub mod files;
+pub mod helm;
 pub mod kubernetes;
 pub mod limits;
 pub mod lower;

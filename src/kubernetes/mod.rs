@@ -1,6 +1,7 @@
 //! Kubernetes objects, their schemas and their scope.
 
 mod catalog;
+pub mod change;
 mod crd_files;
 mod object;
 pub mod schema;

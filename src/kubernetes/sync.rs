@@ -1,5 +1,6 @@
 //! What Argo CD cannot sync, and what it must not be given if a sync is to settle.
 
+use super::change::LAST_APPLIED;
 use super::{FieldStep, Object, SECRET_FIELDS, is_secret};
 use crate::value::Value;
 
@@ -79,7 +80,6 @@ fn may_hold(map: &Value, key: &str) -> bool {
 pub fn tidy(object: &mut Object) {
     const SERVER_OWNED: [&str; 6] =
         ["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"];
-    const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
     let metadata = SERVER_OWNED.map(|field| ["metadata", field]);
     let annotation = ["metadata", "annotations", LAST_APPLIED];
