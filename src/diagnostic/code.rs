@@ -20,6 +20,7 @@ macro_rules! codes {
 
 // In alphabetical order.
 codes! {
+    ApplicationChanged = "application-changed",
     CrdV1beta1Fields = "crd-v1beta1-fields",
     Cycle = "cycle",
     DuplicateObject = "duplicate-object",
@@ -27,6 +28,7 @@ codes! {
     ExternalDependency = "external-dependency",
     FieldsOutsideSpec = "fields-outside-spec",
     File = "file",
+    HandEdited = "hand-edited",
     HelmHook = "helm-hook",
     InvalidApiVersion = "invalid-api-version",
     InvalidConfiguration = "invalid-configuration",
@@ -35,25 +37,39 @@ codes! {
     InvalidVariable = "invalid-variable",
     Kept = "kept",
     Limit = "limit",
+    Lock = "lock",
     MissingModule = "missing-module",
     MissingNamespace = "missing-namespace",
     MissingVersion = "missing-version",
     NeedlessNamespace = "needless-namespace",
     NoCounterpart = "no-counterpart",
+    NoLongerConverted = "no-longer-converted",
     NoRepository = "no-repository",
     NoResources = "no-resources",
+    Output = "output",
     OutsideRepository = "outside-repository",
     PossibleSecret = "possible-secret",
     ProviderQuirk = "provider-quirk",
     RemovedApi = "removed-api",
     Schema = "schema",
     SecretInValues = "secret-in-values",
+    Settings = "settings",
     SeveralClusters = "several-clusters",
+    Stale = "stale",
+    Strict = "strict",
     Syntax = "syntax",
     UndefinedReference = "undefined-reference",
     UnknownArgument = "unknown-argument",
     UnknownFunction = "unknown-function",
+    Usage = "usage",
     WaveOrder = "wave-order",
+    WithheldVariable = "withheld-variable",
+}
+
+impl Code {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
 }
 
 impl fmt::Display for Code {

@@ -1,9 +1,11 @@
 //! Problems in the input: what is wrong, where, and what to do about it.
 
 mod code;
+mod located;
 mod source;
 
 pub use code::Code;
+pub use located::{Excerpt, Located};
 pub use source::{Exposure, FileId, SourceFile, Sources, Span};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,0 +1,43 @@
+//! A diagnostic that no longer needs its sources.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::Diagnostic;
+
+/// As an error, it stops a command with exit status 1.
+#[derive(Debug, Clone)]
+pub struct Located {
+    pub diagnostic: Diagnostic,
+    /// An absolute path.
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    pub excerpt: Option<Excerpt>,
+}
+
+/// One line of source that is safe to show.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Excerpt {
+    pub text: String,
+    pub marked: Range<usize>,
+}
+
+impl Diagnostic {
+    pub fn in_file(self, file: impl Into<String>, line: Option<usize>) -> Located {
+        Located { file: Some(file.into()), line, ..self.into() }
+    }
+}
+
+impl From<Diagnostic> for Located {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic, file: None, line: None, excerpt: None }
+    }
+}
+
+impl fmt::Display for Located {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.diagnostic.message)
+    }
+}
+
+impl std::error::Error for Located {}

@@ -1,0 +1,95 @@
+//! What git knows: the repository around a folder, its remote, and its older revisions.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::files::path;
+
+#[derive(Debug, Clone)]
+pub struct Checkout {
+    /// An absolute path.
+    pub top: String,
+}
+
+impl Checkout {
+    /// The checkout that holds an absolute path, which need not exist. This does not run git.
+    pub fn around(place: &str) -> Option<Self> {
+        let top = Path::new(place).ancestors().find(|folder| folder.join(".git").exists())?;
+        Some(Self { top: path::normalize(&top.to_string_lossy()) })
+    }
+
+    /// The way from the top to an absolute path, if that lies within.
+    pub fn inner(&self, place: &str) -> Option<String> {
+        let way = path::relative(&self.top, place);
+        (way.split('/').next() != Some("..") && !path::is_absolute(&way)).then_some(way)
+    }
+
+    /// The URL of `origin`, or else of the first remote.
+    pub fn remote_url(&self) -> Option<String> {
+        let listed = self.ask(&["config", "--get-regexp", r"^remote\..*\.url$"])?;
+        let remotes: Vec<_> = listed.lines().filter_map(|line| line.split_once(' ')).collect();
+        let origin = remotes.iter().find(|(key, _)| *key == "remote.origin.url");
+        origin.or(remotes.first()).map(|(_, url)| (*url).to_owned())
+    }
+
+    /// `None` on a detached head.
+    pub fn branch(&self) -> Option<String> {
+        let head = self.ask(&["symbolic-ref", "--quiet", "HEAD"])?;
+        head.strip_prefix("refs/heads/").map(str::to_owned)
+    }
+
+    /// Whether a file's content stays out of git. In doubt it does.
+    pub fn leaves_out(&self, place: &str) -> bool {
+        const NOT_IGNORED: i32 = 1;
+        self.inner(place).is_none_or(|inner| {
+            let answer = self.git(&["check-ignore", "--quiet", "--", &inner]).output();
+            !answer.is_ok_and(|answer| answer.status.code() == Some(NOT_IGNORED))
+        })
+    }
+
+    fn git(&self, words: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command.arg("-C").arg(&self.top).args(words).stdin(Stdio::null());
+        // A git hook sets these, with paths that hold only in its own folder.
+        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+        command
+    }
+
+    fn ask(&self, words: &[&str]) -> Option<String> {
+        let answer = self.git(words).output().ok().filter(|answer| answer.status.success())?;
+        Some(String::from_utf8_lossy(&answer.stdout).trim_end().to_owned())
+    }
+}
+
+/// A repository's URL without any token or password. SSH needs its user's name, so that stays.
+pub fn without_credentials(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    if scheme == "file" {
+        return url.to_owned();
+    }
+    let (login, rest) = rest.rsplit_once('@').map_or((None, rest), |(a, b)| (Some(a), b));
+    let rest = rest.split('?').next().unwrap_or(rest);
+    match login.and_then(|login| login.split(':').next()) {
+        Some(user) if scheme.contains("ssh") => format!("{scheme}://{user}@{rest}"),
+        _ => format!("{scheme}://{rest}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_dropped() {
+        let cases = [
+            ("https://me:p@ss/w@example.com/a.git", "https://example.com/a.git"),
+            ("https://token@example.com/a.git?token=b", "https://example.com/a.git"),
+            ("ssh://git:pass@example.com:22/a.git", "ssh://git@example.com:22/a.git"),
+            ("git@example.com:a/b.git", "git@example.com:a/b.git"),
+            ("file:///a@b", "file:///a@b"),
+        ];
+        for (url, expected) in cases {
+            assert_eq!(without_credentials(url), expected);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What an unfinished run may have put in place, so that the next does not take it for a hand edit.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::changes::read_own;
+use super::lock::is_inner;
+
+/// It exists only while a run writes, or after one was killed.
+pub const WORK_FOLDER: &str = ".tf2argo-writing";
+pub const JOURNAL_FILE: &str = ".tf2argo-writing/journal.json";
+
+/// The hashes that each path may have.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Journal(pub BTreeMap<String, BTreeSet<String>>);
+
+impl Journal {
+    pub fn read(out: &str) -> Result<Self> {
+        let text = read_own(out, JOURNAL_FILE)?;
+        let mut journal: Self =
+            text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+        journal.0.retain(|path, _| is_inner(path));
+        Ok(journal)
+    }
+
+    pub fn note(&mut self, path: &str, hash: String) {
+        self.0.entry(path.to_owned()).or_default().insert(hash);
+    }
+}
