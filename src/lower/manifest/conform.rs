@@ -11,12 +11,10 @@ use crate::kubernetes::schema::Record;
 use crate::value::{Data, Formula, Mapping, Path, PathStep, Type, Value};
 
 /// Fields that the API's description calls required, though the server does without them.
-const OPTIONAL_IN_PRACTICE: [(&str, &str); 12] = [
+const OPTIONAL_IN_PRACTICE: [(&str, &str); 10] = [
     ("CSIDriver", "spec"),
     ("CustomResourceDefinitionVersion", "served"),
     ("CustomResourceDefinitionVersion", "storage"),
-    ("EndpointSlice", "endpoints"),
-    ("GRPCAction", "port"),
     ("HTTPHeader", "value"),
     ("LimitRangeSpec", "limits"),
     ("PreferredSchedulingTerm", "preference"),
