@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::lower::{Context, Stop};
-use crate::value::{Path, Type, Value};
+use crate::value::{Formula, Path, Type, Value};
 
 const CREDENTIAL: &str =
     "Never written; the README names the repository that Argo CD needs access to";
@@ -173,7 +173,7 @@ pub(super) fn flag(context: &mut Context<'_>, name: &str) -> Result<Value, Stop>
 
 /// The items of an argument, each with the mark of the whole.
 pub(super) fn items(context: &mut Context<'_>, name: &str) -> Result<Vec<Value>, Stop> {
-    let Some(list) = context.arguments.get(name).cloned() else { return Ok(Vec::new()) };
+    let Some(list) = context.arguments.get(name).map(uncompacted) else { return Ok(Vec::new()) };
     match list.as_items() {
         Some(items) => {
             Ok(items.iter().map(|item| item.clone().sensitive_if(list.is_sensitive())).collect())
@@ -186,5 +186,15 @@ pub(super) fn items(context: &mut Context<'_>, name: &str) -> Result<Vec<Value>,
             &Path::of(&[name]),
             &format!("`{name}` must be a list, not {}", list.describe()),
         )),
+    }
+}
+
+/// The provider skips empty entries itself, so a `compact` that waits on an unknown can go.
+fn uncompacted(list: &Value) -> Value {
+    match list.formula() {
+        Some(Formula::Call(name, arguments)) if &**name == "compact" && arguments.len() == 1 => {
+            arguments[0].clone().sensitive_if(list.is_sensitive())
+        }
+        _ => list.clone(),
     }
 }

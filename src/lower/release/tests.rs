@@ -113,6 +113,7 @@ fn keeps_inline_only_the_unknowns_that_survive() {
         r#"values = ["a: {x: 1}", yamlencode({ a = m })]"#,
         "values copied { a = { x = 1 } } | inline { a = m }",
     );
+    check(r#"values = compact(["", yamlencode({ a = s })])"#, "inline { a = s }");
     check(r#"values = ["a: 1", s]"#, "values copied { a = 1 } | inline yamldecode(s)");
     check(r#"values = [b ? "a: 1" : "", "a: 2\nc: ${n}"]"#, "values { a = 2 } | inline { c = n }");
     check(
