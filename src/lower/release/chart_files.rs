@@ -56,7 +56,8 @@ impl Walk<'_> {
         }
         for (name, kind) in entries {
             let inner = format!("{prefix}{name}");
-            if is_foreign(&name) || self.rules.iter().any(|rule| rule.ignores(&inner, kind)) {
+            if is_foreign(&name, depth) || self.rules.iter().any(|rule| rule.ignores(&inner, kind))
+            {
                 continue;
             }
             self.bytes += ENTRY_BYTES;
@@ -74,9 +75,10 @@ impl Walk<'_> {
     }
 }
 
-/// A chart may share its folder with Terraform, whose state and variables must not be copied.
-fn is_foreign(name: &str) -> bool {
+/// A chart may share its folder with Terraform, whose code, state and variables must not be copied.
+fn is_foreign(name: &str, depth: usize) -> bool {
     name == ".git"
+        || (depth == 0 && name.rsplit('.').next() == Some("tf"))
         || name.starts_with(".terraform")
         || name
             .split('.')

@@ -288,6 +288,7 @@ fn copies_a_folder_without_what_is_ignored() {
     ];
     check_with("chart = \"./c\"", &files, show_chart, ".helmignore Chart.yaml templates/ci");
     check_with(REMOTE, &files[..1], show_chart, "Chart.yaml | provider-quirk");
+    check_with("chart = \".\"", &[("Chart.yaml", b"name: c")], show_chart, "Chart.yaml");
     check_with("chart = \"./d\"", &files, show_chart, "file");
 }
 
