@@ -12,6 +12,7 @@ pub mod helm;
 pub mod kubernetes;
 pub mod limits;
 pub mod lower;
+pub mod order;
 pub mod output;
 pub mod plan;
 pub mod render;

@@ -23,6 +23,10 @@ impl Writer<'_> {
 
     /// As the values file holds it: a set is still a list in any order.
     pub(super) fn raw(&mut self, value: &Value) -> Translated {
+        self.marked_by(value, |writer| writer.read(value))
+    }
+
+    fn read(&mut self, value: &Value) -> Translated {
         match value.formula() {
             Some(Formula::Variable(name)) => Ok(self.variable(name)),
             Some(formula @ (Formula::Key(over) | Formula::Element(over))) => {

@@ -53,6 +53,9 @@ impl Writer<'_> {
             return Ok(self.present(texts)?.pipe(twin));
         }
         match (name, arguments) {
+            (super::node::ACTION, [text]) => {
+                Ok(Pipeline::call(text.as_str().unwrap_or_default(), []))
+            }
             ("replace", [text, old, new]) if old.as_str().is_some_and(|old| !is_pattern(old)) => {
                 self.piped(text, "replace", &[old.clone(), new.clone()])
             }

@@ -201,6 +201,8 @@ pub struct Knobs {
     pub by_name: BTreeMap<Name, Knob>,
     /// Places that the configuration compares with null.
     pub null_tested: BTreeSet<Place>,
+    /// The type that the first use of each untyped place took it for.
+    pub(super) taken_for: std::cell::RefCell<BTreeMap<Place, Type>>,
 }
 
 impl Knobs {

@@ -11,9 +11,19 @@ use super::writer::{Nulls, Translated, Writer};
 use crate::value::{Coercion, Data, Formula, Type, Value, YamlPlace};
 
 /// A call that stands for its argument written as a YAML document inside a `|` scalar.
-pub const EMBEDDED_YAML: &str = "embedded YAML";
-/// A call that stands for the action that is its argument.
-pub const ACTION: &str = "action";
+const EMBEDDED_YAML: &str = "embedded YAML";
+/// A call that stands for the template expression that is its argument.
+pub(super) const ACTION: &str = "action";
+
+/// A string that is written as the YAML of `document`, nulls included.
+pub fn embedded(document: Value) -> Value {
+    Value::call(EMBEDDED_YAML, Type::String, vec![document])
+}
+
+/// A value that Helm computes with `expression`.
+pub fn action(expression: &Pipeline, ty: Type) -> Value {
+    Value::call(ACTION, ty, vec![expression.to_string().into()])
+}
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Node {
@@ -115,9 +125,6 @@ impl Writer<'_> {
                 Formula::Call(name, arguments) if &**name == EMBEDDED_YAML => {
                     writer.embedded(&arguments[0])
                 }
-                Formula::Call(name, arguments) if &**name == ACTION => {
-                    Ok(Node::Inline(Pipeline::atom(arguments[0].as_str().unwrap_or_default())))
-                }
                 Formula::Index(whole, key) if narrowed_table(whole, key).is_some() => {
                     writer.node(&narrowed_table(whole, key).unwrap_or(Value::NULL))
                 }
@@ -174,7 +181,9 @@ impl Writer<'_> {
         let local = self.shared.names.get(value)?;
         self.usage.locals.push(local.clone());
         let template = self.shared.templates.get(local)?;
-        self.usage.variables.extend(value.reach().variables);
+        for name in value.reach().variables {
+            self.variable(&name);
+        }
         let context = Pipeline::atom(if self.loops.is_empty() { "." } else { "$" });
         let include = Pipeline::call("include", [Pipeline::string(template), context]);
         Some(if value.ty() == Type::String {

@@ -7,6 +7,46 @@ use super::scalar::{escape_actions, is_printable};
 use super::writer::{Translated, Writer};
 use crate::value::{Formula, Type, Value};
 
+/// The named templates of one chart that hold long texts.
+#[derive(Default)]
+pub struct Definitions {
+    bodies: indexmap::IndexMap<String, String>,
+    /// How many of them stand in a file already.
+    written: usize,
+}
+
+impl Definitions {
+    /// Gives the name to include it by.
+    fn add(&mut self, stem: &str, body: String) -> String {
+        let numbered = (2..=self.bodies.len() + 2).map(|number| format!("{stem}.{number}"));
+        let is_free = |name: &String| {
+            self.bodies
+                .get_full(name)
+                .is_none_or(|(at, _, other)| at >= self.written && *other == body)
+        };
+        let name = std::iter::once(format!("text.{stem}"))
+            .chain(numbered.map(|name| format!("text.{name}")))
+            .find(is_free)
+            .unwrap_or_default();
+        self.bodies.insert(name.clone(), body);
+        name
+    }
+
+    /// The text that defines those added since the last call.
+    pub fn take_new(&mut self) -> String {
+        let start = std::mem::replace(&mut self.written, self.bodies.len());
+        self.bodies[start..].iter().map(|(name, body)| definition(name, body)).collect()
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    pub(super) fn truncate(&mut self, count: usize) {
+        self.bodies.truncate(count);
+    }
+}
+
 impl Writer<'_> {
     pub(super) fn formatted(&mut self, parts: &[Value]) -> Translated {
         if parts.iter().any(has_lines) {
@@ -39,16 +79,13 @@ impl Writer<'_> {
             .chain(self.field.as_deref())
             .collect::<Vec<_>>()
             .join(".");
-        let earlier = self.texts.iter().filter(|(name, _)| name.starts_with(&stem)).count();
-        let name = if earlier == 0 { stem } else { format!("{stem}.{}", earlier + 1) };
+        let name = self.definitions.add(&stem, body);
         let context = if self.loops.is_empty() {
             Pipeline::atom(".")
         } else {
             Pipeline::call("dict", context)
         };
-        let include = Pipeline::call("include", [Pipeline::string(&name), context]);
-        self.texts.push((name, body));
-        Ok(include)
+        Ok(Pipeline::call("include", [Pipeline::string(&name), context]))
     }
 
     /// Template text that prints a string.

@@ -9,6 +9,7 @@ use super::input::Inputs;
 use super::knob::{Knobs, Place, Supply};
 use super::pipeline::Pipeline;
 use super::print::Printer;
+use super::text::Definitions;
 use crate::diagnostic::Span;
 use crate::eval::Guard;
 use crate::syntax::ast::{BinaryOperator, Name, UnaryOperator};
@@ -97,8 +98,7 @@ pub struct Writer<'a> {
     /// Words that name the resource, then the key that is being written.
     pub(super) site: Vec<String>,
     pub(super) field: Option<Rc<str>>,
-    /// Named templates that hold long texts, by name.
-    pub(super) texts: Vec<(String, String)>,
+    pub(super) definitions: &'a mut Definitions,
 }
 
 impl<'a> Writer<'a> {
@@ -106,6 +106,7 @@ impl<'a> Writer<'a> {
         knobs: &'a Knobs,
         inputs: &'a mut Inputs,
         shared: &'a Shared,
+        definitions: &'a mut Definitions,
         site: Vec<String>,
     ) -> Self {
         Self {
@@ -120,7 +121,7 @@ impl<'a> Writer<'a> {
             in_secret: false,
             site,
             field: None,
-            texts: Vec::new(),
+            definitions,
         }
     }
 
@@ -131,7 +132,7 @@ impl<'a> Writer<'a> {
         })?;
         let mut printer = Printer::for_template();
         printer.pieces(&pieces, 0);
-        Ok(self.take_texts() + &printer.finish())
+        Ok(printer.finish())
     }
 
     /// The body of the named template for a shared local.
@@ -146,11 +147,6 @@ impl<'a> Writer<'a> {
         Ok(text)
     }
 
-    /// The named templates that the text so far calls.
-    pub fn take_texts(&mut self) -> String {
-        self.texts.drain(..).map(|(name, text)| super::text::definition(&name, &text)).collect()
-    }
-
     /// Runs `translate`, and forgets all that it noted if it fails.
     pub(super) fn attempt<T>(
         &mut self,
@@ -163,14 +159,14 @@ impl<'a> Writer<'a> {
             usage.inputs.len(),
             usage.demands.len(),
         ];
-        let (inputs, texts) = (self.inputs.count(), self.texts.len());
+        let (inputs, texts) = (self.inputs.count(), self.definitions.count());
         translate(self).inspect_err(|_| {
             self.usage.variables.truncate(before[0]);
             self.usage.in_the_open.truncate(before[1]);
             self.usage.inputs.truncate(before[2]);
             self.usage.demands.truncate(before[3]);
             self.inputs.truncate(inputs);
-            self.texts.truncate(texts);
+            self.definitions.truncate(texts);
         })
     }
 
@@ -222,6 +218,18 @@ impl<'a> Writer<'a> {
     pub(super) fn demand(&mut self, value: &Value, demand: Demand) -> bool {
         let Some(place) = Place::of(value) else { return false };
         let holds = self.knobs.samples(&place).iter().all(|sample| demand.admits(sample));
+        let holds = holds
+            && match &demand {
+                Demand::Type(ty) => {
+                    self.knobs
+                        .taken_for
+                        .borrow_mut()
+                        .entry(place.clone())
+                        .or_insert_with(|| ty.clone())
+                        == ty
+                }
+                _ => true,
+            };
         if holds {
             self.usage.demands.push((place, demand));
         }

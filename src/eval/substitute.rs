@@ -76,6 +76,9 @@ fn recompute(value: &Value, formula: &Formula, replace: &Replace<'_>) -> Result<
         Formula::Call(name, arguments) => {
             let arguments = all(arguments)?;
             // What needs files or the evaluator itself stays a call.
+            if name.starts_with("file") || &**name == "abspath" {
+                return rebuilt(Formula::Call(name.clone(), arguments));
+            }
             let computed = functions::call(name, arguments.clone(), &no_files());
             computed.or_else(|_| rebuilt(Formula::Call(name.clone(), arguments)))
         }

@@ -68,7 +68,13 @@ impl Frame<'_> {
     pub fn template_file(self, arguments: &[Value], span: Span) -> Evaluated {
         Self::template_function("templatefile", arguments, span, |path, variables| {
             let text = files::read_text(self.machine.files, path).at(span)?;
-            self.render(&files::path::normalize(path), &text, Exposure::Quotable, variables, span)
+            self.render(
+                &self.machine.files.stored_at(&files::path::normalize(path)),
+                &text,
+                Exposure::Quotable,
+                variables,
+                span,
+            )
         })
     }
 

@@ -1,11 +1,14 @@
 //! From what a variable is given to the value that a module sees.
 
+use std::rc::Rc;
+
 use super::constraint::Constraint;
 use super::error::Evaluated;
 use super::scope::{Machine, NoNames};
-use crate::config::Variable;
-use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::value::Value;
+use crate::config::{Assigned, Variable};
+use crate::diagnostic::{Code, Diagnostic, Exposure, Span};
+use crate::syntax;
+use crate::value::{Type, Value};
 
 /// Applies the default, `nullable` and the type. `None` is a variable with no value.
 pub fn settle(
@@ -38,5 +41,31 @@ pub fn settle(
             Err(Diagnostic::error(Code::InvalidVariable, message).at(span).into())
         }
         None => Ok(Some(value)),
+    }
+}
+/// The value that a var file, the environment or the command line gives to a root variable.
+pub fn assigned(
+    declaration: &Variable,
+    constraint: &Constraint,
+    assigned: &Assigned,
+    machine: &Machine<'_>,
+) -> Evaluated<(Value, Span)> {
+    match assigned {
+        Assigned::Expression(expression) => {
+            Ok((machine.evaluate(expression, &NoNames)?, expression.span))
+        }
+        Assigned::Value(value) => Ok((value.clone(), declaration.header)),
+        // Terraform takes the text as it is, unless the declared type calls for more.
+        Assigned::Text(text)
+            if declaration.constraint.is_none() || Type::is_primitive(&constraint.ty()) =>
+        {
+            Ok((text.as_str().into(), declaration.header))
+        }
+        Assigned::Text(text) => {
+            let place = format!("<value of var.{}>", declaration.name);
+            let file = machine.sources.add(place, Rc::from(text.as_str()), Exposure::Confidential);
+            let expression = syntax::parse_expression(file, text)?;
+            Ok((machine.evaluate(&expression, &NoNames)?, declaration.header))
+        }
     }
 }

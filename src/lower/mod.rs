@@ -1,10 +1,15 @@
 //! Turns resource instances into Kubernetes objects and Helm releases: one adapter a family.
 
 mod context;
+mod family;
 pub mod kubectl;
 pub mod local_data;
 pub mod manifest;
 pub mod release;
+mod secret_sources;
+mod secrets;
 pub mod typed;
 
 pub use context::{Context, Keep, Stop};
+pub use family::{Family, Payload, Providers};
+pub use secrets::{Concealer, is_typed_secret};

@@ -7,8 +7,9 @@ use crate::chart::Knobs;
 use crate::config::{Module, ResourceName};
 use crate::diagnostic::Span;
 use crate::eval::Guard;
-use crate::kubernetes::{GroupKind, Object};
+use crate::kubernetes::GroupKind;
 use crate::lower::Keep;
+pub use crate::lower::Payload;
 use crate::lower::release::Release;
 use crate::syntax::ast::Name;
 use crate::value::Value;
@@ -110,12 +111,6 @@ pub struct Member {
     /// It never holds a secret's value: each is an unknown that is marked.
     pub payload: Payload,
     pub placement: Placement,
-}
-
-#[derive(Debug, Clone)]
-pub enum Payload {
-    Object(Object),
-    Release(Box<Release>),
 }
 
 /// Meaningless until the plan is ordered.

@@ -139,3 +139,9 @@ impl Settings {
         format!("{}-root", self.name)
     }
 }
+
+/// Text as the name of a Kubernetes object: lower case, with `-` for anything unusual.
+pub fn dns_label(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
+}

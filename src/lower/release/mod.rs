@@ -69,6 +69,11 @@ pub fn is_argocd(arguments: &Value) -> bool {
     chart_name(arguments).is_some_and(known::is_argocd)
 }
 
+/// Whether a release with these arguments must be running before Argo CD can sync anything.
+pub fn is_foundation(arguments: &Value) -> bool {
+    chart_name(arguments).and_then(known::foundation).is_some()
+}
+
 /// The public chart that the arguments name. A local folder's name says too little.
 fn chart_name(arguments: &Value) -> Option<&str> {
     let chart = arguments.get("chart")?;

@@ -1,0 +1,91 @@
+//! Finds what stands in the way of writing a block with its variables live.
+
+use std::collections::BTreeSet;
+
+use super::Settings;
+use super::keep;
+use super::pass::Lowered;
+use crate::chart::{Definitions, Inputs, Knobs, Shared, Supply, Writer};
+use crate::lower::{Keep, Payload, Stop};
+use crate::syntax::ast::Name;
+use crate::value::Value;
+
+pub enum Hindrance {
+    /// These variables cannot stay live. With them fixed, the block may be written.
+    Variables(BTreeSet<Name>, String),
+    /// Nothing points at a variable; the block is kept unless fixing all of its own helps.
+    Block(Keep),
+}
+
+pub fn hindrances(lowered: &Lowered, knobs: &Knobs, settings: &Settings) -> Vec<Hindrance> {
+    let written = |names: &BTreeSet<Name>| -> BTreeSet<Name> {
+        let is_written = |name: &&Name| {
+            knobs.by_name.get(*name).is_some_and(|knob| knob.supply == Supply::Written)
+        };
+        names.iter().filter(is_written).cloned().collect()
+    };
+    let blame = |keep: Keep, value: &Value, reason: String| {
+        let variables = written(&value.reach().variables);
+        vec![if variables.is_empty() {
+            Hindrance::Block(keep)
+        } else {
+            Hindrance::Variables(variables, reason)
+        }]
+    };
+    if let Some((keep, value)) = keep::by_outcome(lowered, settings) {
+        let reason = match (&lowered.outcome, lowered.first_error()) {
+            (Err(Stop::NeedsKnown { what, .. }), _) => format!("it decides {what}"),
+            (Err(Stop::Failed), Some(error)) => {
+                format!("another value could be an error ({})", error.code)
+            }
+            _ => "with another value the resource could not move".to_owned(),
+        };
+        return blame(keep, &value, reason);
+    }
+    let Ok(payload) = &lowered.outcome else {
+        return vec![Hindrance::Block(Keep::new(
+            "it cannot be evaluated without its values",
+            "give --var-file or --var",
+        ))];
+    };
+    let swallowed = written(&lowered.swallowed);
+    if !swallowed.is_empty() {
+        return vec![Hindrance::Variables(
+            swallowed,
+            "Terraform makes a secret from it".to_owned(),
+        )];
+    }
+    let content = payload.content();
+    if content.is_wholly_known() && lowered.guards.is_empty() {
+        return Vec::new();
+    }
+    let (mut inputs, shared, mut definitions) =
+        (Inputs::default(), Shared::default(), Definitions::default());
+    let mut writer = Writer::new(knobs, &mut inputs, &shared, &mut definitions, Vec::new());
+    let content = if matches!(payload, Payload::Release(_)) {
+        crate::chart::embedded(content)
+    } else {
+        content
+    };
+    let outcome = writer.document(&lowered.guards, &content);
+    let obstacles = writer.usage.obstacles.into_iter();
+    let found: Vec<_> = obstacles
+        .map(|obstacle| {
+            Hindrance::Variables(
+                obstacle.variables,
+                format!("Helm has no exact form of {}", obstacle.what),
+            )
+        })
+        .collect();
+    match outcome {
+        Err(why) if found.is_empty() => {
+            let conditions = lowered.conditions();
+            blame(
+                keep::for_unknown("its `count` or `for_each`", &conditions),
+                &conditions,
+                format!("Helm has no exact form of {}", why.0),
+            )
+        }
+        _ => found,
+    }
+}

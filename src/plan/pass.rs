@@ -1,0 +1,175 @@
+//! One evaluation of the configuration, lowered to objects and releases.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::planner::Configuration;
+use crate::diagnostic::Diagnostic;
+use crate::eval::{
+    BlockId, Errors, Evaluated, Evaluator, Guard, Instance, Machine, Outline, OutlineBlock,
+};
+use crate::kubernetes::{Catalog, Object};
+use crate::lower::{Concealer, Context, Family, Payload, Providers, Stop};
+use crate::syntax::ast::Name;
+use crate::value::Value;
+
+pub struct Lowered {
+    pub environment: usize,
+    /// `None` where `count` or `for_each` itself failed.
+    pub address: Option<String>,
+    pub guards: Vec<Guard>,
+    /// With no secret's value in it. Null if they could not be evaluated.
+    pub arguments: Value,
+    pub outcome: Result<Payload, Stop>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Variables that went into a secret's expression, which Terraform must compute.
+    pub swallowed: BTreeSet<Name>,
+}
+
+#[derive(Default)]
+pub struct Pass {
+    /// In the order of the outline's blocks.
+    pub blocks: Vec<Vec<Lowered>>,
+    pub violations: Vec<Diagnostic>,
+    pub null_tested: Vec<Value>,
+    pub revealed: Vec<Value>,
+    /// By environment.
+    pub open_locals: Vec<Vec<(Name, Value)>>,
+}
+
+pub struct Run<'r, 'a> {
+    pub input: &'r Configuration<'a>,
+    pub outline: &'r Outline<'a>,
+    /// Definitions from outside this pass.
+    pub crds: &'r [Object],
+    pub skipped: &'r dyn Fn(BlockId) -> bool,
+}
+
+impl Run<'_, '_> {
+    /// Adds the next environment to a pass.
+    pub fn environment(
+        &self,
+        pass: &mut Pass,
+        variables: &BTreeMap<Name, Evaluated>,
+        workspace: &str,
+    ) {
+        let (input, environment) = (self.input, pass.open_locals.len());
+        let machine = Machine::new(input.files, input.sources);
+        let evaluation = Evaluator::new(machine, input.root, variables, workspace, &Providers)
+            .run(self.outline, self.skipped);
+        let mut catalog = Catalog::default();
+        self.crds.iter().for_each(|crd| catalog.learn(crd));
+        let mut blocks = Vec::new();
+        for ((_, block), evaluated) in self.outline.blocks().zip(evaluation.blocks) {
+            let unexpanded = evaluated
+                .unexpanded
+                .into_iter()
+                .map(|(guards, errors)| Lowered::failed(environment, None, guards, &errors));
+            let read: Vec<Lowered> = evaluated
+                .instances
+                .into_iter()
+                .map(|instance| self.read(block, instance, environment))
+                .chain(unexpanded)
+                .collect();
+            read.iter().flat_map(Lowered::definitions).for_each(|crd| catalog.learn(crd));
+            blocks.push(read);
+        }
+        pass.blocks.resize_with(blocks.len(), Vec::new);
+        for (((_, block), read), all) in self.outline.blocks().zip(blocks).zip(&mut pass.blocks) {
+            all.extend(read.into_iter().map(|lowered| self.finish(block, lowered, &catalog)));
+        }
+        pass.violations.extend(evaluation.violations);
+        pass.null_tested.extend(evaluation.null_tested);
+        pass.revealed.extend(evaluation.revealed);
+        pass.open_locals.push(evaluation.open_locals);
+    }
+
+    fn context<'c>(
+        &'c self,
+        block: &OutlineBlock<'c>,
+        arguments: Value,
+        diagnostics: Vec<Diagnostic>,
+    ) -> (Family, Context<'c>) {
+        let (resource, files, default_namespace) =
+            (block.resource, self.input.files, &self.input.settings.namespace);
+        (
+            Family::of(&resource.name).unwrap_or(Family::Typed),
+            Context { resource, arguments, files, default_namespace, diagnostics },
+        )
+    }
+
+    fn read(&self, block: &OutlineBlock<'_>, instance: Instance, environment: usize) -> Lowered {
+        let Instance { address, guards, arguments, external } = instance;
+        let (family, mut context) = match arguments {
+            Ok(arguments) => self.context(block, arguments, Vec::new()),
+            Err(errors) => return Lowered::failed(environment, Some(address), guards, &errors),
+        };
+        let mut concealer = Concealer::new(&external);
+        let outcome = family.read(&mut context, &mut concealer);
+        let Context { arguments, diagnostics, .. } = context;
+        Lowered {
+            environment,
+            address: Some(address),
+            guards,
+            arguments,
+            outcome,
+            diagnostics,
+            swallowed: concealer.swallowed,
+        }
+    }
+
+    fn finish(&self, block: &OutlineBlock<'_>, lowered: Lowered, catalog: &Catalog) -> Lowered {
+        let (family, mut context) = self.context(block, lowered.arguments, lowered.diagnostics);
+        let mut outcome =
+            lowered.outcome.and_then(|payload| family.finish(&mut context, payload, catalog));
+        let Context { arguments, mut diagnostics, .. } = context;
+        if outcome.is_ok() && diagnostics.iter().any(Diagnostic::is_error) {
+            outcome = Err(Stop::Failed);
+        }
+        for diagnostic in &mut diagnostics {
+            diagnostic.address.get_or_insert_with(|| {
+                lowered.address.clone().unwrap_or_else(|| block.address.clone())
+            });
+        }
+        Lowered { arguments, outcome, diagnostics, ..lowered }
+    }
+}
+
+impl Lowered {
+    fn failed(
+        environment: usize,
+        address: Option<String>,
+        guards: Vec<Guard>,
+        errors: &Errors,
+    ) -> Self {
+        let (diagnostics, swallowed) = (errors.diagnostics().to_vec(), BTreeSet::new());
+        Self {
+            environment,
+            address,
+            guards,
+            arguments: Value::NULL,
+            outcome: Err(Stop::Failed),
+            diagnostics,
+            swallowed,
+        }
+    }
+
+    /// The CRDs that it is, or that its chart holds.
+    pub fn definitions(&self) -> &[Object] {
+        match &self.outcome {
+            Ok(Payload::Object(object)) if object.kind() == "CustomResourceDefinition" => {
+                std::slice::from_ref(object)
+            }
+            Ok(Payload::Release(release)) => &release.crds,
+            _ => &[],
+        }
+    }
+
+    pub fn first_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|diagnostic| diagnostic.is_error())
+    }
+
+    /// All that decides whether it exists, as one value.
+    pub fn conditions(&self) -> Value {
+        Value::tuple(self.guards.iter().map(|guard| guard.subject().clone()))
+    }
+}
