@@ -28,6 +28,7 @@ pattern!(
         | r"^/metadata/(uid|resourceVersion|generation|creationTimestamp|managedFields)$"
         | r"/annotations/(argocd\.argoproj\.io/|meta\.helm\.sh/|deployment\.kubernetes\.io/)"
         | r"/annotations/(kubectl\.kubernetes\.io/last-applied|deprecated\.daemonset)"
+        | r"/annotations/autoscaling\.alpha\.kubernetes\.io/(conditions|current-metrics)$"
         | r"^/metadata/labels/app\.kubernetes\.io/managed-by$"
         | r"controller-uid$"
 );
