@@ -1,9 +1,13 @@
 //! Scenarios against real Terraform, Helm, Kubernetes and Argo CD. None is ever skipped.
 
 mod broken;
+mod environments;
+mod gate;
+mod live_values;
 mod manifests;
 mod other_values;
 mod releases;
+mod round_trip;
 mod schema_table;
 mod stock_argocd;
 mod typed;
@@ -24,6 +28,10 @@ type Scenario = fn(&Bench) -> Result<String>;
 
 const SCENARIOS: &[(&str, Scenario)] = &[
     ("schema-table", schema_table::run),
+    ("round-trip", round_trip::run),
+    ("live-values", live_values::run),
+    ("environments", environments::run),
+    ("gate", gate::run),
     ("same-manifests", manifests::run),
     ("same-typed", typed::run),
     ("same-releases", releases::run),

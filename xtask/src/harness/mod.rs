@@ -2,8 +2,10 @@
 
 mod applications;
 mod charts;
+mod draw;
 mod objects;
 mod project;
+mod rendering;
 mod same;
 
 use std::path::{Path, PathBuf};
@@ -13,8 +15,10 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 pub use applications::{assert_waves, settled_applications};
+pub use draw::{AWKWARD, Draw};
 pub use objects::{assert_same, live_objects};
 pub use project::Project;
+pub use rendering::{Helm, difference, first_difference, read_objects, rendered_objects};
 pub use same::{Comparison, Ordering, sync};
 
 use crate::lab::{Cluster, Tools};
