@@ -136,3 +136,6 @@ fn tidied(
     });
     diagnostics
 }
+
+#[cfg(test)]
+mod tests;

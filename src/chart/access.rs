@@ -15,7 +15,7 @@ impl Writer<'_> {
                 if *element != Type::String || self.may_be_null(value) {
                     return blocked("the order of this set");
                 }
-                Ok(raw.pipe("uniq").pipe("sortAlpha"))
+                Ok(raw.into_set())
             }
             _ => Ok(raw),
         }
@@ -30,9 +30,10 @@ impl Writer<'_> {
         match value.formula() {
             Some(Formula::Variable(name)) => Ok(self.variable(name)),
             Some(formula @ (Formula::Key(over) | Formula::Element(over))) => {
-                let Some(open) = self.loops.iter().rfind(|open| open.id == over.id) else {
+                let Some(open) = self.loops.iter_mut().rfind(|open| open.id == over.id) else {
                     return blocked("an element's position after a filter");
                 };
+                open.uses_key |= matches!(formula, Formula::Key(_));
                 let key = open.key.as_ref().filter(|_| matches!(formula, Formula::Key(_)));
                 Ok(Pipeline::atom(key.unwrap_or(&open.element)))
             }

@@ -2,13 +2,10 @@
 
 use super::demand::{Demand, TextRule};
 use super::input::attribute_words;
-use super::knob::{Place, Supply};
+use super::knob::Supply;
 use super::pipeline::Pipeline;
 use super::writer::{Translated, Writer, blocked};
 use crate::value::{Coercion, Formula, Type, Value, YamlPlace};
-
-/// The named template that types a string as `--set` does.
-pub const SET_VALUE: &str = "tf2argo.setValue";
 
 impl Writer<'_> {
     pub(super) fn converted(&mut self, source: &Value, ty: &Type) -> Translated {
@@ -31,7 +28,7 @@ impl Writer<'_> {
                 Type::Set(element) if **element != Type::Dynamic || from.is_sequence() => {
                     let list =
                         Value::unknown(Type::list(Type::String), Formula::Convert(source.clone()));
-                    Ok(self.translate(&list)?.pipe("uniq").pipe("sortAlpha"))
+                    Ok(self.translate(&list)?.into_set())
                 }
                 _ if fits && self.demand(source, Demand::Type(ty.clone())) => self.raw(source),
                 _ => blocked("a conversion of a value that has no declared type"),
@@ -59,7 +56,7 @@ impl Writer<'_> {
             (_, Type::Set(element))
                 if **element == Type::String && from.element() == Type::String =>
             {
-                Ok(self.expression(source)?.pipe("uniq").pipe("sortAlpha"))
+                Ok(self.expression(source)?.into_set())
             }
             (_, Type::List(element) | Type::Map(element)) if from.element() == **element => {
                 self.container(source)
@@ -89,11 +86,7 @@ impl Writer<'_> {
             }
             Coercion::Integer => {
                 let number = self.integer(&without_yaml(source), &Demand::Integer)?;
-                Ok(if matches!(source.formula(), Some(Formula::Binary(..) | Formula::Key(_))) {
-                    number
-                } else {
-                    number.pipe("int64")
-                })
+                Ok(if super::expression::is_int(source) { number } else { number.pipe("int64") })
             }
             Coercion::TenDigits => {
                 let number = self.expression(source)?.wrapped("float64");
@@ -114,28 +107,10 @@ impl Writer<'_> {
             Coercion::SetString if self.conforms(source, TextRule::InSet) => {
                 self.expression(source)
             }
-            Coercion::SetAuto
-                if self.is_written(source) && self.conforms(source, TextRule::WholeSet) =>
-            {
-                self.expression(source)
-            }
-            Coercion::SetAuto if self.conforms(source, TextRule::InSet) => {
-                self.usage.helpers.push(SET_VALUE);
-                let typed = Pipeline::call(
-                    "include",
-                    [Pipeline::string(SET_VALUE), self.expression(source)?],
-                );
-                Ok(typed.pipe("fromJsonArray").pipe("first"))
-            }
-            Coercion::SetAuto | Coercion::SetString => blocked("the escapes in a `set` value"),
+            Coercion::SetString => blocked("the escapes in a `set` value"),
             Coercion::ChecksumOrder => blocked("the order in which the provider sends a set"),
             _ => blocked("the provider's conversion of this value"),
         }
-    }
-
-    fn is_written(&self, value: &Value) -> bool {
-        let knob = Place::of(value).and_then(|place| self.knobs.by_name.get(&place.variable));
-        knob.is_some_and(|knob| knob.supply == Supply::Written)
     }
 
     pub(super) fn through_yaml(&mut self, place: YamlPlace, text: &Value) -> Translated {

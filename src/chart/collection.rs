@@ -120,17 +120,13 @@ impl Writer<'_> {
             }
             _ => return blocked("a loop over a value that has no declared type"),
         };
-        let header = match over.collection.ty() {
-            Type::Set(_) => format!("{element} := {collection}"),
-            _ => format!("{key}, {element} := {collection}"),
-        };
-        self.loops.push(OpenLoop {
-            id: over.id,
-            key: Some(key).filter(|_| !matches!(over.collection.ty(), Type::Set(_))),
-            element,
-        });
+        let key = Some(key).filter(|_| !matches!(over.collection.ty(), Type::Set(_)));
+        self.loops.push(OpenLoop { id: over.id, key, element: element.clone(), uses_key: false });
         let result = body(self);
-        self.loops.pop();
+        let header = match self.loops.pop().filter(|open| open.uses_key).and_then(|open| open.key) {
+            Some(key) => format!("{key}, {element} := {collection}"),
+            None => format!("{element} := {collection}"),
+        };
         Ok(((header, collection), result?))
     }
 

@@ -61,8 +61,6 @@ pub enum TextRule {
     InBlock,
     /// `--set` takes it as it is.
     InSet,
-    /// `--set` takes it as it is, and as a string.
-    WholeSet,
     Decimal,
     Digits,
     OctalDigits,
@@ -100,12 +98,6 @@ impl TextRule {
             Self::DoubleQuoted => ("^[ !#-\\[\\]-~]*$", None),
             Self::InBlock => ("^[!-~]([ -~]*[!-~])?$", None),
             Self::InSet => ("^([^,\\\\{][^,\\\\]*)?$", None),
-            Self::WholeSet => (
-                "^([^,\\\\{][^,\\\\]*)?$",
-                Some(
-                    "^(0|[1-9][0-9]*|[+-][0-9]+|[tT][rR][uU][eE]|[fF][aA][lL][sS][eE]|[nN][uU][lL][lL])$",
-                ),
-            ),
             Self::Decimal => ("^-?(0|[1-9][0-9]{0,8})(\\.[0-9]{1,6})?$", None),
             Self::Digits => ("^-?(0|[1-9][0-9]{0,14})$", None),
             Self::OctalDigits => ("^0[0-7]{1,4}$", None),

@@ -15,7 +15,13 @@ const WIDEST_LITERAL: usize = 400;
 impl Writer<'_> {
     /// Gives nil where the value is null.
     pub(super) fn expression(&mut self, value: &Value) -> Translated {
-        let value = &self.settled(value);
+        let is_test = matches!(value.formula(), Some(Formula::Unary(..) | Formula::Binary(..)))
+            && value.ty() == Type::Bool;
+        let value = &if is_test {
+            self.simplified(value).sensitive_if(value.is_sensitive())
+        } else {
+            self.settled(value)
+        };
         self.marked_by(value, |writer| {
             writer
                 .attempt(|writer| writer.translate(value))
@@ -110,7 +116,14 @@ impl Writer<'_> {
             return if self.knobs.is_nullable(&place) { test } else { false.into() };
         }
         match value.formula() {
-            Some(Formula::Conditional(..)) => self.simplified(&test),
+            Some(Formula::Conditional(condition, then, otherwise)) => {
+                let condition = self.simplified(condition);
+                let then = self.assuming(&condition, |writer| writer.is_null(then));
+                let otherwise =
+                    self.assuming(&condition.negated(), |writer| writer.is_null(otherwise));
+                Value::choice(condition, then, otherwise)
+            }
+            Some(Formula::Fails(_)) => false.into(),
             Some(Formula::Convert(source) | Formula::InYaml(_, source)) => self.is_null(source),
             Some(Formula::Coerce(coercion, source)) if *coercion != Coercion::OmitZero => {
                 self.is_null(source)
@@ -311,7 +324,11 @@ impl Writer<'_> {
             (Type::Number, Type::Number)
                 if !(is_equality && (self.may_be_null(left) || self.may_be_null(right))) =>
             {
-                [self.float(left)?, self.float(right)?]
+                if is_int(left) && is_int(right) {
+                    [self.present(left)?, self.present(right)?]
+                } else {
+                    [self.float(left)?, self.float(right)?]
+                }
             }
             _ => {
                 return blocked(format!(
@@ -408,6 +425,19 @@ impl Writer<'_> {
                 self.demand(&crate::value::Loop::over(collection.clone()).element(), demand.clone())
             }
         }
+    }
+}
+
+/// Whether Helm holds a number as an integer, where it holds a chart value as a float.
+pub(super) fn is_int(number: &Value) -> bool {
+    match number.formula() {
+        None => number.as_number().is_some_and(Number::is_integer),
+        Some(Formula::Call(name, _)) => matches!(&**name, "length" | "min" | "max"),
+        Some(Formula::Binary(..) | Formula::Unary(..)) => number.reach().externals.is_empty(),
+        Some(formula) => matches!(
+            formula,
+            Formula::Key(_) | Formula::Coerce(Coercion::Integer | Coercion::Octal, _)
+        ),
     }
 }
 

@@ -19,7 +19,6 @@ mod schema;
 mod text;
 mod writer;
 
-pub use coercion::SET_VALUE;
 pub use demand::Demand;
 pub use input::{Input, Inputs};
 pub use knob::{Knob, Knobs, Place, Supply};

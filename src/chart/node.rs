@@ -148,24 +148,15 @@ impl Writer<'_> {
 
     fn scalar(&mut self, value: &Value) -> Translated<Node> {
         let expression = self.expression(value)?;
-        let is_printed_whole = matches!(
-            value.formula(),
-            Some(
-                Formula::Coerce(Coercion::Integer | Coercion::Octal, _)
-                    | Formula::Binary(..)
-                    | Formula::Key(_)
-            )
-        ) && value.reach().externals.is_empty()
-            || matches!(value.formula(), Some(Formula::Coerce(Coercion::Integer, _)));
         let ty = match value.formula() {
             Some(Formula::InYaml(YamlPlace::WholePlain, text)) => unstringed(text).ty(),
-            Some(Formula::Coerce(Coercion::IntOrString | Coercion::SetAuto, _)) => Type::Dynamic,
+            Some(Formula::Coerce(Coercion::IntOrString, _)) => Type::Dynamic,
             _ => value.ty(),
         };
         Ok(Node::Inline(match ty {
             Type::String if !mentions_deleted_text(value) => expression.pipe("quote"),
             Type::Bool => expression,
-            Type::Number if is_printed_whole => expression,
+            Type::Number if super::expression::is_int(value) => expression,
             _ => expression.pipe("toJson"),
         }))
     }

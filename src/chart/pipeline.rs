@@ -40,6 +40,12 @@ impl Pipeline {
         if self.is_atom { Self::call(function, [self]) } else { self.pipe(function) }
     }
 
+    /// A list of strings without repeats, in the order of a Terraform set.
+    pub fn into_set(self) -> Self {
+        const STEPS: &str = "uniq | sortAlpha";
+        if self.text.ends_with(STEPS) { self } else { self.pipe(STEPS) }
+    }
+
     pub fn field(self, name: &str) -> Self {
         // Helm's `.Values` has methods of these names, which would win.
         const METHODS: [&str; 5] = ["AsMap", "Encode", "PathValue", "Table", "YAML"];

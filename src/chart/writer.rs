@@ -81,6 +81,7 @@ pub(super) struct OpenLoop {
     /// A set has none.
     pub key: Option<String>,
     pub element: String,
+    pub uses_key: bool,
 }
 
 pub struct Writer<'a> {

@@ -78,12 +78,8 @@ fn failure_test(value: &Value) -> Option<Value> {
             failure_test(operand)
         }
         Formula::Conditional(condition, then, otherwise) => {
-            let (then, otherwise) = (failure_test(then)?, failure_test(otherwise)?);
-            let branch_fails = match (then.as_bool(), otherwise.as_bool()) {
-                (Some(true), Some(false)) => condition.clone(),
-                (Some(false), Some(true)) => condition.negated(),
-                _ => Value::conditional(condition.clone(), then, otherwise),
-            };
+            let branch_fails =
+                Value::choice(condition.clone(), failure_test(then)?, failure_test(otherwise)?);
             any([failure_test(condition), Some(branch_fails)])
         }
         _ => None,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write as _;
 
 use super::{OWN_VALUES, Renderer, environments};
-use crate::chart::{self, Pipeline, SET_VALUE, Shared, Supply, Usage, Writer, scalar};
+use crate::chart::{self, Pipeline, Shared, Supply, Usage, Writer, scalar};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::Guard;
 use crate::plan::Block;
@@ -14,10 +14,9 @@ use crate::value::Value;
 pub const PROVIDED: &str = "tf2argo.provided";
 pub const REPLACING: &str = "tf2argo.replacing";
 
-const HELPERS: [(&str, &str); 3] = [
+const HELPERS: [(&str, &str); 2] = [
     (PROVIDED, include_str!("../../templates/helpers/provided.tpl")),
     (REPLACING, include_str!("../../templates/helpers/replacing.tpl")),
-    (SET_VALUE, include_str!("../../templates/helpers/set-value.tpl")),
 ];
 
 pub struct Document<'d> {

@@ -143,8 +143,6 @@ pub enum Coercion {
     ChecksumOrder,
     /// Null in place of `""`, `0` or `false`, which the provider does not send.
     OmitZero,
-    /// A string as the value of Helm's `--set`: a bool, null, an integer or a string.
-    SetAuto,
     /// A string as the value of Helm's `--set-string`.
     SetString,
 }

@@ -70,6 +70,15 @@ impl Value {
         }
     }
 
+    /// A conditional between two bools, which may be just the condition.
+    pub fn choice(condition: Self, then: Self, otherwise: Self) -> Self {
+        match (then.as_bool(), otherwise.as_bool()) {
+            (Some(true), Some(false)) => condition,
+            (Some(false), Some(true)) => condition.negated(),
+            _ => Self::conditional(condition, then, otherwise),
+        }
+    }
+
     /// An error that counts only if its branch is taken.
     pub fn failure(message: &str) -> Self {
         Self::unknown(Type::Dynamic, Formula::Fails(message.into()))
@@ -104,12 +113,7 @@ impl Value {
                 false.into()
             }
             Some(Formula::Conditional(condition, then, otherwise)) => {
-                let (then, otherwise) = (then.null_test(), otherwise.null_test());
-                match (then.as_bool(), otherwise.as_bool()) {
-                    (Some(true), Some(false)) => condition.clone(),
-                    (Some(false), Some(true)) => condition.negated(),
-                    _ => Self::conditional(condition.clone(), then, otherwise),
-                }
+                Self::choice(condition.clone(), then.null_test(), otherwise.null_test())
             }
             Some(Formula::Fails(_)) => self.clone(),
             Some(_) => {

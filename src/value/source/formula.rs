@@ -181,10 +181,6 @@ impl Printer<'_> {
             (Coercion::IntOrString, _) => ("try(parseint(@, 10), @)", binding::TERM),
             (Coercion::Octal, _) => ("parseint(@, 8)", binding::TERM),
             (Coercion::ChecksumOrder, _) => ("tolist(@)", binding::TERM),
-            (Coercion::SetAuto, _) => (
-                r#"try({ true = true, false = false, null = null }[lower(@)], parseint(regex("^(?:0|[-+1-9][0-9]*)$", @), 10), @)"#,
-                binding::TERM,
-            ),
             (Coercion::OmitZero, Type::String) => (r#"@ == "" ? null : @"#, binding::CONDITIONAL),
             (Coercion::OmitZero, Type::Number) => ("@ == 0 ? null : @", binding::CONDITIONAL),
             (Coercion::OmitZero, Type::Bool) => ("@ == false ? null : @", binding::CONDITIONAL),
