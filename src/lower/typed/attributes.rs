@@ -6,7 +6,7 @@ use std::convert::Infallible;
 
 use super::binding::{Argument, Block, Fallback, Fate};
 use super::provider::{Form, Nesting};
-use super::scalar::is_blank;
+use super::scalar::{is_blank, zero_of};
 use super::{blocks, quantity};
 use crate::kubernetes::Schema;
 use crate::value::{Entries, Formula, MappingKind, PathStep, Type, Value};
@@ -82,7 +82,7 @@ fn attribute(siblings: &Entries, argument: &Argument, external: &Value) -> Value
             ty.clone(),
             Formula::Index(external.clone(), argument.key.clone().into()),
         ),
-        None if given.is_null() => zero(ty),
+        None if given.is_null() => zero_of(ty),
         None => given.clone(),
     };
     as_stored(value.convert(ty).unwrap_or(value), argument)
@@ -105,16 +105,6 @@ fn list_of_blocks(given: &Value, inner: &Block, assigned: &Value) -> Value {
 /// For an argument that the server may assign, `""` and `0` ask it to.
 fn is_unset(given: &Value) -> bool {
     is_blank(given) && given.as_mapping().is_none() && given.as_bool().is_none()
-}
-
-/// The provider reads back an unset scalar as its zero.
-fn zero(ty: &Type) -> Value {
-    match ty {
-        Type::String => "".into(),
-        Type::Number => 0_i64.into(),
-        Type::Bool => false.into(),
-        _ => Value::null(ty.clone()),
-    }
 }
 
 /// With quantities in canonical form, and without null map values.

@@ -7,6 +7,7 @@ use super::binding::{Notation, Zero};
 use super::quantity;
 use crate::diagnostic::Fault;
 use crate::kubernetes::Schema;
+use crate::syntax::ast::BinaryOperator;
 use crate::value::{Coercion, Data, Formula, Type, Value};
 
 pub(super) struct Scalar<'a> {
@@ -63,31 +64,51 @@ impl Scalar<'_> {
         let is_plain_number = value.ty() == Type::Number && *self.declared == Type::String;
         let never_zero = is_plain_number || matches!(value.formula(), Some(Formula::Text(_)));
         let omits_zero = matches!(self.zero, Zero::Omitted(_)) && !never_zero;
-        let given = if omits_zero {
-            coerce(Coercion::OmitZero, self.declared.clone(), converted)
-        } else {
-            converted
-        };
-        let number_or_given = if is_plain_number { value } else { &given };
-        Ok(match (self.schema, self.notation) {
-            (Schema::Integer, Notation::Octal) => coerce(Coercion::Octal, Type::Number, given),
+        let source = if is_plain_number { value } else { &converted };
+        let sent = match (self.schema, self.notation) {
+            (Schema::Integer, Notation::Octal) => {
+                coerce(Coercion::Octal, Type::Number, converted.clone())
+            }
             (Schema::Integer, _) => {
-                coerce(Coercion::Integer, Type::Number, number_or_given.convert(&Type::Number)?)
+                coerce(Coercion::Integer, Type::Number, source.convert(&Type::Number)?)
             }
             (Schema::IntOrString, _) => {
-                coerce(Coercion::IntOrString, Type::Dynamic, number_or_given.clone())
+                coerce(Coercion::IntOrString, Type::Dynamic, source.clone())
             }
-            (Schema::Quantity, _) if !omits_zero => value.clone(),
-            (Schema::Bytes, Notation::Plain) => {
-                value.unless_null(Value::call("base64encode", Type::String, vec![given]))
-            }
-            _ => given,
+            (Schema::Quantity, _) => value.clone(),
+            (Schema::Bytes, Notation::Plain) => value.unless_null(Value::call(
+                "base64encode",
+                Type::String,
+                vec![converted.clone()],
+            )),
+            _ => converted.clone(),
+        };
+        // The test for zero goes outermost, where a chart can make an `if` of it.
+        Ok(if !omits_zero {
+            sent
+        } else if sent == converted {
+            coerce(Coercion::OmitZero, sent.ty(), sent)
+        } else {
+            let is_set =
+                Formula::Binary(BinaryOperator::NotEqual, converted, zero_of(self.declared));
+            let is_set = Value::unknown(Type::Bool, is_set);
+            value.unless_null(Value::conditional(is_set, sent, Value::NULL))
         })
     }
 }
 
 pub(super) fn coerce(coercion: Coercion, ty: Type, value: Value) -> Value {
     Value::unknown(ty, Formula::Coerce(coercion, value))
+}
+
+/// What the provider takes an unset argument for.
+pub(super) fn zero_of(ty: &Type) -> Value {
+    match ty {
+        Type::String => "".into(),
+        Type::Number => 0_i64.into(),
+        Type::Bool => false.into(),
+        _ => Value::null(ty.clone()),
+    }
 }
 
 pub(super) fn is_zero(value: &Value) -> bool {

@@ -39,17 +39,22 @@ fn a_value_of_the_right_type_stays_plain() {
 }
 
 #[test]
-fn only_a_string_that_stands_for_a_number_can_be_unset_by_being_empty() {
-    use Coercion::{Integer, OmitZero};
+fn zero_is_tested_for_only_where_sending_it_would_differ() {
+    let check_unless = |value: &Value, test: &str, inner| {
+        let Some(Formula::Conditional(_, value, _)) = value.formula() else { panic!("{value}") };
+        let Some(Formula::Conditional(is_set, number, _)) = value.formula() else {
+            panic!("{value}")
+        };
+        assert_eq!(is_set.to_string(), test);
+        check_coerced(number, &[Coercion::Integer], inner);
+    };
     let replicas = |value| workload("deployment", &format!("replicas = {value}"));
-    check_coerced(replicas("var.number").at(&["spec", "replicas"]), &[Integer], "var.number");
-    check_coerced(replicas("var.text").at(&["spec", "replicas"]), &[Integer, OmitZero], "var.text");
-    let deadline = pod("active_deadline_seconds = var.number");
-    check_coerced(
-        deadline.at(&["spec", "activeDeadlineSeconds"]),
-        &[Integer, OmitZero],
-        "var.number",
-    );
+    let at = ["spec", "replicas"];
+    check_coerced(replicas("var.number").at(&at), &[Coercion::Integer], "var.number");
+    check_unless(replicas("var.text").at(&at), r#"var.text != """#, "var.text");
+    let lowered = pod("active_deadline_seconds = var.number; runtime_class_name = var.text");
+    check_unless(lowered.at(&["spec", "activeDeadlineSeconds"]), "var.number != 0", "var.number");
+    check_coerced(lowered.at(&["spec", "runtimeClassName"]), &[Coercion::OmitZero], "var.text");
 }
 
 #[test]
