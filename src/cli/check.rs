@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use anstyle::AnsiColor;
 use anyhow::Result;
 use clap::{ArgMatches, Args};
 use similar::TextDiff;
@@ -13,7 +12,7 @@ use super::{Exit, console, convert, progress};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::files::path;
 use crate::output::{Change, Changes, LOCK_FILE, Project, moves};
-use crate::review::{counted, printable};
+use crate::review::{coloured, counted};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -92,14 +91,5 @@ fn unified_diff(out: &str, change: &Change) -> String {
     }
     let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&old, &new);
     let text = diff.unified_diff().header(&old_name, &new_name).to_string();
-    let coloured = text.lines().map(|line| {
-        let style = match line.bytes().next() {
-            Some(b'+') => AnsiColor::Green.on_default(),
-            Some(b'-') => AnsiColor::Red.on_default(),
-            Some(b'@') => AnsiColor::Cyan.on_default(),
-            _ => anstyle::Style::new(),
-        };
-        [style.to_string(), printable(line).into_owned(), format!("{style:#}\n")].concat()
-    });
-    coloured.collect()
+    text.lines().map(|line| coloured(line) + "\n").collect()
 }

@@ -1,9 +1,13 @@
 //! The command line: one file a command.
 
 mod check;
+mod completions;
 mod console;
 mod convert;
+mod diff;
+mod explain;
 mod flags;
+mod man;
 mod progress;
 mod report;
 mod summary;
@@ -40,6 +44,10 @@ struct Cli {
 enum Command {
     Convert(Box<convert::Arguments>),
     Check(check::Arguments),
+    Diff(diff::Arguments),
+    Explain(explain::Arguments),
+    Completions(completions::Arguments),
+    Man(man::Arguments),
 }
 
 /// How a command ended. One that returns an error could not run, unless that is a [`Located`].
@@ -78,6 +86,10 @@ fn dispatch() -> Exit {
     let result = match cli.command {
         Command::Convert(arguments) => convert::run(*arguments, &matches),
         Command::Check(arguments) => check::run(arguments, &matches),
+        Command::Diff(arguments) => diff::run(arguments, &matches),
+        Command::Explain(arguments) => explain::run(arguments),
+        Command::Completions(arguments) => Ok(completions::run(&arguments)),
+        Command::Man(_) => man::run(),
     };
     result.unwrap_or_else(|error| stopped(&error))
 }

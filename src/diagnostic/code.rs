@@ -35,7 +35,6 @@ codes! {
     InvalidManifest = "invalid-manifest",
     InvalidRelease = "invalid-release",
     InvalidVariable = "invalid-variable",
-    Kept = "kept",
     Limit = "limit",
     Lock = "lock",
     MissingModule = "missing-module",

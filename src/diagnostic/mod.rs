@@ -1,10 +1,12 @@
 //! Problems in the input: what is wrong, where, and what to do about it.
 
 mod code;
+mod explanation;
 mod located;
 mod source;
 
 pub use code::Code;
+pub use explanation::Explanation;
 pub use located::{Excerpt, Located};
 pub use source::{Exposure, FileId, SourceFile, Sources, Span};
 

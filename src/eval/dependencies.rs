@@ -128,7 +128,11 @@ impl<'o, 'a> Dependencies<'o, 'a> {
 
     /// The root variables that a block's arguments or instances may depend on.
     pub fn variables_of(&self, id: BlockId) -> BTreeSet<Name> {
-        self.variables_under(self.node(id))
+        self.variables_of_all([id])
+    }
+
+    pub fn variables_of_all(&self, ids: impl IntoIterator<Item = BlockId>) -> BTreeSet<Name> {
+        self.variables_under(ids.into_iter().filter_map(|id| self.node(id)))
     }
 
     /// The root variables that anything but `moved` blocks may depend on.

@@ -53,11 +53,11 @@ pub trait Files {
     fn admit_module(&self, _folder: &str) {}
 }
 
-fn missing(path: &str) -> Fault {
+pub(crate) fn missing(path: &str) -> Fault {
     Fault::new(Code::File, format!("`{path}` does not exist"))
 }
 
-fn not_a_file(path: &str) -> Fault {
+pub(crate) fn not_a_file(path: &str) -> Fault {
     Fault::new(Code::File, format!("`{path}` is a folder, not a file"))
 }
 

@@ -1,7 +1,11 @@
 //! What git knows: the repository around a folder, its remote, and its older revisions.
 
+mod revision;
+
 use std::path::Path;
 use std::process::{Command, Stdio};
+
+pub use revision::{Revision, RevisionFiles};
 
 use crate::files::path;
 
@@ -49,7 +53,7 @@ impl Checkout {
 
     fn git(&self, words: &[&str]) -> Command {
         let mut command = Command::new("git");
-        command.arg("-C").arg(&self.top).args(words).stdin(Stdio::null());
+        command.args(["--no-optional-locks", "-C"]).arg(&self.top).args(words).stdin(Stdio::null());
         // A git hook sets these, with paths that hold only in its own folder.
         command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         command

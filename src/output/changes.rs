@@ -140,6 +140,7 @@ fn new_lock(
 ) -> Result<Lock> {
     let Conversion { plan, rendered, .. } = conversion;
     let mut lock = Lock::default();
+    lock.handed_over.clone_from(&old.handed_over);
     for (path, (bytes, ownership)) in wanted {
         ensure!(is_inner(path), "`{path}` cannot be the name of a file in the output folder");
         if *ownership == Ownership::Tool {

@@ -15,7 +15,7 @@ use crate::value::Value;
 pub const LOCK_FILE: &str = "tf2argo.lock";
 const FORMAT_VERSION: i64 = 1;
 /// The kind that stands for a `helm_release`.
-const RELEASE: &str = "helm_release";
+pub const RELEASE: &str = "helm_release";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,6 +25,9 @@ pub struct Lock {
     pub files: BTreeMap<String, String>,
     /// The converted blocks, by address.
     pub blocks: BTreeMap<String, LockedBlock>,
+    /// The blocks that Terraform has let go of, by address.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub handed_over: BTreeMap<String, LockedBlock>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -50,7 +53,12 @@ pub struct LockedObject {
 
 impl Default for Lock {
     fn default() -> Self {
-        Self { format_version: FORMAT_VERSION, files: BTreeMap::new(), blocks: BTreeMap::new() }
+        Self {
+            format_version: FORMAT_VERSION,
+            files: BTreeMap::new(),
+            blocks: BTreeMap::new(),
+            handed_over: BTreeMap::new(),
+        }
     }
 }
 

@@ -15,7 +15,7 @@ use std::path::Path;
 
 pub use changes::{Change, Changes};
 pub use guard::moves;
-pub use lock::{LOCK_FILE, Lock, LockedBlock, LockedObject};
+pub use lock::{LOCK_FILE, Lock, LockedBlock, LockedObject, RELEASE, hash};
 pub use project::{Project, Wishes};
 pub use settings::{Recorded, RecordedVariable, Secrets, SplitBy};
 pub use settings_file::SETTINGS_FILE;

@@ -19,7 +19,7 @@ use crate::git::{Checkout, without_credentials};
 use crate::plan::Settings;
 
 /// What the command line says. Its paths start at the working directory.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Wishes {
     pub out: PathBuf,
     pub source: Option<PathBuf>,
@@ -129,16 +129,15 @@ impl Project {
 
     /// For when the output differs: a warning that an earlier run knew secrets that this one lacks.
     pub fn missing_secrets(&self) -> Option<Diagnostic> {
-        let is_missing =
-            |name: &&String| variables::given_names(&self.wanted).all(|it| it != *name);
+        let is_missing = |name: &&String| variables::given(&self.wanted).all(|(it, _)| it != *name);
         let missing: Vec<_> = self.wanted.withheld.iter().filter(is_missing).cloned().collect();
         let message = format!(
             "an earlier run was given a secret value for var.{}, and this run was not",
             missing.join(", var.")
         );
         let hint = format!(
-            "if that is why the output differs, set TF_VAR_{}; if it is no longer given, take it \
-             out of `withheld` in {SETTINGS_FILE}",
+            "if that is why the output differs, set TF_VAR_{}; if it is no secret, list it under \
+             `not_secret` in {SETTINGS_FILE}",
             missing.first()?
         );
         self.unless_allowed(Diagnostic::warning(Code::WithheldVariable, message).hint(hint))

@@ -3,5 +3,11 @@
 // Clippy allows `unwrap` only inside a test function, not in the helpers.
 #![allow(clippy::unwrap_used)]
 
+mod diff;
+mod interruption;
+mod report;
 mod scratch;
+mod settings;
+mod stability;
 mod usage;
+mod writing;

@@ -53,5 +53,5 @@ pub fn inert(text: &str) -> String {
             line
         }
     };
-    text.split_inclusive('\n').map(line).collect()
+    anstream::adapter::strip_str(text).to_string().split_inclusive('\n').map(line).collect()
 }

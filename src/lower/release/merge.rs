@@ -17,7 +17,7 @@ pub(super) fn is_empty(value: &Value) -> bool {
 }
 
 /// Maps merge at every depth. Anything else replaces, and so does a map that is not known.
-pub(super) fn overlay(under: &Value, over: &Value) -> Value {
+pub fn overlay(under: &Value, over: &Value) -> Value {
     let (Some(first), Some(second)) = (under.as_mapping(), over.as_mapping()) else {
         return over.clone();
     };

@@ -18,6 +18,7 @@ mod values;
 
 pub use arguments::ARGUMENTS;
 pub use attributes::attributes;
+pub use merge::overlay;
 pub use model::{Chart, Layer, LocalChart, Parameter, Release, ReleaseValues};
 
 use self::arguments::{flag, invalid, needs_known, text};

@@ -185,7 +185,7 @@ fn write_only(context: &mut Context<'_>) -> Result<Vec<Setting>, Stop> {
 
 impl ReleaseValues {
     /// The layers and the inline document as one. An unknown hides what it may be merged with.
-    pub(super) fn merged(&self) -> Value {
+    pub fn merged(&self) -> Value {
         let documents = self.layers.iter().map(|layer| &layer.values).chain([&self.inline]);
         documents.fold(nothing(), |under, over| merge::overlay(&under, over))
     }
