@@ -2,6 +2,8 @@
 
 pub mod chart;
 mod cli;
+#[cfg(feature = "cluster")]
+pub mod cluster;
 pub mod config;
 pub mod convert;
 pub mod diagnostic;

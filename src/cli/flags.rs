@@ -137,7 +137,7 @@ impl SettingFlags {
     }
 }
 
-fn pairs(usage: &str, given: &[String]) -> Result<BTreeMap<String, String>> {
+pub fn pairs(usage: &str, given: &[String]) -> Result<BTreeMap<String, String>> {
     let mut pairs = BTreeMap::new();
     for pair in given {
         let parts =

@@ -1,5 +1,7 @@
 //! The command line: one file a command.
 
+#[cfg(feature = "cluster")]
+mod adopt;
 mod check;
 mod completions;
 mod console;
@@ -11,6 +13,8 @@ mod man;
 mod progress;
 mod report;
 mod summary;
+#[cfg(feature = "cluster")]
+mod verify;
 
 use std::process::ExitCode;
 
@@ -45,6 +49,10 @@ enum Command {
     Convert(Box<convert::Arguments>),
     Check(check::Arguments),
     Diff(diff::Arguments),
+    #[cfg(feature = "cluster")]
+    Verify(verify::Arguments),
+    #[cfg(feature = "cluster")]
+    Adopt(adopt::Arguments),
     Explain(explain::Arguments),
     Completions(completions::Arguments),
     Man(man::Arguments),
@@ -87,6 +95,10 @@ fn dispatch() -> Exit {
         Command::Convert(arguments) => convert::run(*arguments, &matches),
         Command::Check(arguments) => check::run(arguments, &matches),
         Command::Diff(arguments) => diff::run(arguments, &matches),
+        #[cfg(feature = "cluster")]
+        Command::Verify(arguments) => verify::run(arguments),
+        #[cfg(feature = "cluster")]
+        Command::Adopt(arguments) => adopt::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Completions(arguments) => Ok(completions::run(&arguments)),
         Command::Man(_) => man::run(),

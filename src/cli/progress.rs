@@ -2,6 +2,7 @@
 
 use std::io::{IsTerminal, stderr};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -12,9 +13,16 @@ const TICK: Duration = Duration::from_millis(100);
 
 /// Does the work, with a spinner once it has taken a second. The work must not print.
 pub fn during<T>(activity: &str, work: impl FnOnce() -> T) -> T {
+    in_steps(activity, |_| work())
+}
+
+/// [`during`], for work that says what it has come to.
+pub fn in_steps<T>(first: &str, work: impl FnOnce(&(dyn Fn(&str) + Sync)) -> T) -> T {
     if !stderr().is_terminal() {
-        return work();
+        return work(&|_| {});
     }
+    let current = Mutex::new(first.to_owned());
+    let activity = || current.lock().unwrap_or_else(PoisonError::into_inner);
     thread::scope(|scope| {
         let (_working, end) = mpsc::channel::<()>();
         scope.spawn(move || {
@@ -23,12 +31,12 @@ pub fn during<T>(activity: &str, work: impl FnOnce() -> T) -> T {
                 let spinner = ProgressBar::new_spinner();
                 while outlasts(TICK) {
                     let seconds = (PATIENCE + spinner.elapsed()).as_secs();
-                    spinner.set_message(format!("{activity} ({seconds} s)"));
+                    spinner.set_message(format!("{} ({seconds} s)", activity()));
                     spinner.tick();
                 }
                 spinner.finish_and_clear();
             }
         });
-        work()
+        work(&|step| step.clone_into(&mut activity()))
     })
 }

@@ -51,6 +51,21 @@ impl Checkout {
         })
     }
 
+    /// The files at or below these paths that are not as in a commit. `None` if it is unknown.
+    pub fn changed_since(&self, commit: &str, paths: &[String]) -> Option<Vec<String>> {
+        let list = |words: &[&str]| {
+            let paths = paths.iter().map(String::as_str);
+            let start = ["--literal-pathspecs"].iter().chain(words).chain(&["--"]).copied();
+            self.ask(&start.chain(paths).collect::<Vec<_>>())
+        };
+        if paths.is_empty() {
+            return Some(Vec::new());
+        }
+        let edited = list(&["diff", "--name-only", "--end-of-options", commit])?;
+        let untracked = list(&["ls-files", "--others"])?;
+        Some(edited.lines().chain(untracked.lines()).map(str::to_owned).collect())
+    }
+
     fn git(&self, words: &[&str]) -> Command {
         let mut command = Command::new("git");
         command.args(["--no-optional-locks", "-C"]).arg(&self.top).args(words).stdin(Stdio::null());

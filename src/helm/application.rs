@@ -37,6 +37,13 @@ impl Application {
         self.chart_source()["helm"]["releaseName"].as_str().unwrap_or_else(|| self.name())
     }
 
+    /// The values that it holds itself, as YAML.
+    pub fn values(&self) -> Option<String> {
+        let helm = &self.chart_source()["helm"];
+        let object = Some(&helm["valuesObject"]).filter(|object| object.is_object());
+        object.map(Json::to_string).or_else(|| helm["values"].as_str().map(str::to_owned))
+    }
+
     /// Such as `ServerSideApply=true`.
     pub fn sync_options(&self) -> &[Json] {
         items(&self.0["spec"]["syncPolicy"]["syncOptions"])

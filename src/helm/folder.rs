@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::Value as Json;
 
 use super::program::{Chart, Template};
 use super::{Application, Helm, Manifest, items, manifest, read_yaml, text};
@@ -94,11 +93,6 @@ impl Folder {
                 value_files.push(file);
             }
         }
-        let values = match (&helm["valuesObject"], &helm["values"]) {
-            (object @ Json::Object(_), _) => vec![object.to_string()],
-            (_, Json::String(values)) => vec![values.clone()],
-            _ => Vec::new(),
-        };
         let flags = [
             (helm["skipCrds"] != true, "--include-crds"),
             (helm["skipTests"] == true, "--skip-tests"),
@@ -110,7 +104,7 @@ impl Folder {
             release: application.release_name(),
             namespace: application.target_namespace(),
             value_files,
-            values,
+            values: application.values().into_iter().collect(),
             parameters: items(&helm["parameters"]),
             flags: flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect(),
         })
@@ -128,7 +122,7 @@ impl Folder {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use serde_json::{Value as Json, json};
 
     use super::*;
 

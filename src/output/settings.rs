@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::names::{LONGEST_LABEL, LONGEST_NAME, as_label, is_label};
 use crate::config::{Given, VariableArgument};
 use crate::diagnostic::{Code, did_you_mean};
-use crate::plan::{Allowed, CrdSource, Repository, SecretMode, SecretStore, Settings, Split};
+use crate::plan::{
+    Allowed, CrdSource, IgnoreDifferences, Repository, SecretMode, SecretStore, Settings, Split,
+};
 
 const STORE_KINDS: [&str; 2] = ["ClusterSecretStore", "SecretStore"];
 
@@ -44,6 +46,7 @@ pub struct Recorded {
     pub withheld: Vec<String>,
     pub not_secret: Vec<String>,
     pub allow: Vec<Allow>,
+    pub ignore_differences: Vec<IgnoreDifferences>,
 }
 
 /// A `file`, or a `name` and a `value`.
@@ -180,6 +183,7 @@ impl Recorded {
             keep: self.keep.clone(),
             prune: self.prune.unwrap_or(default.prune),
             allowed: self.allow.iter().map(allowed).collect::<Result<_, _>>()?,
+            ignore_differences: checked_pointers(&self.ignore_differences)?,
         })
     }
 }
@@ -246,6 +250,16 @@ fn argument(variable: &RecordedVariable) -> Result<VariableArgument, Invalid> {
         _ => Err(Invalid {
             key: "variables",
             message: "each of `variables` has a `file`, or a `name` and a `value`".to_owned(),
+        }),
+    }
+}
+
+fn checked_pointers(rules: &[IgnoreDifferences]) -> Result<Vec<IgnoreDifferences>, Invalid> {
+    match rules.iter().flat_map(|rule| &rule.json_pointers).find(|it| !it.starts_with('/')) {
+        None => Ok(rules.to_vec()),
+        Some(wrong) => Err(Invalid {
+            key: "ignore_differences",
+            message: format!("`{wrong}` is no JSON pointer, such as `/data/password`"),
         }),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::config::Given;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -33,6 +35,20 @@ pub struct Settings {
     pub keep: Vec<String>,
     pub prune: bool,
     pub allowed: Vec<Allowed>,
+    pub ignore_differences: Vec<IgnoreDifferences>,
+}
+
+/// Fields that an Application leaves as they are live.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct IgnoreDifferences {
+    pub application: String,
+    #[serde(default)]
+    pub group: String,
+    pub kind: String,
+    /// `None` for every object of the kind.
+    pub name: Option<String>,
+    pub json_pointers: Vec<String>,
 }
 
 /// Where Argo CD finds the output.
@@ -130,6 +146,7 @@ impl Default for Settings {
             keep: Vec::new(),
             prune: false,
             allowed: Vec::new(),
+            ignore_differences: Vec::new(),
         }
     }
 }

@@ -85,6 +85,7 @@ impl Renderer<'_> {
             ),
             _ => ("server", "https://kubernetes.default.svc".into()),
         };
+        spec.ignore_differences = self.with_ignored_by_settings(&spec);
         let respects = Value::from(!spec.ignore_differences.is_null());
         let options = [
             only_if(&spec.create_namespace, "CreateNamespace=true".into()),

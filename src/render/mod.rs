@@ -4,6 +4,7 @@ mod application;
 mod apps;
 mod charts;
 mod environments;
+mod ignored;
 mod manifest;
 mod model;
 mod names;
@@ -45,6 +46,7 @@ pub fn render(plan: &Plan, settings: &Settings, diagnostics: &mut Vec<Diagnostic
     renderer.chart_files(&flow, &usages);
     renderer.apps(&flow, &usages, &releases);
     renderer.roots(&flow);
+    renderer.warn_of_idle_rules();
     renderer.output.values = flow.values;
     renderer.readme();
     renderer.output

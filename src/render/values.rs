@@ -108,6 +108,14 @@ impl Flow {
         self.homes.iter().filter(|(_, home)| wanted.contains(home)).map(|(name, _)| name).collect()
     }
 
+    /// A value's schema, with the mark by which `verify` and `adopt` know to hide it.
+    fn marked(&self, key: &str, mut schema: Map<String, Json>) -> Json {
+        if self.value(key).is_some_and(|value| value.secret) {
+            schema.insert("writeOnly".into(), true.into());
+        }
+        schema.into()
+    }
+
     pub fn value(&self, key: &str) -> Option<&ChartValue> {
         self.values
             .binary_search_by(|value| value.key.as_str().cmp(key))
@@ -247,7 +255,7 @@ impl Renderer<'_> {
             if let Some(description) = &self.plan.variables[*name].description {
                 schema.shift_insert(0, "description".into(), description.trim().into());
             }
-            properties.insert(name.to_string(), schema.into());
+            properties.insert(name.to_string(), flow.marked(name, schema));
             // A required value is asked for by the templates, since `helm lint` checks the schema.
             if flow.homes[*name] != Home::Required && !self.knobs.is_nullable(&Place::whole(name)) {
                 required.push(&***name);
@@ -262,7 +270,10 @@ impl Renderer<'_> {
         let inputs: Map<String, Json> = takes
             .inputs
             .iter()
-            .filter_map(|key| Some((key.to_string(), chart::input_schema(known.get(key)?).into())))
+            .filter_map(|key| {
+                let schema = chart::input_schema(known.get(key)?);
+                Some((key.to_string(), flow.marked(&format!("inputs.{key}"), schema)))
+            })
             .collect();
         if !inputs.is_empty() {
             properties.insert("inputs".into(), json!({ "type": "object", "properties": inputs }));

@@ -1,5 +1,6 @@
 //! Scenarios against real Terraform, Helm, Kubernetes and Argo CD. None is ever skipped.
 
+mod adopt;
 mod broken;
 mod environments;
 mod gate;
@@ -11,6 +12,7 @@ mod round_trip;
 mod schema_table;
 mod stock_argocd;
 mod typed;
+mod verify;
 
 use std::env;
 use std::path::PathBuf;
@@ -38,6 +40,8 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("same-stock-argocd", stock_argocd::run),
     ("same-other-values", other_values::run),
     ("broken-example", broken::run),
+    ("verify", verify::run),
+    ("adopt", adopt::run),
 ];
 
 pub fn run(filter: &str) -> Result<()> {
@@ -70,7 +74,7 @@ fn binary() -> Result<PathBuf> {
         return Ok(std::path::absolute(given)?);
     }
     Command::new(env!("CARGO"))
-        .args(["build", "--bin=tf2argo"])
+        .args(["build", "--bin=tf2argo", "--features=cluster"])
         .current_dir(crate::root())
         .run()?;
     Ok(env::current_exe()?.with_file_name("tf2argo"))

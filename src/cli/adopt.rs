@@ -1,0 +1,82 @@
+//! `tf2argo adopt`.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::Args;
+
+use super::verify::{ClusterFlags, plain};
+use super::{Exit, console, progress};
+use crate::cluster::Site;
+use crate::cluster::adopt::{Adoption, Options, Stopped};
+
+const EXAMPLES: &str = "\
+Examples:
+  tf2argo adopt -o gitops --dry-run
+  tf2argo adopt -o gitops --env prod --context prod";
+
+/// Make Argo CD take over the live objects, without restarts or hooks
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    /// Only show the plan. Fails unless Argo CD renders every child and would alter nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask
+    #[arg(long)]
+    yes: bool,
+    /// Afterwards delete the Secrets in which Helm recorded the adopted releases
+    #[arg(long)]
+    remove_helm_records: bool,
+    /// How long to wait for each Application
+    #[arg(long, value_name = "SECONDS", default_value_t = 300)]
+    timeout: u64,
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit> {
+    match adopt(arguments) {
+        Err(error) if error.is::<Stopped>() => {
+            console::err(&plain(&format!("stopped: {error}")));
+            Ok(Exit::Found)
+        }
+        result => result,
+    }
+}
+
+fn adopt(arguments: Arguments) -> Result<Exit> {
+    let options = Options {
+        is_dry_run: arguments.dry_run,
+        removes_helm_records: arguments.remove_helm_records,
+        patience: Duration::from_secs(arguments.timeout),
+    };
+    let target = arguments.cluster.target(Vec::new())?;
+    let site = progress::during("Connecting", || Site::open(&target))?;
+    let adoption = progress::in_steps("Planning", |step| Adoption::plan(&site, options, step))?;
+    console::out(&plain(&adoption.to_string()));
+    if !adoption.obstacles.is_empty() {
+        bail!(Stopped(format!(
+            "nothing was synced, because\n  {}",
+            adoption.obstacles.join("\n  ")
+        )));
+    }
+    if options.is_dry_run {
+        let verdict = if adoption.alters_nothing() { "nothing" } else { "what is listed above" };
+        console::out(&format!("Argo CD renders every Application, and would alter {verdict}.\n"));
+        return Ok(Exit::found_if(!adoption.alters_nothing()));
+    }
+    if !arguments.yes && !is_confirmed()? {
+        bail!(Stopped("nothing was synced; answer `yes`, or pass --yes".to_owned()));
+    }
+    let closing = adoption.carry_out(&|line| console::err(&plain(line)))?;
+    console::out(&format!("{closing}\nNext: set `tf2argo_automated = true` and apply.\n"));
+    Ok(Exit::Done)
+}
+
+fn is_confirmed() -> Result<bool> {
+    console::err("Terraform's state must no longer hold these objects. Adopt them? [yes/no] ");
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
