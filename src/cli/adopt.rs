@@ -1,5 +1,6 @@
 //! `tf2argo adopt`.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -9,6 +10,7 @@ use super::verify::{ClusterFlags, plain};
 use super::{Exit, console, progress};
 use crate::cluster::Site;
 use crate::cluster::adopt::{Adoption, Options, Stopped};
+use crate::output::{Project, Wishes};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,6 +29,9 @@ pub struct Arguments {
     /// Do not ask
     #[arg(long)]
     yes: bool,
+    /// Go on without `handover --write`, since `terraform state rm` has removed the resources
+    #[arg(long)]
+    state_removed: bool,
     /// Afterwards delete the Secrets in which Helm recorded the adopted releases
     #[arg(long)]
     remove_helm_records: bool,
@@ -52,6 +57,9 @@ fn adopt(arguments: Arguments) -> Result<Exit> {
         patience: Duration::from_secs(arguments.timeout),
     };
     let target = arguments.cluster.target(Vec::new())?;
+    if !options.is_dry_run && !arguments.state_removed {
+        ensure_handed_over(&target.output)?;
+    }
     let site = progress::during("Connecting", || Site::open(&target))?;
     let adoption = progress::in_steps("Planning", |step| Adoption::plan(&site, options, step))?;
     console::out(&plain(&adoption.to_string()));
@@ -72,6 +80,18 @@ fn adopt(arguments: Arguments) -> Result<Exit> {
     let closing = adoption.carry_out(&|line| console::err(&plain(line)))?;
     console::out(&format!("{closing}\nNext: set `tf2argo_automated = true` and apply.\n"));
     Ok(Exit::Done)
+}
+
+/// Terraform would undo Argo CD's annotation, and recreate some custom resources to do so.
+fn ensure_handed_over(out: &Path) -> Result<()> {
+    let lock = Project::open(Wishes { out: out.to_owned(), ..Wishes::default() })?.lock;
+    if let Some(held) = lock.blocks.keys().find(|block| !lock.handed_over.contains_key(*block)) {
+        bail!(Stopped(format!(
+            "Terraform still manages {held}, and would fight Argo CD over it; run `tf2argo \
+             handover --write` and `terraform apply` first, or only look with --dry-run"
+        )));
+    }
+    Ok(())
 }
 
 fn is_confirmed() -> Result<bool> {

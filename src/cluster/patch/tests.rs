@@ -41,7 +41,7 @@ fn a_port_that_comes_twice_is_left_alone() {
     let mut live = wanted.clone();
     live["ports"][0]["protocol"] = "TCP".into();
     check("Service", [Json::Null, wanted.clone(), live.clone()], &Json::Null);
-check("Service", [wanted.clone(), wanted, live], &Json::Null);
+    check("Service", [wanted.clone(), wanted, live], &Json::Null);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::harness::{Bench, Project, assert_same, live_objects, settled_applicat
 use crate::lab::Cluster;
 use crate::process::{Outcome, Run, Running, eventually};
 
-const ADOPT: [&str; 4] = ["adopt", "-o", "gitops", "--timeout=120"];
+const ADOPT: [&str; 5] = ["adopt", "-o", "gitops", "--state-removed", "--timeout=120"];
 const APPLICATIONS: &str = "/apis/argoproj.io/v1alpha1/namespaces/argocd/applications";
 
 pub fn run(bench: &Bench) -> Result<String> {
@@ -22,6 +22,7 @@ pub fn run(bench: &Bench) -> Result<String> {
     let adopt =
         |flags: &[&str], status| project.tf2argo(Some(&cluster), &[&ADOPT, flags].concat(), status);
 
+    says(&project.tf2argo(Some(&cluster), &ADOPT[..3], 1)?, "Terraform still manages")?;
     says(&adopt(&["--yes"], 1)?, "there is no Application argocd/adoption-root")?;
     project.patch_argocd(&cluster)?;
     bootstrap(&project, &cluster, false)?;
