@@ -95,6 +95,9 @@ impl Writer<'_> {
                 let left = self.simplified(left);
                 let undecided = if *operator == And { left.clone() } else { left.negated() };
                 let right = self.assuming(&undecided, |writer| writer.simplified(right));
+                if left == right {
+                    return left;
+                }
                 operators::binary(*operator, &left, &right).unwrap_or_else(|_| condition.clone())
             }
             Some(Formula::Binary(Equal, tested, null)) if null.is_null() => self.is_null(tested),

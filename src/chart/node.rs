@@ -33,6 +33,8 @@ pub(super) enum Node {
     /// An action that prints lines of YAML.
     Lines(Pipeline),
     Collection(Layout, Vec<Piece>),
+    /// A collection that the conditions around it show to have an entry.
+    Filled(Vec<Piece>),
     Embedded(Box<Node>),
 }
 
@@ -93,13 +95,39 @@ impl Writer<'_> {
                     (writer.is_null(value).negated(), value.null_test().negated());
                 writer.branching(&is_there, &mut |writer, taken| {
                     if taken {
-                        entry(writer.assuming(&whole_is_there, |writer| writer.node(value))?)
+                        writer.assuming(&whole_is_there, |writer| writer.unknown_entry(key, value))
                     } else {
                         writer.entry_pieces(key, &Value::NULL)
                     }
                 })
             }
-            Some(_) => entry(writer.node(value)?),
+            Some(_) => writer.unknown_entry(key, value),
+        })
+    }
+
+    fn unknown_entry(&mut self, key: Option<&str>, value: &Value) -> Translated<Vec<Piece>> {
+        let entry = |node| vec![Piece::Entry(key.map(str::to_owned), node)];
+        let node = self.node(value)?;
+        let has_known_part =
+            |part: &&Value| part.as_unknown().is_none() && !part.parts().is_empty();
+        let is_merge =
+            matches!(value.formula(), Some(Formula::Call(name, _)) if &**name == "merge");
+        let is_list_or_map = matches!(value.ty(), Type::List(_) | Type::Set(_) | Type::Map(_));
+        if !self.omits_empty
+            || key.is_none()
+            || !is_list_or_map
+            || (is_merge && value.parts().iter().any(has_known_part))
+        {
+            return Ok(entry(node));
+        }
+        Ok(match node {
+            Node::Lines(_) => vec![Piece::If(self.expression(value)?, entry(node), Vec::new())],
+            Node::Collection(_, pieces) if pieces.is_empty() => Vec::new(),
+            Node::Collection(layout, pieces) => match super::print::any_entry(&pieces) {
+                Some(test) => vec![Piece::If(test, entry(Node::Filled(pieces)), Vec::new())],
+                None => entry(Node::Collection(layout, pieces)),
+            },
+            _ => entry(node),
         })
     }
 

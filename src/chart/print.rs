@@ -67,6 +67,7 @@ impl Printer {
                 self.control(indent, format_args!("{action} | nindent {indent}"))
             }
             Node::Collection(layout, pieces) => self.collection(*layout, pieces, indent),
+            Node::Filled(pieces) => self.pieces(pieces, indent),
             Node::Embedded(inner) => self.block(inner, indent),
         }
     }
@@ -168,8 +169,7 @@ impl Printer {
             return self.pieces(pieces, indent);
         }
         // With no entry the key would be null, which is not the same as empty.
-        let tests: Option<Vec<Pipeline>> = pieces.iter().map(presence_test).collect();
-        match (pieces, tests) {
+        match (pieces, any_entry(pieces)) {
             ([], _) => self.line(indent, empty),
             ([Piece::If(..) | Piece::Range { .. }], Some(_)) => {
                 self.pieces(pieces, indent);
@@ -177,9 +177,9 @@ impl Printer {
                 self.text.truncate(last_line);
                 if_empty(self, &"else");
             }
-            (_, Some(tests)) => {
+            (_, Some(test)) => {
                 self.pieces(pieces, indent);
-                if_empty(self, &format_args!("if not {}", Pipeline::call("or", tests).argument()));
+                if_empty(self, &format_args!("if not {}", test.argument()));
             }
             (_, None) => {
                 let flag = format!("$empty{indent}");
@@ -259,7 +259,7 @@ impl Printer {
                 self.open(false);
             }
             Node::Embedded(_) => self.text.push_str(" |\n"),
-            Node::Lines(_) | Node::Collection(..) => self.open(false),
+            Node::Lines(_) | Node::Collection(..) | Node::Filled(_) => self.open(false),
         }
         self.block(node, indent + 2);
     }
@@ -272,6 +272,12 @@ fn is_certain(pieces: &[Piece]) -> bool {
         Piece::If(_, then, otherwise) => is_certain(then) && is_certain(otherwise),
         Piece::Range { .. } | Piece::Spread(_) => false,
     })
+}
+
+/// An expression that is true just when one of the pieces gives an entry.
+pub(super) fn any_entry(pieces: &[Piece]) -> Option<Pipeline> {
+    let mut tests: Vec<Pipeline> = pieces.iter().map(presence_test).collect::<Option<_>>()?;
+    if tests.len() == 1 { tests.pop() } else { Some(Pipeline::call("or", tests)) }
 }
 
 /// An expression that is true just when the piece gives an entry.

@@ -90,6 +90,8 @@ pub struct Writer<'a> {
     pub(super) shared: &'a Shared,
     pub usage: Usage,
     pub(super) nulls: Nulls,
+    /// Whether a list or map that turns out empty is left out, as a typed resource leaves it.
+    pub omits_empty: bool,
     pub(super) loops: Vec<OpenLoop>,
     /// Conditions that hold here.
     assumptions: Vec<Value>,
@@ -116,6 +118,7 @@ impl<'a> Writer<'a> {
             shared,
             usage: Usage::default(),
             nulls: Nulls::LeftOut,
+            omits_empty: false,
             loops: Vec::new(),
             assumptions: Vec::new(),
             fragility: 0,

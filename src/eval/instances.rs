@@ -94,7 +94,22 @@ fn keyed(collection: &Value, span: Span) -> Evaluated<Vec<Item>> {
     if collection.is_sensitive() && collection.as_unknown().is_none() {
         return Err(invalid("`for_each` is sensitive, and its keys would show in addresses", span));
     }
-    iterate_unordered(collection).at(span)
+    let mut items = iterate_unordered(collection).at(span)?;
+    for item in &mut items {
+        item.key = item.key.clone().sensitive_if(item.key.as_str().is_some_and(is_secret_document));
+    }
+    Ok(items)
+}
+
+/// A whole document is often its own key, and an address must not show a Secret's.
+fn is_secret_document(key: &str) -> bool {
+    let is_filler = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | ':');
+    key.contains(':')
+        && key.split("kind").skip(1).any(|rest| {
+            rest.trim_start_matches(is_filler)
+                .strip_prefix("Secret")
+                .is_some_and(|end| !end.starts_with(char::is_alphabetic))
+        })
 }
 
 /// The instances' values as a reference sees them: one value, a tuple or an object.

@@ -10,7 +10,7 @@ use super::module::{ModuleScope, Named, undeclared, violation};
 use super::{Query, operators};
 use crate::config::{Resource, ResourceName};
 use crate::diagnostic::{Exposure, Fault, Span};
-use crate::value::{Type, Value};
+use crate::value::{PathStep, Type, Value};
 
 #[derive(Debug, Clone)]
 pub struct Instance {
@@ -109,9 +109,25 @@ impl ModuleScope<'_, '_> {
         };
         let arguments = instance.arguments.as_ref().map_err(Clone::clone)?;
         let (name, external, files) = (&resource.name, &instance.external, machine.files);
-        self.evaluator
-            .provider
-            .attributes(&Query { name, arguments, external, files, render: &render })
-            .at(resource.header)
+        let query = Query { name, arguments, external, files, render: &render };
+        let attributes = self.evaluator.provider.attributes(&query).at(resource.header)?;
+        // A secret whose changes are ignored gets its real content elsewhere.
+        Ok(resource.lifecycle.ignore_changes.iter().fold(attributes, |attributes, path| match path
+            .steps
+            .0
+            .as_slice()
+        {
+            [step @ PathStep::Key(name)]
+                if &**name != "manifest"
+                    && attributes
+                        .get(name)
+                        .is_some_and(|part| part.holds_secret() && part.ty().is_mapping()) =>
+            {
+                attributes
+                    .with(&[name], Some(external.unknown_part(step).sensitive_if(true)))
+                    .unwrap_or(attributes)
+            }
+            _ => attributes,
+        }))
     }
 }

@@ -89,6 +89,8 @@ pub fn tidy(object: &mut Object) {
         }
     }
 
+    narrow_ignored_metadata(object);
+
     let kind = object.group_kind();
     let preserves = ["spec", "preserveUnknownFields"];
     if kind.is_crd() && object.body.at(&preserves).and_then(Value::as_bool) == Some(false) {
@@ -100,4 +102,31 @@ pub fn tidy(object: &mut Object) {
     {
         object.set(&["rules"], None);
     }
+}
+
+/// Argo CD must be able to add its own marks, and leaves others' alone anyway. So to ignore all
+/// labels or annotations is to ignore those that the object sets.
+fn narrow_ignored_metadata(object: &mut Object) {
+    use super::{FieldPattern, FieldStep};
+    let key = |name: &str| FieldStep::Key(name.into());
+    let narrowed = |pattern: &FieldPattern| {
+        let maps = match &pattern.0[..] {
+            [only] if *only == key("metadata") => vec!["labels", "annotations"],
+            [first, FieldStep::Key(map)]
+                if *first == key("metadata") && matches!(&**map, "labels" | "annotations") =>
+            {
+                vec![&**map]
+            }
+            _ => return vec![pattern.clone()],
+        };
+        let own = |map: &str| match object.body.at(&["metadata", map]).map(Value::as_mapping) {
+            None => Vec::new(),
+            Some(None) => vec![vec![key("metadata"), key(map)]],
+            Some(Some(set)) => {
+                set.entries.keys().map(|name| vec![key("metadata"), key(map), key(name)]).collect()
+            }
+        };
+        maps.into_iter().flat_map(own).map(FieldPattern).collect()
+    };
+    object.ignored = object.ignored.iter().flat_map(narrowed).collect();
 }

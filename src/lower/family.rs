@@ -7,7 +7,7 @@ use crate::config::{Mode, ResourceName};
 use crate::diagnostic::Fault;
 use crate::eval::{Provider, Query};
 use crate::kubernetes::{Catalog, Object};
-use crate::value::{External, Path, Value};
+use crate::value::{External, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Family {
@@ -48,10 +48,7 @@ impl Family {
         Ok(Payload::Object(match self {
             Self::Manifest => concealer.object(manifest::read(context)?, self)?,
             Self::Kubectl => concealer.object(kubectl::read(context)?, self)?,
-            Self::Typed => {
-                let object = typed::lower(context)?;
-                manifest::admit(context, &Path::default(), object)?
-            }
+            Self::Typed => typed::lower(context)?,
             Self::Release => return Ok(Payload::Release(Box::new(release::lower(context)?))),
         }))
     }

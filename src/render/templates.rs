@@ -7,6 +7,7 @@ use super::{OWN_VALUES, Renderer, environments};
 use crate::chart::{self, Pipeline, Shared, Supply, Usage, Writer, scalar};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::Guard;
+use crate::lower::Family;
 use crate::plan::Block;
 use crate::syntax::ast::Name;
 use crate::value::Value;
@@ -64,6 +65,8 @@ impl Renderer<'_> {
                     defined,
                     document.site.clone(),
                 );
+                writer.omits_empty =
+                    block.is_some_and(|block| Family::of(&block.name) == Some(Family::Typed));
                 let written = writer.document(document.guards, &document.body);
                 let obstacle = writer.usage.obstacles.first().map(|obstacle| obstacle.what.clone());
                 match (written, obstacle) {

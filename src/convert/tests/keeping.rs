@@ -143,3 +143,24 @@ fn an_alias_moves_only_once_its_cluster_is_named() {
     );
     assert_eq!(run(&same_host).moves("far").block("far").cluster, Cluster::Own);
 }
+
+#[test]
+fn an_address_does_not_show_a_secret_that_is_its_key() {
+    let text = r#"resource "kubectl_manifest" "it" {
+      for_each  = toset(["apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {a: hunter2}"])
+      yaml_body = each.value
+    }"#;
+    assert_eq!(run(text).block("it").addresses, ["kubectl_manifest.it[*]"]);
+    as_values(text);
+}
+
+#[test]
+fn a_secret_that_is_written_elsewhere_is_not_read_from_the_configuration() {
+    let secret = "resource \"kubernetes_secret\" \"s\" {\n metadata { name = \"s\" }\n data = { a = var.pw }\n lifecycle { ignore_changes = [data] }\n}\n";
+    let required =
+        as_values(&(holding("kubernetes_secret.s.data.a") + secret + PASSWORD)).required();
+    assert_eq!(
+        required,
+        ["inputs.kubernetes_secret_s_data_a = tostring(kubernetes_secret.s.data.a)"]
+    );
+}

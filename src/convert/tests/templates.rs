@@ -174,6 +174,20 @@ fn ignored_changes_are_respected_by_the_application() {
 }
 
 #[test]
+fn to_ignore_all_annotations_is_to_ignore_the_objects_own() {
+    let text = object(
+        "it",
+        "ConfigMap",
+        "",
+        "lifecycle { ignore_changes = [manifest.metadata.annotations] }",
+    );
+    run(&text).never_writes("ignoreDifferences");
+    let annotated =
+        text.replace("name = \"it\"", "name = \"it\", annotations = { \"a/b\" = \"c\" }");
+    run(&annotated).has("apps/templates/platform.yaml", "- /metadata/annotations/a~1b\n");
+}
+
+#[test]
 fn a_large_object_is_applied_server_side() {
     run(&holding("format(\"%300000s\", \"a\")")).has("configmap-it.yaml", "ServerSideApply=true");
 }

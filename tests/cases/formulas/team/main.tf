@@ -9,7 +9,7 @@ resource "kubernetes_manifest" "zone" {
   manifest = {
     apiVersion = "example.com/v1"
     kind       = "Probe"
-    metadata   = { name = "zone/${var.name}/${each.key}", namespace = "default" }
+    metadata   = { name = "zone.${var.name}.${each.key}", namespace = "default" }
     spec       = { settings = var.settings, twice = var.settings.replicas * 2 }
   }
 }
@@ -19,7 +19,7 @@ resource "kubernetes_manifest" "monitor" {
   manifest = {
     apiVersion = "example.com/v1"
     kind       = "Probe"
-    metadata   = { name = "monitor/${var.name}/${each.key}", namespace = "default" }
+    metadata   = { name = "monitor.${var.name}.${each.key}", namespace = "default" }
     spec       = { of = "zone ${each.value}" }
   }
 }
