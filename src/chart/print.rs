@@ -57,6 +57,14 @@ impl Printer {
         self.block(node, 0);
     }
 
+    /// Blank lines at a document's end are trimmed, and `toYaml` may have put them there.
+    fn document(&mut self, node: &Node, indent: usize) {
+        self.block(node, indent);
+        if may_end_in_lines(node) {
+            self.line(indent, "# end");
+        }
+    }
+
     /// A node on lines of its own.
     fn block(&mut self, node: &Node, indent: usize) {
         match node {
@@ -68,7 +76,7 @@ impl Printer {
             }
             Node::Collection(layout, pieces) => self.collection(*layout, pieces, indent),
             Node::Filled(pieces) => self.pieces(pieces, indent),
-            Node::Embedded(inner) => self.block(inner, indent),
+            Node::Embedded(inner) => self.document(inner, indent),
         }
     }
 
@@ -204,7 +212,7 @@ impl Printer {
                 Piece::Entry(key, node) => self.entry(key.as_deref(), node, indent),
                 Piece::Document(node) => {
                     self.line(0, "---");
-                    self.block(node, 0);
+                    self.document(node, 0);
                 }
                 Piece::If(condition, then, otherwise) => {
                     self.control(indent, format_args!("if {condition}"));
@@ -262,6 +270,27 @@ impl Printer {
             Node::Lines(_) | Node::Collection(..) | Node::Filled(_) => self.open(false),
         }
         self.block(node, indent + 2);
+    }
+}
+
+fn may_end_in_lines(node: &Node) -> bool {
+    fn at_end_of(pieces: &[Piece]) -> bool {
+        let last_certain = pieces.iter().rposition(|piece| is_certain(std::slice::from_ref(piece)));
+        pieces[last_certain.unwrap_or(0)..].iter().any(|piece| match piece {
+            Piece::Entry(_, node) | Piece::Document(node) => may_end_in_lines(node),
+            Piece::If(_, then, otherwise) => at_end_of(then) || at_end_of(otherwise),
+            Piece::Range { body, .. } => at_end_of(body),
+            Piece::Spread(_) => true,
+        })
+    }
+    match node {
+        Node::Lines(_) => true,
+        // In a list's item, an entry that is always there may have moved to the front.
+        Node::Collection(_, pieces) | Node::Filled(pieces) => {
+            at_end_of(pieces)
+                || pieces.split_last().is_some_and(|(_, rest)| !is_certain(rest) && at_end_of(rest))
+        }
+        Node::Known(_) | Node::Inline(_) | Node::Embedded(_) => false,
     }
 }
 
