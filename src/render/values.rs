@@ -8,7 +8,7 @@ use super::{ChartValue, OWN_VALUES, Renderer, ValueSource};
 use crate::chart::{self, Demand, Place, Usage, plain_yaml, scalar};
 use crate::plan::Role;
 use crate::syntax::ast::Name;
-use crate::value::{Data, Value};
+use crate::value::{Data, Type, Value};
 
 /// Where a variable's value comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -151,13 +151,17 @@ impl Renderer<'_> {
         };
         self.values_files(folder, flow, &takes);
         for (at, name) in self.named_environments() {
-            // The copies are overridden here too, so that the chart renders alone.
-            let written: Vec<&Name> = takes
-                .variables
-                .iter()
-                .copied()
-                .filter(|name| flow.homes[*name] != Home::Required)
-                .collect();
+            // A copy is overridden too, so that the chart renders alone. A map's is not: what the
+            // root passes down would be merged into it.
+            let is_set_here = |name: &&Name| match flow.homes[*name] {
+                Home::Chart => true,
+                Home::Apps | Home::Terraform => {
+                    !self.knobs.by_name[*name].ty.is_mapping()
+                        && self.knobs.by_name[*name].ty != Type::Dynamic
+                }
+                Home::Required => false,
+            };
+            let written: Vec<&Name> = takes.variables.iter().copied().filter(is_set_here).collect();
             let text = self.overrides(at, &written, takes.own.as_ref().map(|_| name.as_str()));
             self.write(format!("{folder}/values-{name}.yaml"), text);
         }
