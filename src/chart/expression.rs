@@ -126,7 +126,6 @@ impl Writer<'_> {
                     self.assuming(&condition.negated(), |writer| writer.is_null(otherwise));
                 Value::choice(condition, then, otherwise)
             }
-            Some(Formula::Fails(_)) => false.into(),
             Some(Formula::Convert(source) | Formula::InYaml(_, source)) => self.is_null(source),
             Some(Formula::Coerce(coercion, source)) if *coercion != Coercion::OmitZero => {
                 self.is_null(source)
@@ -148,7 +147,7 @@ impl Writer<'_> {
             {
                 false.into()
             }
-            Some(Formula::Key(_) | Formula::Splat(_)) => false.into(),
+            Some(Formula::Key(_) | Formula::Splat(_) | Formula::Fails(_)) => false.into(),
             Some(Formula::Element(over)) if !self.may_hold_null(&over.collection) => false.into(),
             Some(Formula::Index(whole, _)) if !self.may_hold_null(whole) => false.into(),
             _ => test,

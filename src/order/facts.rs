@@ -211,6 +211,12 @@ fn each_field<'v>(value: &'v Value, visit: &mut dyn FnMut(&str, &'v Value)) {
     }
 }
 
+/// The known text at a string's start and at its end.
+fn ends(text: &Value) -> [&str; 2] {
+    [text.text_parts().first(), text.text_parts().last()]
+        .map(|part| part.and_then(Value::as_str).unwrap_or_default())
+}
+
 /// Whether two strings are equal for some values of what is unknown in them.
 pub fn may_be_equal(left: &Value, right: &Value) -> bool {
     if let (Some(left), Some(right)) = (left.as_str(), right.as_str()) {
@@ -218,10 +224,6 @@ pub fn may_be_equal(left: &Value, right: &Value) -> bool {
     }
     if let Some(crate::value::Formula::Conditional(_, then, otherwise)) = left.formula() {
         return may_be_equal(then, right) || may_be_equal(otherwise, right);
-    }
-    fn ends(text: &Value) -> [&str; 2] {
-        [text.text_parts().first(), text.text_parts().last()]
-            .map(|part| part.and_then(Value::as_str).unwrap_or_default())
     }
     let ([left_start, left_end], [right_start, right_end]) = (ends(left), ends(right));
     let fits =

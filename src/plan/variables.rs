@@ -97,7 +97,7 @@ impl RootVariable {
             variable::settle(declaration, &constraint, assigned.transpose()?, machine)
         };
         let mut values: Vec<Evaluated<Option<Value>>> = given.iter().copied().map(settle).collect();
-        let is_outside_git = |given: &Option<&Assignment>| match given.map(|given| &given.origin) {
+        let is_outside_git = |given: Option<&Assignment>| match given.map(|given| &given.origin) {
             Some(Origin::File(path)) => (input.is_outside_git)(path),
             Some(Origin::Environment | Origin::CommandLine) => true,
             // With no value here, it gets one from outside git when Terraform runs.
@@ -116,7 +116,7 @@ impl RootVariable {
                 && values
                     .iter()
                     .zip(given)
-                    .any(|(value, given)| may_be_secret(value) && is_outside_git(given));
+                    .any(|(value, given)| may_be_secret(value) && is_outside_git(*given));
         for value in values.iter_mut().flatten().flatten() {
             *value = value.clone().sensitive_if(is_secret);
         }

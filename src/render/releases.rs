@@ -11,12 +11,13 @@ use crate::lower::release::{Chart, Layer, Release};
 use crate::plan::{Block, Member};
 use crate::value::Value;
 
+type Members<'p> = Vec<(&'p Member, &'p Release)>;
+
 impl<'a> Renderer<'a> {
     /// Fills in the releases' `usages`, and gives them all as one.
     pub(super) fn releases(&mut self, usages: &mut [Usage]) -> Usage {
         let plan = self.plan;
-        let mut by_application: BTreeMap<usize, (&Block, Vec<(&Member, &Release)>)> =
-            BTreeMap::new();
+        let mut by_application: BTreeMap<usize, (&Block, Members<'_>)> = BTreeMap::new();
         for block in &plan.blocks {
             for (member, release) in block
                 .templates

@@ -36,12 +36,13 @@ pub struct Template {
 
 /// The words of an address, without those that every address has.
 pub fn site_of(block: &Block, address: &str) -> Vec<String> {
+    /// A `for_each` key can be a whole document.
+    const MOST: usize = 8;
     let own = address.replace("module.", "").replace(&format!("{}.", block.name.kind), "");
     let words = own
         .split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'))
         .filter(|word| !word.is_empty());
-    /// A `for_each` key can be a whole document.
-    const MOST: usize = 8;
+
     words.take(MOST).map(str::to_owned).collect()
 }
 
