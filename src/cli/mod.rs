@@ -77,7 +77,9 @@ impl Exit {
 pub fn run() -> ExitCode {
     let thread = std::thread::Builder::new().name("tf2argo".into()).stack_size(STACK_BYTES);
     let exit = match thread.spawn(dispatch) {
-        Ok(running) => running.join().unwrap_or(Exit::CouldNotRun),
+        Ok(running) => running
+            .join()
+            .unwrap_or_else(|_| stopped(&anyhow::anyhow!("tf2argo has a bug; please report it"))),
         Err(error) => stopped(&anyhow::Error::new(error).context("cannot reserve the stack")),
     };
     ExitCode::from(if console::has_failed() { Exit::CouldNotRun } else { exit } as u8)

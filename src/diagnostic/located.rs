@@ -1,7 +1,6 @@
-//! A diagnostic that no longer needs its sources.
+//! A diagnostic with its file and line.
 
 use std::fmt;
-use std::ops::Range;
 
 use super::Diagnostic;
 
@@ -12,14 +11,6 @@ pub struct Located {
     /// An absolute path.
     pub file: Option<String>,
     pub line: Option<usize>,
-    pub excerpt: Option<Excerpt>,
-}
-
-/// One line of source that is safe to show.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Excerpt {
-    pub text: String,
-    pub marked: Range<usize>,
 }
 
 impl Diagnostic {
@@ -30,7 +21,7 @@ impl Diagnostic {
 
 impl From<Diagnostic> for Located {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic, file: None, line: None, excerpt: None }
+        Self { diagnostic, file: None, line: None }
     }
 }
 

@@ -7,7 +7,7 @@ mod source;
 
 pub use code::Code;
 pub use explanation::Explanation;
-pub use located::{Excerpt, Located};
+pub use located::Located;
 pub use source::{Exposure, FileId, SourceFile, Sources, Span};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

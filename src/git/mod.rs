@@ -5,6 +5,7 @@ mod revision;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use anyhow::{Context, Result, ensure};
 pub use revision::{Revision, RevisionFiles};
 
 use crate::files::path;
@@ -30,7 +31,7 @@ impl Checkout {
 
     /// The URL of `origin`, or else of the first remote.
     pub fn remote_url(&self) -> Option<String> {
-        let listed = self.ask(&["config", "--get-regexp", r"^remote\..*\.url$"])?;
+        let listed = self.ask(&["config", "--get-regexp", r"^remote\..*\.url$"]).ok()?;
         let remotes: Vec<_> = listed.lines().filter_map(|line| line.split_once(' ')).collect();
         let origin = remotes.iter().find(|(key, _)| *key == "remote.origin.url");
         origin.or(remotes.first()).map(|(_, url)| (*url).to_owned())
@@ -38,7 +39,7 @@ impl Checkout {
 
     /// `None` on a detached head.
     pub fn branch(&self) -> Option<String> {
-        let head = self.ask(&["symbolic-ref", "--quiet", "HEAD"])?;
+        let head = self.ask(&["symbolic-ref", "--quiet", "HEAD"]).ok()?;
         head.strip_prefix("refs/heads/").map(str::to_owned)
     }
 
@@ -61,8 +62,8 @@ impl Checkout {
         if paths.is_empty() {
             return Some(Vec::new());
         }
-        let edited = list(&["diff", "--name-only", "--end-of-options", commit])?;
-        let untracked = list(&["ls-files", "--others"])?;
+        let edited = list(&["diff", "--name-only", "--end-of-options", commit]).ok()?;
+        let untracked = list(&["ls-files", "--others"]).ok()?;
         Some(edited.lines().chain(untracked.lines()).map(str::to_owned).collect())
     }
 
@@ -74,9 +75,11 @@ impl Checkout {
         command
     }
 
-    fn ask(&self, words: &[&str]) -> Option<String> {
-        let answer = self.git(words).output().ok().filter(|answer| answer.status.success())?;
-        Some(String::from_utf8_lossy(&answer.stdout).trim_end().to_owned())
+    fn ask(&self, words: &[&str]) -> Result<String> {
+        let answer = self.git(words).output().context("cannot run git")?;
+        let said = String::from_utf8_lossy(&answer.stderr);
+        ensure!(answer.status.success(), "git: {}", said.lines().next().unwrap_or("it failed"));
+        Ok(String::from_utf8_lossy(&answer.stdout).trim_end().to_owned())
     }
 }
 

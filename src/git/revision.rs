@@ -45,14 +45,11 @@ pub struct RevisionFiles<'a> {
 impl Revision {
     pub fn open(checkout: Checkout, name: &str) -> Result<Self> {
         let wanted = format!("{name}^{{commit}}");
-        let commit =
-            checkout.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &wanted]);
+        let commit = checkout.ask(&["rev-parse", "--verify", "--end-of-options", &wanted]);
         let commit = commit.with_context(|| {
-            format!("git knows no revision `{name}` here; in a shallow clone, fetch it first")
+            format!("found no revision `{name}` (in a shallow clone, fetch it first)")
         })?;
-        let list = |words: &[&str]| {
-            checkout.ask(words).with_context(|| format!("`git {}` failed", words.join(" ")))
-        };
+        let list = |words: &[&str]| checkout.ask(words);
         let place = |inner: &str| path::join(&checkout.top, inner);
         let ignored = list(&[
             "ls-files",
@@ -142,6 +139,14 @@ impl RevisionFiles<'_> {
         self.revision.follow(path::join(self.root(), path))
     }
 
+    fn leads_back(&self, way: &str, child: &str) -> bool {
+        let Ok((target, _)) = self.follow(child) else { return true };
+        std::path::Path::new(way).ancestors().any(|passed| {
+            let passed = self.follow(&passed.to_string_lossy());
+            passed.is_ok_and(|(passed, _)| std::path::Path::new(&passed).starts_with(&target))
+        })
+    }
+
     fn read_with(&self, path: &str, from_disk: ReadDisk) -> Result<Rc<[u8]>, Fault> {
         let (place, is_in_commit) = self.follow(path)?;
         let on_disk = || from_disk(&self.disk, &path::relative(self.root(), &place));
@@ -205,15 +210,5 @@ impl Files for RevisionFiles<'_> {
             Ok((place, false)) => self.disk.resolve(&place),
             Err(_) => path::normalize(path),
         }
-    }
-}
-
-impl RevisionFiles<'_> {
-    fn leads_back(&self, way: &str, child: &str) -> bool {
-        let Ok((target, _)) = self.follow(child) else { return true };
-        std::path::Path::new(way).ancestors().any(|passed| {
-            let passed = self.follow(&passed.to_string_lossy());
-            passed.is_ok_and(|(passed, _)| std::path::Path::new(&passed).starts_with(&target))
-        })
     }
 }

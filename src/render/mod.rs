@@ -15,7 +15,7 @@ mod templates;
 mod values;
 
 pub use model::{ChartValue, File, Ownership, Rendered, ValueSource};
-pub use readme::{markdown_text, mermaid};
+pub use readme::mermaid_text;
 
 use crate::chart::{Inputs, Knobs};
 use crate::diagnostic::Diagnostic;

@@ -29,6 +29,14 @@ pub fn markdown_text(text: &str) -> String {
     escaped
 }
 
+/// Text for a Mermaid label: whatever Mermaid or HTML could act on becomes an entity.
+pub fn mermaid_text(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || " -.,:/()".contains(c);
+    text.chars()
+        .map(|c| if is_plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) })
+        .collect()
+}
+
 fn code(text: &str) -> String {
     let text: String = text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
     if text.contains('`') {
@@ -52,17 +60,7 @@ fn shown(value: &Value) -> String {
 pub fn mermaid(plan: &Plan) -> String {
     /// More kinds than this make a box too wide to read.
     const MOST_KINDS: usize = 6;
-    let label = |text: &str| -> String {
-        text.chars()
-            .map(|c| {
-                if c.is_alphanumeric() || " -.,:".contains(c) {
-                    c.to_string()
-                } else {
-                    format!("#{};", u32::from(c))
-                }
-            })
-            .collect()
-    };
+    let label = mermaid_text;
     let mut waves: Vec<BTreeMap<i64, BTreeSet<&str>>> =
         vec![BTreeMap::new(); plan.applications.len()];
     for member in plan.blocks.iter().flat_map(|block| &block.templates) {

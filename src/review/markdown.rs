@@ -94,7 +94,12 @@ impl Section {
 
     fn folded(&self, room: usize) -> String {
         let (mut text, mut total, mut cut) = (String::new(), 0, 0);
-        for (entry, objects) in &self.entries {
+        let mut entries: Vec<_> = self.entries.iter().collect();
+        if self.bytes() > room {
+            // A few long entries must not crowd out all the others.
+            entries.sort_by_key(|(entry, objects)| entry.len() / objects);
+        }
+        for (entry, objects) in entries {
             total += objects;
             if text.len() + entry.len() <= room {
                 text += entry;

@@ -7,6 +7,7 @@ use super::fields::shortened;
 use super::snapshot::Snapshot;
 use super::{counted, printable};
 use crate::output::RELEASE;
+use crate::render::mermaid_text;
 
 /// Past these a picture says nothing more, and Mermaid may refuse it.
 const MOST_STAGES: usize = 12;
@@ -140,16 +141,13 @@ fn essentials<T>(all: &[T], most: usize, changed: impl Fn(&T) -> bool) -> impl I
     all.iter().filter(move |item| takes_all || changed(item)).take(most)
 }
 
-/// A quoted label. Any character that Mermaid or HTML could act on becomes an entity.
+/// A quoted label.
 fn label(heading: String, names: &[String]) -> String {
     let more = (names.len() > MOST_NAMES).then(|| format!("and {} more", names.len() - MOST_NAMES));
     let names = names.iter().take(MOST_NAMES).map(|name| shortened(name, 80));
-    let escaped = |c: char| {
-        let is_plain = c.is_alphanumeric() || " -/(),…".contains(c);
-        if is_plain { c.to_string() } else { format!("#{};", u32::from(c)) }
-    };
+    // Mermaid would wrap a line at its spaces, into a narrow column.
+    let escaped = |line: String| mermaid_text(&printable(&line)).replace(' ', "\u{a0}");
     let lines = [heading].into_iter().chain(names).chain(more);
-    let lines: Vec<String> =
-        lines.map(|line| printable(&line).chars().map(escaped).collect()).collect();
+    let lines: Vec<_> = lines.map(escaped).collect();
     format!("\"{}\"", lines.join("<br>"))
 }

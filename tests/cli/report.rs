@@ -29,6 +29,10 @@ fn a_quoted_line_shows_no_secret() {
         ("infra/main.tf", SECRET.replace("hunter2", "hunter2${local.none}")),
         ("infra/main.tf", SECRET.replace("hunter2\"", "hunter2")),
         ("infra/main.tf", config_map("a", "\"\", password = \"hunter2\"")),
+        (
+            "infra/main.tf",
+            SECRET.replace("\"hunter2\"", "local.a") + "locals {\n a = \"hunter2${b}\"\n}",
+        ),
         ("infra/terraform.tfvars", "a = \"hunter2\" b".to_owned()),
     ];
     for (file, text) in cases {

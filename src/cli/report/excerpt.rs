@@ -1,27 +1,39 @@
 //! Quotes a line of source, with its literals masked wherever a secret could be among them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use crate::diagnostic::{Code, Excerpt, Exposure, FileId, SourceFile, Span};
+use crate::diagnostic::{Code, Exposure, FileId, Sources, Span};
 use crate::kubernetes::looks_secret;
+use crate::plan::Block;
 use crate::syntax::parse_body;
 
 const MASK: &str = "***";
 /// A longer line is generated text, which says nothing and is slow to show.
 const LONGEST_LINE: usize = 2_000;
 
-/// Remembers what it learns of each file, since thousands of diagnostics can point into one.
-#[derive(Debug, Default)]
-pub struct Quoter {
-    /// Where each top-level block starts and ends, and the file too.
-    bounds: BTreeMap<FileId, Vec<usize>>,
-    /// By file and start: whether a block, or the text between two, speaks of a secret.
-    delicate: BTreeMap<(FileId, usize), bool>,
+/// One line of source that is safe to show.
+#[derive(Debug)]
+pub struct Excerpt {
+    pub text: String,
+    pub marked: Range<usize>,
 }
 
-impl Quoter {
-    pub fn excerpt(&mut self, file: &SourceFile, span: Span, code: Code) -> Option<Excerpt> {
+#[derive(Debug)]
+pub struct Quoter<'a> {
+    sources: &'a Sources,
+    blocks: &'a [Block],
+    /// Where each top-level block of a file starts and ends, and the file too.
+    bounds: BTreeMap<FileId, Vec<usize>>,
+}
+
+impl<'a> Quoter<'a> {
+    pub fn new(sources: &'a Sources, blocks: &'a [Block]) -> Self {
+        Self { sources, blocks, bounds: BTreeMap::new() }
+    }
+
+    pub fn excerpt(&mut self, span: Span, code: Code) -> Option<Excerpt> {
+        let file = self.sources.file(span.file);
         let (text, marked) = (&*file.text, span.range());
         if file.exposure == Exposure::Confidential || !text.is_char_boundary(marked.start) {
             return None;
@@ -34,9 +46,11 @@ impl Quoter {
 
         let is_code = [".tf", ".tofu"].iter().any(|ending| file.path.ends_with(ending));
         let region = if is_code { self.region(text, span) } else { 0..text.len() };
-        let is_delicate = *(self.delicate.entry((span.file, region.start)))
-            .or_insert_with(|| speaks_of_secrets(&text[region.clone()]));
-        if !(is_delicate || speaks_of_secrets(line) || code == Code::PossibleSecret) {
+        let around = &text[region.clone()];
+        let is_delicate = code == Code::PossibleSecret || speaks_of_secrets(around) || speaks_of_secrets(line)
+  // A local, a variable or a template can feed a Secret under any name.
+  || (!around.starts_with("resource") && self.makes_a_secret());
+        if !is_delicate {
             return Some(excerpt);
         }
         let before = &text[region.start.min(start)..start];
@@ -55,6 +69,13 @@ impl Quoter {
             hidden[from..].fill(true);
         }
         Some(masked(&excerpt, &hidden))
+    }
+
+    fn makes_a_secret(&self) -> bool {
+        let signs = ["kubernetes_secret", "\"Secret\"", "kind: Secret", "set_sensitive"];
+        let files: BTreeSet<_> = self.blocks.iter().map(|block| block.header.file).collect();
+        let mut files = files.into_iter().map(|file| self.sources.file(file));
+        files.any(|file| signs.iter().any(|sign| file.text.contains(sign)))
     }
 
     /// The top-level block around a span, or the text between two, where a broken one lies.
@@ -158,15 +179,13 @@ fn masked(excerpt: &Excerpt, hidden: &[bool]) -> Excerpt {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diagnostic::Sources;
 
     /// The diagnostic points at `here`.
     fn check(path: &str, source: &str, code: Code, expected: &str) {
         let sources = Sources::default();
         let file = sources.add(path, source.into(), Exposure::Quotable);
         let at = source.find("here").unwrap();
-        let excerpt =
-            Quoter::default().excerpt(&sources.file(file), Span::new(file, at..at + 4), code);
+        let excerpt = Quoter::new(&sources, &[]).excerpt(Span::new(file, at..at + 4), code);
         assert_eq!(excerpt.unwrap().text.trim(), expected);
     }
 

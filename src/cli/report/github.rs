@@ -13,7 +13,7 @@ pub fn annotations(diagnostics: &[Located]) -> String {
     diagnostics.iter().filter(is_new).map(annotation).collect()
 }
 
-fn annotation(Located { diagnostic, file, line, .. }: &Located) -> String {
+fn annotation(Located { diagnostic, file, line }: &Located) -> String {
     // GitHub wants the path from the top of the repository.
     let file = file.as_ref().map(|file| {
         Checkout::around(file).and_then(|it| it.inner(file)).unwrap_or_else(|| shown(file))

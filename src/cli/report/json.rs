@@ -57,7 +57,7 @@ fn value(value: &ChartValue) -> Json {
     })
 }
 
-fn diagnostic(Located { diagnostic, file, line, .. }: &Located) -> Json {
+fn diagnostic(Located { diagnostic, file, line }: &Located) -> Json {
     json!({
         "code": diagnostic.code.name(),
         "severity": if diagnostic.is_error() { "error" } else { "warning" },

@@ -23,24 +23,23 @@ pub enum Format {
     Github,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Report<'a> {
     pub diagnostics: Vec<Located>,
     /// With the absolute path of its Terraform root.
     conversion: Option<(&'a Conversion, &'a str)>,
-    quoter: Quoter,
 }
 
 impl<'a> Report<'a> {
     pub fn of(project: &'a Project, conversion: &'a Conversion) -> Self {
         let mut report =
-            Self { conversion: Some((conversion, &project.source)), ..Self::default() };
+            Self { conversion: Some((conversion, &project.source)), diagnostics: Vec::new() };
         conversion.diagnostics.iter().for_each(|diagnostic| report.add(diagnostic.clone()));
         report
     }
 
     pub fn of_one(located: Located) -> Self {
-        Self { diagnostics: vec![located], ..Self::default() }
+        Self { diagnostics: vec![located], conversion: None }
     }
 
     /// Its span, if it has one, points into the conversion's sources.
@@ -48,11 +47,8 @@ impl<'a> Report<'a> {
         let Some((span, (conversion, root))) = diagnostic.span.zip(self.conversion) else {
             return self.diagnostics.push(diagnostic.into());
         };
-        let file = conversion.sources.file(span.file);
-        let excerpt = self.quoter.excerpt(&file, span, diagnostic.code);
-        let line = file.line_of(span.range().start);
-        let located = diagnostic.in_file(path::join(root, &file.path), Some(line));
-        self.diagnostics.push(Located { excerpt, ..located });
+        let (file, line) = conversion.sources.place(span);
+        self.diagnostics.push(diagnostic.in_file(path::join(root, &file), Some(line)));
     }
 
     pub fn has_errors(&self) -> bool {
@@ -61,7 +57,9 @@ impl<'a> Report<'a> {
 
     /// The diagnostics as text on stderr, and on stdout what the format adds.
     pub fn print(&self, format: Format) {
-        let text = text::render(&self.diagnostics);
+        let mut quoter = self.conversion.map(|(it, _)| Quoter::new(&it.sources, &it.plan.blocks));
+        let text =
+            text::render(&self.diagnostics, &mut |it| quoter.as_mut()?.excerpt(it.span?, it.code));
         console::err(&if format == Format::Github { github::inert(&text) } else { text });
         self.print_for_machines(format);
     }

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::excerpt::Excerpt;
 use crate::cli::console::shown;
-use crate::diagnostic::{Code, Located};
+use crate::diagnostic::{Code, Diagnostic, Located};
 use crate::review::{counted, printable};
 
 /// Of one code: how many are shown with their source, and how many more get a line each.
@@ -13,8 +14,10 @@ const WARNINGS_IN_FULL: usize = 2;
 const ERRORS_IN_FULL: usize = 20;
 const IN_BRIEF: usize = 8;
 
+type Quote<'a> = dyn FnMut(&Diagnostic) -> Option<Excerpt> + 'a;
+
 /// The warnings first, so that the errors are what stays on the screen.
-pub fn render(diagnostics: &[Located]) -> String {
+pub fn render(diagnostics: &[Located], quote: &mut Quote) -> String {
     let mut groups: Vec<Vec<&Located>> = Vec::new();
     let mut positions: BTreeMap<(bool, Code), usize> = BTreeMap::new();
     for located in diagnostics {
@@ -24,10 +27,10 @@ pub fn render(diagnostics: &[Located]) -> String {
         groups[position].push(located);
     }
     groups.sort_by_key(|group| group[0].diagnostic.is_error());
-    groups.iter().map(|group| of_one_code(group)).collect()
+    groups.iter().map(|group| of_one_code(group, quote)).collect()
 }
 
-fn of_one_code(all: &[&Located]) -> String {
+fn of_one_code(all: &[&Located], quote: &mut Quote) -> String {
     let first = &all[0].diagnostic;
     let (noun, in_full) =
         if first.is_error() { ("error", ERRORS_IN_FULL) } else { ("warning", WARNINGS_IN_FULL) };
@@ -38,7 +41,8 @@ fn of_one_code(all: &[&Located]) -> String {
     let distinct: Vec<_> = all.iter().filter(is_new).take(in_full + IN_BRIEF).collect();
     let (full, brief) = distinct.split_at(in_full.min(distinct.len()));
 
-    let mut text: Vec<String> = full.iter().map(|it| in_detail(it) + "\n").collect();
+    let mut text: Vec<String> =
+        full.iter().map(|it| in_detail(it, quote(&it.diagnostic).as_ref()) + "\n").collect();
     if all.len() > full.len() {
         let more = counted(all.len() - full.len(), &format!("more `{}` {noun}", first.code));
         text.push(format!("and {more}{}", if brief.is_empty() { "" } else { ":" }));
@@ -51,14 +55,14 @@ fn of_one_code(all: &[&Located]) -> String {
     text.join("\n") + "\n"
 }
 
-fn in_brief(Located { diagnostic, file, line, .. }: &Located) -> String {
+fn in_brief(Located { diagnostic, file, line }: &Located) -> String {
     match (file, line) {
         (Some(file), Some(line)) => format!("{}:{line}: {}", shown(file), diagnostic.message),
         _ => diagnostic.message.clone(),
     }
 }
 
-fn in_detail(Located { diagnostic, file, line, excerpt }: &Located) -> String {
+fn in_detail(Located { diagnostic, file, line }: &Located, excerpt: Option<&Excerpt>) -> String {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let title = level.primary_title(&diagnostic.message).id(diagnostic.code.name());
     let mut group = Group::with_title(title);
