@@ -46,10 +46,9 @@ pub fn recordable(wanted: &Recorded, stored: &Recorded, conversion: &Conversion)
         }
         match value {
             Some(value) if value.secret => Nature::Secret,
-            Some(_) => Nature::Public,
             None if variable.fixed.is_none() || !uses.converted.contains(name) => Nature::Unused,
             None if uses.near_secrets.contains(name) && !is_excepted && !shows() => Nature::Secret,
-            None => Nature::Public,
+            _ => Nature::Public,
         }
     };
 

@@ -13,6 +13,7 @@ use crate::render::mermaid_text;
 const MOST_STAGES: usize = 12;
 const MOST_WAVES: usize = 8;
 const MOST_NAMES: usize = 3;
+const WIDE_LABELS: &str = r#"%%{init: {"flowchart": {"wrappingWidth": 420}}}%%"#;
 
 /// The Applications of each wave, in order.
 #[derive(Debug)]
@@ -85,7 +86,7 @@ impl Order {
     }
 
     pub fn mermaid(&self) -> String {
-        let mut lines = vec!["flowchart TB".to_owned()];
+        let mut lines = vec![WIDE_LABELS.to_owned(), "flowchart TB".to_owned()];
         let mut earlier: Vec<String> = Vec::new();
         for (at, stage) in essentials(&self.0, MOST_STAGES, |it| !it.stirred.is_empty()).enumerate()
         {
@@ -145,8 +146,7 @@ fn essentials<T>(all: &[T], most: usize, changed: impl Fn(&T) -> bool) -> impl I
 fn label(heading: String, names: &[String]) -> String {
     let more = (names.len() > MOST_NAMES).then(|| format!("and {} more", names.len() - MOST_NAMES));
     let names = names.iter().take(MOST_NAMES).map(|name| shortened(name, 80));
-    // Mermaid would wrap a line at its spaces, into a narrow column.
-    let escaped = |line: String| mermaid_text(&printable(&line)).replace(' ', "\u{a0}");
+    let escaped = |line: String| mermaid_text(&printable(&line));
     let lines = [heading].into_iter().chain(names).chain(more);
     let lines: Vec<_> = lines.map(escaped).collect();
     format!("\"{}\"", lines.join("<br>"))

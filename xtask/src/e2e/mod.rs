@@ -8,6 +8,7 @@ mod live_values;
 mod manifests;
 mod other_values;
 mod releases;
+mod review;
 mod round_trip;
 mod schema_table;
 mod stock_argocd;
@@ -34,6 +35,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("live-values", live_values::run),
     ("environments", environments::run),
     ("gate", gate::run),
+    ("review", review::run),
     ("same-manifests", manifests::run),
     ("same-typed", typed::run),
     ("same-releases", releases::run),
