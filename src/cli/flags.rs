@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Args};
 
 use crate::files::Boundary;
-use crate::output::{Recorded, RecordedVariable, Secrets, SplitBy, Wishes};
+use crate::output::{Recorded, RecordedVariable, SecretChoice, SplitBy, Wishes};
 
 /// What every command that converts takes.
 #[derive(Debug, Args)]
@@ -65,7 +65,7 @@ pub struct SettingFlags {
     crds: Vec<String>,
     /// What becomes of a resource that carries a secret [default: keep]
     #[arg(long, value_name = "MODE")]
-    secrets: Option<Secrets>,
+    secrets: Option<SecretChoice>,
     /// The store that each ExternalSecret reads [default: the cluster-wide store `default`]
     #[arg(long, value_name = "[KIND/]NAME")]
     secret_store: Option<String>,

@@ -17,7 +17,7 @@ pub use changes::{Change, Changes};
 pub use guard::moves;
 pub use lock::{LOCK_FILE, Lock, LockedBlock, LockedObject, RELEASE, hash};
 pub use project::{Project, Wishes};
-pub use settings::{Recorded, RecordedVariable, Secrets, SplitBy};
+pub use settings::{Recorded, RecordedVariable, SecretChoice, SplitBy};
 pub use settings_file::SETTINGS_FILE;
 
 use crate::files::{Boundary, Disk, Files};

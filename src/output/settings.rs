@@ -28,7 +28,7 @@ pub struct Recorded {
     pub project: Option<String>,
     pub workspace: Option<String>,
     pub state: Option<String>,
-    pub secrets: Option<Secrets>,
+    pub secrets: Option<SecretChoice>,
     /// `[KIND/]NAME`.
     pub secret_store: Option<String>,
     pub split: Option<SplitBy>,
@@ -67,7 +67,7 @@ pub struct Allow {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
-pub enum Secrets {
+pub enum SecretChoice {
     /// It stays in Terraform
     Keep,
     /// It moves, and each secret becomes a required value
@@ -174,9 +174,9 @@ impl Recorded {
             workspace: one_line("workspace", self.workspace.clone().unwrap_or(default.workspace))?,
             crds: self.crds.iter().map(|entry| crd_source(entry)).collect(),
             secrets: match (self.secrets, secret_store(self.secret_store.as_deref())?) {
-                (None | Some(Secrets::Keep), _) => SecretMode::Keep,
-                (Some(Secrets::Values), _) => SecretMode::Values,
-                (Some(Secrets::ExternalSecrets), store) => SecretMode::ExternalSecrets(store),
+                (None | Some(SecretChoice::Keep), _) => SecretMode::Keep,
+                (Some(SecretChoice::Values), _) => SecretMode::Values,
+                (Some(SecretChoice::ExternalSecrets), store) => SecretMode::ExternalSecrets(store),
             },
             split: if self.split == Some(SplitBy::Module) { Split::Module } else { Split::None },
             clusters: self.clusters.clone(),
