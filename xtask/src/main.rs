@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stdout, reason = "progress is this program's output")]
 
+mod corpus;
 mod e2e;
 mod expressions;
 mod harness;
@@ -17,6 +18,7 @@ use anyhow::{Result, bail};
 
 const USAGE: &str = "usage: cargo xtask TASK
 
+  corpus DIR       convert the roots of xtask/corpus.tsv, checked out in DIR as OWNER+NAME
   e2e [FILTER]     run the scenarios whose names hold FILTER, against real programs
   expressions      record Terraform's answers in tests/expressions/
   schema           generate the table of built-in kinds from a real API server
@@ -31,6 +33,7 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["corpus", checkouts] => corpus::run(Path::new(checkouts)),
         ["e2e"] => e2e::run(""),
         ["e2e", filter] => e2e::run(filter),
         ["expressions"] => expressions::record(),

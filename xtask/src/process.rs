@@ -21,6 +21,9 @@ pub trait Run {
     /// Runs to its end with this on standard input, whatever the exit status.
     fn outcome(&mut self, input: &str) -> Result<Outcome>;
 
+    /// The same, but `None` for a program that had to be stopped.
+    fn outcome_within(&mut self, seconds: u64, input: &str) -> Result<Option<Outcome>>;
+
     /// Standard output. An exit status other than 0 is an error.
     fn feed(&mut self, input: &str) -> Result<String>;
 
@@ -31,17 +34,22 @@ pub trait Run {
 
 impl Run for Command {
     fn outcome(&mut self, input: &str) -> Result<Outcome> {
+        let outcome = self.outcome_within(PROGRAM_SECONDS, input)?;
+        outcome.with_context(|| format!("{} still ran after {PROGRAM_SECONDS} s", describe(self)))
+    }
+
+    fn outcome_within(&mut self, seconds: u64, input: &str) -> Result<Option<Outcome>> {
         let [mut stdin, stdout, stderr] =
             [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
         self.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let mut child = Running::spawn(self)?;
-        let status = poll(PROGRAM_SECONDS, Duration::from_millis(10), || {
+        let status = poll(seconds, Duration::from_millis(10), || {
             child.0.try_wait()?.context("it is still running")
         });
-        let status = status.with_context(|| describe(self))?.code();
-        Ok(Outcome { status, stdout: read_back(stdout)?, stderr: read_back(stderr)? })
+        let Ok(status) = status.map(|status| status.code()) else { return Ok(None) };
+        Ok(Some(Outcome { status, stdout: read_back(stdout)?, stderr: read_back(stderr)? }))
     }
 
     fn feed(&mut self, input: &str) -> Result<String> {

@@ -71,7 +71,7 @@ pub fn run(filter: &str) -> Result<()> {
 }
 
 /// `$TF2ARGO`, or else a fresh debug build.
-fn binary() -> Result<PathBuf> {
+pub fn binary() -> Result<PathBuf> {
     if let Some(given) = env::var_os("TF2ARGO") {
         return Ok(std::path::absolute(given)?);
     }

@@ -53,7 +53,7 @@ pub fn copy_tree(from: &Path, to: &Path, copy: fn(&Path, &Path) -> io::Result<()
 }
 
 /// The entries of a folder, sorted. A folder that does not exist has none.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.exists() {
         return Ok(Vec::new());
     }
