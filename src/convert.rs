@@ -62,7 +62,8 @@ fn read_and_plan(
         return None;
     }
     if !root.reaches_kubernetes() {
-        diagnostics.push(no_resources(request.files));
+        let may_be_hidden = diagnostics.iter().any(|it| it.code == Code::MissingModule);
+        diagnostics.push(no_resources(request.files, may_be_hidden));
         return None;
     }
     let assignments = |given: &Given| match &unit {
@@ -83,7 +84,7 @@ fn read_and_plan(
 }
 
 /// An error, so that a wrong path cannot empty the output.
-fn no_resources(files: &dyn Files) -> Diagnostic {
+fn no_resources(files: &dyn Files, may_be_hidden: bool) -> Diagnostic {
     let error =
         Diagnostic::error(Code::NoResources, "this folder's Terraform has no Kubernetes resource");
     let command = |root: &String| {
@@ -92,7 +93,9 @@ fn no_resources(files: &dyn Files) -> Diagnostic {
     };
     let commands: String =
         terragrunt::find_roots(files).iter().filter(|root| *root != ".").map(command).collect();
-    if commands.is_empty() {
+    if may_be_hidden {
+        error.hint("they may be in a module that is not installed: run `terraform get` first")
+    } else if commands.is_empty() {
         error.hint("name the folder in which you run `terraform apply`")
     } else {
         error.hint(format!("there are roots below it; from there, run one of these:{commands}"))

@@ -34,7 +34,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
-    let project = Project::open(arguments.project.wishes(matches)?)?;
+    let project = super::state::opened(arguments.project.wishes(matches)?, Project::open)?;
     let conversion = progress::during("Converting", || project.convert());
     let mut report = Report::of(&project, &conversion);
     let mut result = String::new();

@@ -7,7 +7,7 @@ use clap::{ArgMatches, Args};
 
 use super::flags::{ProjectFlags, SettingFlags};
 use super::report::{Format, Report};
-use super::{Exit, console, progress, summary};
+use super::{Exit, console, progress, state, summary};
 use crate::convert::Conversion;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::output::{Changes, Project, Wishes, moves};
@@ -53,7 +53,7 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let Arguments { dir, project, strict, keep_going, accept_moves, force, format, settings } =
         arguments;
     let wishes = settings.added_to(Wishes { source: dir, ..project.wishes(matches)? })?;
-    let project = Project::open_or_start(wishes)?;
+    let project = state::opened(wishes, Project::open_or_start)?;
     let conversion = progress::during("Converting", || project.convert());
     let mut report = Report::of(&project, &conversion);
 
@@ -69,7 +69,8 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
 
     let mut written = None;
     if may_write {
-        let changes = Changes::find(&project, &conversion)?;
+        let mut changes = Changes::find(&project, &conversion)?;
+        state::fill_in(&project, &conversion, &mut changes);
         if force || changes.conflicts.is_empty() {
             progress::during("Writing", || changes.write())?;
             if changes.any_matters() {

@@ -60,7 +60,7 @@ enum Format {
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let Arguments { project, base, fail_on, values, format } = arguments;
     let wishes = project.wishes(matches)?;
-    let project = Project::open(wishes.clone())?;
+    let project = super::state::opened(wishes.clone(), Project::open)?;
     let has_handed_over = !project.lock.handed_over.is_empty();
     let compared = if has_handed_over { &project.out } else { &project.source };
     let checkout = Checkout::around(compared)
@@ -105,8 +105,9 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
 fn project_at(out: &dyn Files, wishes: Wishes) -> Result<Option<Project>> {
     let Ok(settings) = read_text(out, SETTINGS_FILE) else { return Ok(None) };
     let lock = read_text(out, crate::output::LOCK_FILE).ok().map(|text| text.to_string());
-    let project =
-        Project::of_texts(out.root().to_owned(), Some(settings.to_string()), lock, wishes);
+    let project = super::state::opened(wishes, |wishes| {
+        Project::of_texts(out.root().to_owned(), Some(settings.to_string()), lock, wishes)
+    });
     // As plain text, since the fault's line is not that of today's file.
     project.map(Some).map_err(|error| anyhow::anyhow!("at the base revision, {error:#}"))
 }

@@ -12,6 +12,7 @@ mod flags;
 mod man;
 mod progress;
 mod report;
+mod state;
 mod summary;
 #[cfg(feature = "cluster")]
 mod verify;

@@ -39,6 +39,8 @@ pub(super) struct Loader<'a> {
     /// The folders that are being loaded, from the root on.
     callers: Vec<String>,
     diagnostics: Vec<Diagnostic>,
+    /// The calls of modules that are not installed, and the position of their one warning.
+    absent: Option<(usize, Vec<Name>)>,
 }
 
 impl<'a> Loader<'a> {
@@ -54,6 +56,7 @@ impl<'a> Loader<'a> {
             by_folder: BTreeMap::new(),
             callers: Vec::new(),
             diagnostics,
+            absent: None,
         }
     }
 
@@ -111,7 +114,7 @@ impl<'a> Loader<'a> {
             },
         };
         let Installation::At(folder) = installation else {
-            self.diagnostics.push(not_installed(&call, &installation));
+            self.warn_of_absence(&call, &installation);
             return call;
         };
         match self.called_module(&folder, &key) {
@@ -124,6 +127,24 @@ impl<'a> Loader<'a> {
             Err(fault) => self.diagnostics.push(fault.at(source.span)),
         }
         call
+    }
+
+    /// One command installs them all, so one warning names them all.
+    fn warn_of_absence(&mut self, call: &ModuleCall, installation: &Installation) {
+        const MOST_NAMED: usize = 8;
+        let Some((at, names)) = &mut self.absent else {
+            self.absent = Some((self.diagnostics.len(), vec![call.name.clone()]));
+            return self.diagnostics.push(not_installed(call, installation));
+        };
+        names.push(call.name.clone());
+        let more = names.len().saturating_sub(MOST_NAMED);
+        self.diagnostics[*at].message = format!(
+            "the modules `{}`{} are not installed as the code names them, so their outputs are \
+             unknown, and they may hold Kubernetes resources",
+            names[..names.len() - more].join("`, `"),
+            if more > 0 { format!(" and {more} more") } else { String::new() }
+        );
+        self.diagnostics[*at].hint = Some("`terraform get` installs them".to_owned());
     }
 
     fn called_module(&mut self, folder: &str, key: &str) -> Result<Loaded, Fault> {

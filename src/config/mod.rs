@@ -11,6 +11,7 @@ mod meta;
 mod model;
 mod overrides;
 mod roots;
+mod state;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +21,7 @@ pub use assignments::{
 pub use load::load;
 pub use model::*;
 pub use roots::{Root, TERRAGRUNT_FILE, find_roots};
+pub use state::{Fact, State, StateFiles};
 
 use crate::diagnostic::{Code, Diagnostic, Span};
 

@@ -10,17 +10,6 @@ use crate::limits;
 use crate::value::{Data, Formula, Loop, Type, Value};
 
 impl Frame<'_> {
-    /// One item for each instance. The key of a block that does not repeat is null.
-    pub fn instances(self, repetition: &Repetition) -> Evaluated<Vec<Item>> {
-        match repetition {
-            Repetition::Single => Ok(vec![Item::plain(Value::NULL, Value::NULL)]),
-            Repetition::Count(count) => {
-                counted(&self.evaluate_as(count, &Type::Number, "`count`")?, count.span)
-            }
-            Repetition::ForEach(collection) => keyed(&self.evaluate(collection)?, collection.span),
-        }
-    }
-
     /// Runs with `count` or `each` in scope.
     pub fn for_instance<T>(
         self,
@@ -39,6 +28,18 @@ impl Frame<'_> {
                 self.with("each", &each, run)
             }
         }
+    }
+}
+
+/// `value` is that of `count` or of `for_each`.
+pub(super) fn items_from(
+    repetition: &Repetition,
+    value: &Value,
+    span: Span,
+) -> Evaluated<Vec<Item>> {
+    match repetition {
+        Repetition::ForEach(_) => keyed(value, span),
+        _ => counted(value, span),
     }
 }
 

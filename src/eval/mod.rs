@@ -11,6 +11,7 @@ mod fallback;
 pub mod functions;
 mod instances;
 mod iteration;
+mod keys;
 mod memo;
 mod module;
 pub mod operators;

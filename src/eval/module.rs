@@ -12,7 +12,7 @@ use super::memo::{Memo, Pending};
 use super::reference::{Reference, picked_output};
 use super::scope::{Frame, Machine, Scope, past_limit};
 use super::{Provider, variable};
-use crate::config::{Module, ModuleCall, Repetition, ResourceName, Validation, Variable};
+use crate::config::{Module, ModuleCall, Repetition, ResourceName, State, Validation, Variable};
 use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use crate::limits;
 use crate::syntax::ast::{Name, Step};
@@ -24,7 +24,9 @@ pub struct Evaluator<'a> {
     pub(super) provider: &'a dyn Provider,
     pub(super) pending: Pending,
     root_values: &'a BTreeMap<Name, Evaluated>,
-    workspace: &'a str,
+    /// `None` if it is not known.
+    workspace: Option<&'a str>,
+    pub(super) state: Option<&'a State>,
     modules: RefCell<Vec<Rc<ModuleInstance<'a>>>>,
     instance_count: Cell<usize>,
     /// Root variables that `nonsensitive` was applied to.
@@ -42,6 +44,8 @@ pub(super) enum Named {
     /// A module call, with only one of its outputs or with all.
     Call(Name, Option<Name>),
     Resource(ResourceName),
+    /// Those of a block that stays in Terraform.
+    Instances(Name),
 }
 
 pub(super) struct ModuleInstance<'a> {
@@ -63,7 +67,7 @@ impl<'a> Evaluator<'a> {
         machine: Machine<'a>,
         root: &'a Module,
         root_values: &'a BTreeMap<Name, Evaluated>,
-        workspace: &'a str,
+        workspace: Option<&'a str>,
         provider: &'a dyn Provider,
     ) -> Self {
         let root =
@@ -74,10 +78,20 @@ impl<'a> Evaluator<'a> {
             pending: Pending::default(),
             root_values,
             workspace,
+            state: None,
             modules: RefCell::new(vec![Rc::new(root)]),
             instance_count: Cell::new(0),
             revealed: RefCell::default(),
         }
+    }
+
+    pub fn with_state(self, state: &'a State) -> Self {
+        Self { state: Some(state), ..self }
+    }
+
+    pub(super) fn scope_at(&self, path: &[ModuleStep]) -> Option<ModuleScope<'_, 'a>> {
+        let id = self.modules.borrow().iter().rfind(|module| *module.path == *path)?.id;
+        Some(self.scope(id))
     }
 
     pub(super) fn root(&self) -> ModuleScope<'_, 'a> {
@@ -133,7 +147,14 @@ impl Scope for ModuleScope<'_, '_> {
                 _ => return Err(undeclared("path.", &name, ["module", "root", "cwd"], span)),
             },
             Reference::Terraform(name) => match &*name {
-                "workspace" | "env" => self.evaluator.workspace.into(),
+                "workspace" | "env" => self.evaluator.workspace.map_or_else(
+                    || {
+                        let whole =
+                            External { module: Rc::new([]), name: "terraform.workspace".into() };
+                        Value::unknown(Type::String, Formula::External(whole))
+                    },
+                    Value::from,
+                ),
                 "applying" => self.external("terraform.applying", Type::Bool),
                 _ => return Err(undeclared("terraform.", &name, ["workspace"], span)),
             },
@@ -150,6 +171,10 @@ impl Scope for ModuleScope<'_, '_> {
             self.evaluator.revealed.borrow_mut().push(secret.clone());
         }
         None
+    }
+
+    fn fetched(&self, reference: &Value) -> Option<Value> {
+        self.document(reference)
     }
 
     fn is_secret(&self, external: &External, attribute: &str) -> bool {
@@ -192,6 +217,7 @@ impl<'a> ModuleScope<'_, 'a> {
             Named::Output(name) => format!("{prefix}output.{name}"),
             Named::Call(name, _) => format!("{prefix}module.{name}"),
             Named::Resource(name) => format!("{prefix}{name}"),
+            Named::Instances(name) => format!("{prefix}{name}"),
         };
         self.here.values.get(named, &self.evaluator.pending, span, address, compute)
     }
@@ -294,7 +320,7 @@ impl<'a> ModuleScope<'_, 'a> {
     ) -> Evaluated<Rc<[(Item, ModuleId)]>> {
         let address = || format!("{}module.{}", self.here.prefix, call.name);
         self.here.children.get(&call.name, &self.evaluator.pending, span, address, || {
-            let items = self.frame().instances(&call.repetition)?;
+            let items = self.repeat(&format!("module.{}", call.name), &call.repetition)?;
             self.evaluator.count_instances(items.len(), call.header)?;
             let mut modules = self.evaluator.modules.borrow_mut();
             let children = items.into_iter().map(|item| {

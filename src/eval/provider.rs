@@ -17,6 +17,11 @@ pub trait Provider {
 
     /// Whether an attribute, at any depth, of something that stays in Terraform is a secret.
     fn is_secret(&self, external: &External, attribute: &str) -> bool;
+
+    /// Whether a value that the state does not mark looks as if a secret were in it.
+    fn hides_secret(&self, _value: &Value) -> bool {
+        false
+    }
 }
 
 /// Renders text as a template. Takes a path for messages, the text, and an object of variables.

@@ -28,7 +28,7 @@ impl ModuleScope<'_, '_> {
     pub fn instances(&self, resource: &Resource, span: Span) -> Evaluated<Rc<[(Item, Instance)]>> {
         let address = || format!("{}{}", self.here.prefix, resource.name);
         self.here.instances.get(&resource.name, &self.evaluator.pending, span, address, || {
-            let items = self.frame().instances(&resource.repetition)?;
+            let items = self.repeat(&resource.name.to_string(), &resource.repetition)?;
             self.evaluator.count_instances(items.len(), resource.header)?;
             let (block, address) =
                 (self.external_block(&resource.name.to_string(), &resource.repetition), address());

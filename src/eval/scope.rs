@@ -25,6 +25,11 @@ pub trait Scope {
     fn is_secret(&self, _external: &External, _attribute: &str) -> bool {
         false
     }
+
+    /// The document that a reference stands for, if the state holds it.
+    fn fetched(&self, _reference: &Value) -> Option<Value> {
+        None
+    }
 }
 
 /// The scope of a variable's default or a var file, where nothing can be referred to.

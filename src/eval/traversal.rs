@@ -37,7 +37,7 @@ impl Frame<'_> {
             };
             let secret =
                 external_under(&part).is_some_and(|root| self.scope.is_secret(root, &name));
-            Ok(part.sensitive_if(secret))
+            Ok(self.scope.fetched(&part).unwrap_or(part).sensitive_if(secret))
         })
     }
 

@@ -3,6 +3,7 @@
 mod catalog;
 pub mod change;
 mod crd_files;
+mod external_secret;
 mod object;
 pub mod schema;
 mod secrets;
@@ -14,6 +15,7 @@ mod well_known;
 
 pub use catalog::{Catalog, is_built_in};
 pub use crd_files::read_crds;
+pub use external_secret::{external_secret, is_secret_store, stored_keys};
 pub use object::{FieldPattern, FieldStep, GroupKind, Object};
 pub use schema::{Schema, Scope};
 pub use secrets::{SECRET_FIELDS, is_secret, looks_secret, possible_secrets};

@@ -26,8 +26,12 @@ pub enum Payload {
 impl Family {
     /// `None` for a block that puts nothing in a cluster.
     pub fn of(name: &ResourceName) -> Option<Self> {
-        match &*name.kind {
-            _ if name.mode != Mode::Managed => None,
+        Self::of_kind(&name.kind).filter(|_| name.mode == Mode::Managed)
+    }
+
+    /// By the type of a managed resource.
+    pub fn of_kind(kind: &str) -> Option<Self> {
+        match kind {
             "kubernetes_manifest" => Some(Self::Manifest),
             "kubectl_manifest" => Some(Self::Kubectl),
             "helm_release" => Some(Self::Release),
@@ -148,5 +152,9 @@ impl Provider for Providers {
 
     fn is_secret(&self, external: &External, attribute: &str) -> bool {
         secret_sources::is_secret_attribute(&external.name, attribute)
+    }
+
+    fn hides_secret(&self, value: &Value) -> bool {
+        secret_sources::hides_secret(value)
     }
 }

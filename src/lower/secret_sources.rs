@@ -1,7 +1,9 @@
 //! Which attributes of what stays in Terraform are secrets.
 
 use crate::config::{Mode, ResourceName};
-use crate::kubernetes::looks_secret;
+use crate::kubernetes::{SECRET_FIELDS, looks_secret, possible_secrets};
+use crate::value::{Value, json};
+use crate::yaml;
 
 /// Resource types and data sources, each with the attributes that hold its secret.
 const SECRET_ATTRIBUTES: &[(&str, &[&str])] = &[
@@ -60,4 +62,26 @@ pub fn is_secret_attribute(block: &str, attribute: &str) -> bool {
     listed
         || attribute.starts_with("private_key") && !attribute.ends_with("algorithm")
         || looks_secret(attribute)
+}
+
+/// Whether a value, or a document in one of its strings, holds a Secret's data or what looks secret.
+pub fn hides_secret(value: &Value) -> bool {
+    let has_data = |field: &&str| value.get(field).is_some_and(|data| !data.parts().is_empty());
+    let is_secret = value.get("kind").and_then(Value::as_str) == Some("Secret");
+    let Some(text) = value.as_str() else {
+        return is_secret && SECRET_FIELDS.iter().any(has_data)
+            || value.as_mapping().is_some() && !possible_secrets(value).is_empty()
+            || value.get("openAPIV3Schema").is_none()
+                && value.parts().into_iter().any(hides_secret);
+    };
+    if text.contains("PRIVATE KEY-----") || !text.contains(':') {
+        return text.contains("PRIVATE KEY-----");
+    }
+    let read =
+        |text: &Value| json::decode(text.as_str()?).or_else(|_| yaml::terraform::decode(text)).ok();
+    let documents = yaml::split_documents(value).unwrap_or_else(|| vec![value.clone()]);
+    documents.iter().any(|text| match read(text) {
+        Some(document) => document.as_str().is_none() && hides_secret(&document),
+        None => text.as_str().is_some_and(|text| text.contains("kind: Secret")),
+    })
 }

@@ -87,7 +87,10 @@ impl<'a> Concealer<'a> {
             &["metadata", "name"],
             &["metadata", "namespace"],
         ];
-        let is_marked = |keys: &&[&str]| object.body.at(keys).is_some_and(Value::is_sensitive);
+        // A name that is a secret variable is only a hole, and shows nothing.
+        let is_marked = |keys: &&[&str]| {
+            object.body.at(keys).is_some_and(|it| it.is_sensitive() && it.holds_known_secret())
+        };
         if object.body.is_sensitive() || identity.iter().any(is_marked) {
             return Err(Stop::Kept(super::Keep::new(
                 "all of its manifest is sensitive, its name included",

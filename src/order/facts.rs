@@ -107,6 +107,11 @@ pub fn named_by(object: &Object, kind: &GroupKind) -> Vec<Mention> {
             );
         }
     });
+    if let Some(store) = spec.get("secretStoreRef") {
+        let kind = store.get("kind").and_then(Value::as_str).unwrap_or("SecretStore");
+        let namespace = namespace.filter(|_| kind == "SecretStore");
+        found.extend(store.get("name").map(|name| Mention::new(kind, namespace, name)));
+    }
     if let Some(target) = spec.get("scaleTargetRef") {
         let kind = target.get("kind").and_then(Value::as_str).unwrap_or("Deployment");
         found.extend(target.get("name").map(|name| Mention::new(kind, namespace, name)));

@@ -8,7 +8,7 @@ use super::Node;
 use super::directory::Directory;
 use super::facts::{self, CLAIM, Mention};
 use super::graph::{Edge, Strength};
-use crate::kubernetes::{GroupKind, Object};
+use crate::kubernetes::{GroupKind, Object, stored_keys};
 use crate::lower::Payload;
 use crate::lower::release::Release;
 use crate::value::Value;
@@ -193,7 +193,10 @@ impl<'p> Index<'p> {
         if let Some(kind) = object.defined_kind() {
             self.definitions.entry(kind).or_default().push(node);
         }
-        facts::secret_made_by(object).into_iter().for_each(|secret| self.made.add(secret, node));
+        // What stands in for a Secret of the configuration takes its place in the order.
+        let secrets =
+            if stored_keys(object).is_some() { &mut self.objects } else { &mut self.made };
+        facts::secret_made_by(object).into_iter().for_each(|secret| secrets.add(secret, node));
         facts::accounts_bound_by(object)
             .into_iter()
             .for_each(|account| self.bindings.add(account, node));

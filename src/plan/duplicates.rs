@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Block, Payload, Status};
+use super::{Block, Member, Payload, Status};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::kubernetes::GroupKind;
 use crate::value::Value;
@@ -11,6 +11,7 @@ use crate::value::Value;
 pub fn refuse(blocks: &mut [Block], diagnostics: &mut Vec<Diagnostic>) {
     let mut makers = FxHashMap::default();
     for block in blocks {
+        let mut repeats = Vec::new();
         for member in block.instances.iter().filter(|member| member.guards.is_empty()) {
             let (kind, name) = match &member.payload {
                 Payload::Object(object) => (object.group_kind(), object.name()),
@@ -24,8 +25,8 @@ pub fn refuse(blocks: &mut [Block], diagnostics: &mut Vec<Diagnostic>) {
                 namespace.cloned(),
                 name.cloned(),
             );
-            let Some(first) = makers.get(&identity) else {
-                makers.insert(identity, member.address.clone());
+            let Some((first, content)) = makers.get(&identity) else {
+                makers.insert(identity, (member.address.clone(), member.payload.content()));
                 continue;
             };
             let shown =
@@ -33,15 +34,35 @@ pub fn refuse(blocks: &mut [Block], diagnostics: &mut Vec<Diagnostic>) {
             let place: Vec<String> = namespace.into_iter().chain(name).map(shown).collect();
             let message =
                 format!("this makes the {} {}, as {first} does", kind.kind, place.join("/"));
+            // kubectl applies, so Terraform accepts the very same object twice.
+            let is_template =
+                |it: &Member| it.address == member.address && it.payload.content() == *content;
+            if &*block.name.kind == "kubectl_manifest"
+                && content.is_wholly_known()
+                && member.payload.content() == *content
+                && block.templates.iter().any(is_template)
+            {
+                let warning =
+                    Diagnostic::warning(Code::DuplicateObject, message + ", and is left out");
+                diagnostics.push(
+                    warning.at(block.header).within(&member.address).hint("remove one of them"),
+                );
+                repeats.push((member.environment, member.address.clone()));
+                continue;
+            }
             let error = Diagnostic::error(Code::DuplicateObject, &message)
                 .at(block.header)
                 .within(&member.address);
             diagnostics.push(error.hint("remove one of them, or give it another name"));
             block.status = Status::Failed(message);
         }
-        if block.status != Status::Converted {
-            block.instances.clear();
-            block.templates.clear();
-        }
+        let stays = |member: &Member| {
+            block.status == Status::Converted
+                && !repeats
+                    .iter()
+                    .any(|(at, address)| *at == member.environment && *address == member.address)
+        };
+        block.instances.retain(stays);
+        block.templates.retain(stays);
     }
 }

@@ -6,8 +6,10 @@ use super::pass::Lowered;
 use super::{SecretMode, Settings, names};
 use crate::eval::OutlineBlock;
 use crate::kubernetes::GroupKind;
-use crate::lower::{Keep, Payload, Stop, is_typed_secret};
-use crate::value::Value;
+use crate::lower::{Family, Keep, Payload, Stop, is_typed_secret};
+use crate::value::{Formula, Value};
+
+pub const REPETITION: &str = "its `count` or `for_each`";
 
 /// A cause that needs no evaluation, so that no error in the block matters.
 pub fn by_settings(block: &OutlineBlock<'_>, settings: &Settings) -> Option<Keep> {
@@ -28,7 +30,7 @@ pub fn by_settings(block: &OutlineBlock<'_>, settings: &Settings) -> Option<Keep
         .iter()
         .any(|attribute| attribute.name.contains("data") && &*attribute.name != "metadata");
     (settings.secrets == SecretMode::Keep && is_typed_secret(&resource.name.kind) && has_data)
-        .then(for_secret)
+        .then(|| for_secret(settings))
 }
 
 /// `module.a["x"].b.c[0]` as `module.a.b.c`.
@@ -49,11 +51,14 @@ pub fn without_keys(address: &str) -> String {
     plain
 }
 
-fn for_secret() -> Keep {
-    Keep::new(
-        "it carries a secret",
-        "give --secrets external-secrets or --secrets values to move it",
-    )
+fn for_secret(settings: &Settings) -> Keep {
+    let way_forward = match settings.secrets {
+        SecretMode::ExternalSecrets(_) => {
+            "have it read the secret from a Secret, or give --secrets values"
+        }
+        _ => "give --secrets external-secrets or --secrets values to move it",
+    };
+    Keep::new("it carries a secret", way_forward)
 }
 
 /// Why an instance cannot move, with the value that is to blame.
@@ -64,13 +69,13 @@ pub fn by_outcome(lowered: &Lowered, settings: &Settings) -> Option<(Keep, Value
     let cause = match &lowered.outcome {
         Err(Stop::Kept(keep)) => (keep.clone(), Value::NULL),
         Ok(payload) if keeps_secrets && payload.content().holds_secret() => {
-            (for_secret(), secret_parts(&payload.content()))
+            (for_secret(settings), secret_parts(&payload.content()))
         }
         Err(Stop::NeedsKnown { value, .. }) if value.holds_secret() && keeps_secrets => {
-            (for_secret(), value.clone())
+            (for_secret(settings), value.clone())
         }
         _ if !reach.externals.is_empty() || conditions.holds_secret() => {
-            (for_unknown("its `count` or `for_each`", &conditions), conditions)
+            (for_unknown(REPETITION, &conditions), conditions)
         }
         Err(Stop::NeedsKnown { value, what }) => (for_unknown(what, value), value.clone()),
         // It would not have come to this with the values that Terraform runs with, or would have.
@@ -100,12 +105,27 @@ fn secret_parts(value: &Value) -> Value {
 
 /// `what` cannot be told, or written for Helm, without `value`.
 pub fn for_unknown(what: &str, value: &Value) -> Keep {
-    let reach = value.reach();
+    let reach = deciding(value).reach();
     if let Some(external) = reach.externals.first() {
-        let way_forward = if external.name.starts_with("module.") {
-            "run `terraform get` to install that module, or give --state"
-        } else {
-            "give --state, or take it from a variable"
+        let kind = external.name.split('.').next().unwrap_or_default();
+        if value.holds_secret() && Family::of_kind(kind).is_some() {
+            return Keep::new(
+                format!("{what} cannot be told, since a secret is mixed with what is not known"),
+                "give --var-file or --var, or pass the secret on its own",
+            );
+        }
+        let way_forward = match kind {
+            "terraform" => {
+                return Keep::new(format!("{what} waits on {external}"), "give --workspace");
+            }
+            "module" if what == REPETITION => {
+                "run `terraform get` to install that module, or give --state"
+            }
+            "module" => "run `terraform get` to install that module",
+            _ if what == REPETITION || external.name.starts_with("data.http.") => {
+                "give --state with a state that has it, or take it from a variable or a file"
+            }
+            _ => "take it from a variable or a file",
         };
         return Keep::new(
             format!(
@@ -124,6 +144,19 @@ pub fn for_unknown(what: &str, value: &Value) -> Keep {
             format!("{what} waits on {}", variables.join(" and ")),
             "give --var-file or --var",
         ),
+    }
+}
+
+/// Of a `concat`, only the lists that are not known decide how long it is.
+fn deciding(value: &Value) -> Value {
+    match value.formula() {
+        Some(Formula::Call(name, lists))
+            if &**name == "concat" && lists.iter().any(|it| it.as_unknown().is_some()) =>
+        {
+            Value::tuple(lists.iter().filter(|it| it.as_unknown().is_some()).map(deciding))
+        }
+        Some(Formula::Convert(inner)) => deciding(inner),
+        _ => value.clone(),
     }
 }
 

@@ -17,7 +17,13 @@ pub enum Hindrance {
     Block(Keep),
 }
 
-pub fn hindrances(lowered: &Lowered, knobs: &Knobs, settings: &Settings) -> Vec<Hindrance> {
+/// `is_pinned` says that the state gave a version to an instance of its block.
+pub fn hindrances(
+    lowered: &Lowered,
+    is_pinned: bool,
+    knobs: &Knobs,
+    settings: &Settings,
+) -> Vec<Hindrance> {
     let written = |names: &BTreeSet<Name>| -> BTreeSet<Name> {
         let is_written = |name: &&Name| {
             knobs.by_name.get(*name).is_some_and(|knob| knob.supply == Supply::Written)
@@ -48,6 +54,15 @@ pub fn hindrances(lowered: &Lowered, knobs: &Knobs, settings: &Settings) -> Vec<
             "give --var-file or --var",
         ))];
     };
+    if is_pinned && !lowered.is_pinned {
+        let version = lowered.arguments.get("version").cloned();
+        let deciding = Value::tuple(version.into_iter().chain([lowered.conditions()]));
+        let variables = written(&deciding.reach().variables);
+        if !variables.is_empty() {
+            let reason = "the release's version is taken from the state".to_owned();
+            return vec![Hindrance::Variables(variables, reason)];
+        }
+    }
     let swallowed = written(&lowered.swallowed);
     if !swallowed.is_empty() {
         return vec![Hindrance::Variables(
@@ -81,7 +96,7 @@ pub fn hindrances(lowered: &Lowered, knobs: &Knobs, settings: &Settings) -> Vec<
         Err(why) if found.is_empty() => {
             let conditions = lowered.conditions();
             blame(
-                keep::for_unknown("its `count` or `for_each`", &conditions),
+                keep::for_unknown(keep::REPETITION, &conditions),
                 &conditions,
                 format!("Helm has no exact form of {}", why.0),
             )

@@ -2,15 +2,19 @@
 
 mod clusters;
 mod duplicates;
+mod external_secrets;
 mod keep;
 mod live;
 mod model;
 mod needs;
 mod pass;
+mod placeholders;
 mod planner;
 mod settings;
+mod state;
 mod variables;
 
 pub use model::*;
 pub use planner::{Configuration, plan};
 pub use settings::*;
+pub use state::SAVED_STATE_FILE;

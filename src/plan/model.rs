@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::chart::Knobs;
-use crate::config::{Module, ResourceName};
+use crate::config::{Module, ResourceName, State};
 use crate::diagnostic::Span;
 use crate::eval::Guard;
 use crate::kubernetes::GroupKind;
@@ -34,6 +34,7 @@ pub struct Plan {
 pub struct Environment {
     pub name: Option<String>,
     pub workspace: String,
+    pub state: Rc<State>,
     /// The root variables that have a value. Secret ones are marked.
     pub values: BTreeMap<Name, Value>,
     /// The locals that hold live variables, those of the root first.

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::planner::Configuration;
+use super::{SecretMode, external_secrets, state};
+use crate::config::State;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{
     BlockId, Errors, Evaluated, Evaluator, Guard, Instance, Machine, Outline, OutlineBlock,
@@ -23,6 +25,8 @@ pub struct Lowered {
     pub diagnostics: Vec<Diagnostic>,
     /// Variables that went into a secret's expression, which Terraform must compute.
     pub swallowed: BTreeSet<Name>,
+    /// Whether its version is the one in the state.
+    pub is_pinned: bool,
 }
 
 #[derive(Default)]
@@ -50,11 +54,13 @@ impl Run<'_, '_> {
         &self,
         pass: &mut Pass,
         variables: &BTreeMap<Name, Evaluated>,
-        workspace: &str,
+        workspace: Option<&str>,
+        state: &State,
     ) {
         let (input, environment) = (self.input, pass.open_locals.len());
         let machine = Machine::new(input.files, input.sources);
         let evaluation = Evaluator::new(machine, input.root, variables, workspace, &Providers)
+            .with_state(state)
             .run(self.outline, self.skipped);
         let mut catalog = Catalog::default();
         self.crds.iter().for_each(|crd| catalog.learn(crd));
@@ -67,7 +73,7 @@ impl Run<'_, '_> {
             let read: Vec<Lowered> = evaluated
                 .instances
                 .into_iter()
-                .map(|instance| self.read(block, instance, environment))
+                .map(|instance| self.read(block, instance, environment, state))
                 .chain(unexpanded)
                 .collect();
             read.iter().flat_map(Lowered::definitions).for_each(|crd| catalog.learn(crd));
@@ -97,10 +103,19 @@ impl Run<'_, '_> {
         )
     }
 
-    fn read(&self, block: &OutlineBlock<'_>, instance: Instance, environment: usize) -> Lowered {
+    fn read(
+        &self,
+        block: &OutlineBlock<'_>,
+        instance: Instance,
+        environment: usize,
+        state: &State,
+    ) -> Lowered {
+        let is_release = Family::of(&block.resource.name) == Some(Family::Release);
+        let pinned = is_release.then(|| state::pinned(state, &instance)).flatten();
+        let is_pinned = pinned.is_some();
         let Instance { address, guards, arguments, external } = instance;
         let (family, mut context) = match arguments {
-            Ok(arguments) => self.context(block, arguments, Vec::new()),
+            Ok(arguments) => self.context(block, pinned.unwrap_or(arguments), Vec::new()),
             Err(errors) => return Lowered::failed(environment, Some(address), guards, &errors),
         };
         let mut concealer = Concealer::new(&external);
@@ -114,6 +129,7 @@ impl Run<'_, '_> {
             outcome,
             diagnostics,
             swallowed: concealer.swallowed,
+            is_pinned,
         }
     }
 
@@ -130,7 +146,11 @@ impl Run<'_, '_> {
                 lowered.address.clone().unwrap_or_else(|| block.address.clone())
             });
         }
-        Lowered { arguments, outcome, diagnostics, ..lowered }
+        let mut finished = Lowered { arguments, outcome, diagnostics, ..lowered };
+        if let SecretMode::ExternalSecrets(store) = &self.input.settings.secrets {
+            external_secrets::replace(&mut finished, store);
+        }
+        finished
     }
 }
 
@@ -150,6 +170,7 @@ impl Lowered {
             outcome: Err(Stop::Failed),
             diagnostics,
             swallowed,
+            is_pinned: false,
         }
     }
 
@@ -162,6 +183,10 @@ impl Lowered {
             Ok(Payload::Release(release)) => &release.crds,
             _ => &[],
         }
+    }
+
+    pub fn object(&self) -> Option<&Object> {
+        self.outcome.as_ref().ok()?.as_object()
     }
 
     pub fn first_error(&self) -> Option<&Diagnostic> {

@@ -3,14 +3,16 @@
 //! that Helm could not follow and trying again.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::keep::{self, Foundations};
 use super::live::{Hindrance, hindrances};
 use super::pass::{Lowered, Pass, Run};
+use super::placeholders::{self, Placeholder};
 use super::variables::RootVariables;
 use super::{
     Block, Cluster, Fixed, Member, Placement, Plan, Settings, Status, Variable, clusters,
-    duplicates, needs,
+    duplicates, external_secrets, needs, state,
 };
 use crate::chart::{Knobs, Supply};
 use crate::config::{Assignment, Given, Module};
@@ -42,7 +44,11 @@ pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Opt
         .map_err(|error| diagnostics.push(error))
         .ok()?;
     let before = diagnostics.len();
-    let variables = RootVariables::read(input, diagnostics);
+    let states = state::read(input.files, input.settings)
+        .map_err(|fault| diagnostics.push(Diagnostic::error(fault.code, fault.message)))
+        .ok()?;
+    let states: Vec<_> = states.into_iter().map(Rc::new).collect();
+    let variables = RootVariables::read(input, &states, &BTreeSet::new(), diagnostics);
     let clusters = clusters::resolve(input, &outline, diagnostics);
     let crds = given_crds(input, diagnostics);
     if diagnostics[before..].iter().any(Diagnostic::is_error) {
@@ -65,6 +71,7 @@ pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Opt
         crds,
         statuses,
         fixed: BTreeMap::new(),
+        is_workspace_known: true,
     };
     planner.run(&clusters, diagnostics)
 }
@@ -93,6 +100,7 @@ struct Planner<'p, 'a> {
     crds: Vec<(Object, Option<String>)>,
     statuses: Vec<Status>,
     fixed: BTreeMap<Name, Fixed>,
+    is_workspace_known: bool,
 }
 
 impl Planner<'_, '_> {
@@ -102,8 +110,14 @@ impl Planner<'_, '_> {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Plan> {
         let given = self.with_given_values();
+        let given = self.without_placeholders(given, diagnostics);
         diagnostics.extend(given.violations.iter().cloned());
         self.judge(&given, diagnostics);
+        for (at, keep) in external_secrets::credentials(&given) {
+            if self.moves(at) {
+                self.statuses[at] = Status::Kept(keep);
+            }
+        }
         self.fix_unfit_variables();
         let (live, knobs) = loop {
             self.keep_foundations(&given);
@@ -116,6 +130,7 @@ impl Planner<'_, '_> {
         let is_valid = given.violations.is_empty();
         let plan =
             self.assemble(&given, live.as_ref().unwrap_or(&given), knobs, clusters, diagnostics);
+        diagnostics.extend(state::mismatches(&plan));
         is_valid.then_some(plan)
     }
 
@@ -133,7 +148,8 @@ impl Planner<'_, '_> {
             run.environment(
                 &mut pass,
                 &self.variables.bindings(at, is_live, &fixed),
-                &environment.workspace,
+                self.is_workspace_known.then_some(&environment.workspace),
+                &environment.state,
             );
         }
         pass
@@ -173,6 +189,47 @@ impl Planner<'_, '_> {
                 return pass;
             }
         }
+    }
+
+    /// Where blocks fail only because of defaults that hold a place, evaluates without those.
+    fn without_placeholders(&mut self, given: Pass, diagnostics: &mut Vec<Diagnostic>) -> Pass {
+        let failing = self.failing(&given);
+        if failing.is_empty() {
+            return given;
+        }
+        let used = failing.iter().flat_map(|id| self.dependencies.variables_of(*id));
+        let variables = used.filter(|name| {
+            self.variables.by_name.get(name).is_some_and(|it| it.may_be_placeholder)
+        });
+        let workspace =
+            (self.input.settings.workspace == "default").then_some(Placeholder::Workspace);
+        let candidates = variables.map(Placeholder::Variable).chain(workspace).collect();
+        let culprits = placeholders::culprits(candidates, failing.len(), &mut |unset| {
+            let pass = self.unsetting(unset);
+            self.failing(&pass).len()
+        });
+        diagnostics.extend(culprits.iter().map(|culprit| culprit.warning(self.input)));
+        self.unsetting(&culprits)
+    }
+
+    /// The blocks that would move but for an error that another value could mend.
+    fn failing(&self, pass: &Pass) -> Vec<BlockId> {
+        let fails = |id: &BlockId| pass.blocks[id.index()].iter().any(placeholders::lacks_a_value);
+        self.outline
+            .blocks()
+            .map(|(id, _)| id)
+            .filter(|id| self.moves(id.index()))
+            .filter(fails)
+            .collect()
+    }
+
+    fn unsetting(&mut self, unset: &BTreeSet<Placeholder>) -> Pass {
+        let states: Vec<_> =
+            self.variables.environments.iter().map(|it| Rc::clone(&it.state)).collect();
+        self.variables = RootVariables::read(self.input, &states, unset, &mut Vec::new());
+        self.is_workspace_known = !unset.contains(&Placeholder::Workspace);
+        self.fixed.clear();
+        self.with_given_values()
     }
 
     /// Does nothing to a variable that has no value to fix it at.
@@ -326,8 +383,9 @@ impl Planner<'_, '_> {
         let (before, mut stuck) = (self.fixed.len(), Vec::new());
         for (id, block) in self.outline.blocks() {
             let moving = live.blocks[id.index()].iter().filter(|_| self.moves(id.index()));
+            let is_pinned = given.blocks[id.index()].iter().any(|lowered| lowered.is_pinned);
             let found: Vec<Hindrance> = moving
-                .flat_map(|lowered| hindrances(lowered, knobs, self.input.settings))
+                .flat_map(|lowered| hindrances(lowered, is_pinned, knobs, self.input.settings))
                 .collect();
             for hindrance in found {
                 match hindrance {

@@ -1,11 +1,13 @@
 //! The root variables: their values in each environment, and which of them are secret.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
+use super::placeholders::Placeholder;
 use super::planner::Configuration;
 use super::{ENVIRONMENT_PLACEHOLDER, Environment, Settings};
 use crate::chart::{Knob, Supply};
-use crate::config::{self, Assignment, Origin, VariableArgument};
+use crate::config::{self, Assignment, Origin, State, VariableArgument};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::eval::{Constraint, Evaluated, Machine, variable};
 use crate::kubernetes::looks_secret;
@@ -18,6 +20,8 @@ pub struct RootVariable {
     pub values: Vec<Evaluated<Option<Value>>>,
     pub base: Option<Value>,
     pub is_secret: bool,
+    /// Whether it is given no value, and its default is null or empty.
+    pub may_be_placeholder: bool,
 }
 
 pub struct RootVariables {
@@ -26,13 +30,19 @@ pub struct RootVariables {
 }
 
 impl RootVariables {
-    pub fn read(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    /// The variables among `unset` are read as if they had no default.
+    pub fn read(
+        input: &Configuration<'_>,
+        states: &[Rc<State>],
+        unset: &BTreeSet<Placeholder>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
         let settings = input.settings;
         let named =
             settings.environments.iter().map(|(name, file)| (Some(name.clone()), Some(file)));
         let unnamed = settings.environments.is_empty().then_some((None, None));
         let (mut environments, mut assignments) = (Vec::new(), Vec::new());
-        for (name, file) in named.chain(unnamed) {
+        for ((name, file), state) in named.chain(unnamed).zip(states.iter().cloned()) {
             let mut given = settings.variables.clone();
             given.arguments.extend(file.cloned().map(VariableArgument::File));
             let (assigned, errors) = (input.assignments)(&given);
@@ -41,13 +51,14 @@ impl RootVariables {
             let workspace = settings
                 .workspace
                 .replace(ENVIRONMENT_PLACEHOLDER, name.as_deref().unwrap_or("default"));
-            environments.push(Environment { name, workspace, ..Environment::default() });
+            environments.push(Environment { name, workspace, state, ..Environment::default() });
         }
         diagnostics.extend(undeclared(settings, &input.root.variables));
         let machine = Machine::new(input.files, input.sources);
         let read = |(name, declaration): (&Name, _)| {
             let given: Vec<_> = assignments.iter().map(|assigned| assigned.get(name)).collect();
-            (name.clone(), RootVariable::read(declaration, &given, input, &machine))
+            let has_default = !unset.contains(&Placeholder::Variable(name.clone()));
+            (name.clone(), RootVariable::read(declaration, &given, has_default, input, &machine))
         };
         let by_name: BTreeMap<_, _> = input.root.variables.iter().map(read).collect();
         for (at, environment) in environments.iter_mut().enumerate() {
@@ -85,6 +96,7 @@ impl RootVariable {
     fn read(
         declaration: &config::Variable,
         given: &[Option<&Assignment>],
+        has_default: bool,
         input: &Configuration<'_>,
         machine: &Machine<'_>,
     ) -> Self {
@@ -95,13 +107,14 @@ impl RootVariable {
             let assigned = assignment
                 .map(|given| variable::assigned(declaration, &constraint, &given.value, machine));
             variable::settle(declaration, &constraint, assigned.transpose()?, machine)
+                .map(|value| value.filter(|_| has_default))
         };
         let mut values: Vec<Evaluated<Option<Value>>> = given.iter().copied().map(settle).collect();
         let is_outside_git = |given: Option<&Assignment>| match given.map(|given| &given.origin) {
             Some(Origin::File(path)) => (input.is_outside_git)(path),
             Some(Origin::Environment | Origin::CommandLine) => true,
             // With no value here, it gets one from outside git when Terraform runs.
-            None => declaration.default.is_none(),
+            None => declaration.default.is_none() || !has_default,
         };
         let may_be_secret = |value: &Evaluated<Option<Value>>| {
             let value = value.as_ref().ok().and_then(Option::as_ref);
@@ -128,7 +141,13 @@ impl RootVariable {
             default().or_else(|| samples.first().cloned()).filter(|_| is_complete && !is_secret);
         samples.extend(base.clone().filter(|_| !is_uniform));
         let supply = if base.is_some() { Supply::Written } else { Supply::Required };
-        Self { knob: Knob::new(constraint, samples, supply), values, base, is_secret }
+        let is_empty = |value: &Value| {
+            value.is_null() || !value.ty().is_primitive() && value.parts().is_empty()
+        };
+        let may_be_placeholder =
+            given.iter().all(Option::is_none) && samples.first().is_some_and(is_empty);
+        let knob = Knob::new(constraint, samples, supply);
+        Self { knob, values, base, is_secret, may_be_placeholder }
     }
 
     pub fn has_values(&self) -> bool {

@@ -69,16 +69,28 @@ impl Renderer<'_> {
                 );
             }
         }
-        for environment in
-            plan.environments.iter().filter(|_| flow.values.iter().any(|value| value.required))
-        {
-            let file =
-                File { bytes: inputs_file(flow).into(), ownership: Ownership::User, block: None };
+        let environments = plan.environments.iter().enumerate();
+        for (at, environment) in environments.filter(|_| flow.values.iter().any(|it| it.required)) {
+            let text = inputs_file(flow) + &self.deployed_inputs(flow, at);
+            let file = File { bytes: text.into(), ownership: Ownership::User, block: None };
             self.output.files.insert(
                 format!("apps/{}", super::root::for_environment("inputs", environment)),
                 file,
             );
         }
+    }
+
+    /// The end of an inputs file: the values that the state knows.
+    fn deployed_inputs(&self, flow: &Flow, environment: usize) -> String {
+        let used = self.inputs[environment].iter().filter(|input| flow.inputs.contains(&input.key));
+        let known = used.filter_map(|input| {
+            Some((input.key.clone(), self.plan.environments[environment].deployed(&input.value)?))
+        });
+        let inputs = Value::object(known.collect::<std::collections::BTreeMap<_, _>>());
+        if inputs.parts().is_empty() {
+            return String::new();
+        }
+        format!("\n# From the state.\n{}", plain_yaml(&Value::object([("inputs", inputs)])))
     }
 
     fn own_values(&self) -> String {

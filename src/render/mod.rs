@@ -19,7 +19,7 @@ pub use readme::mermaid_text;
 
 use crate::chart::{Inputs, Knobs};
 use crate::diagnostic::Diagnostic;
-use crate::plan::{Plan, Settings};
+use crate::plan::{Plan, SAVED_STATE_FILE, Settings};
 
 /// The key under `.Values` of the charts' own settings.
 const OWN_VALUES: &str = "tf2argo";
@@ -48,6 +48,9 @@ pub fn render(plan: &Plan, settings: &Settings, diagnostics: &mut Vec<Diagnostic
     renderer.roots(&flow);
     renderer.warn_of_idle_rules();
     renderer.output.values = flow.values;
+    if let Some(saved) = plan.saved_state() {
+        renderer.write(SAVED_STATE_FILE.into(), saved);
+    }
     renderer.readme();
     renderer.output
 }

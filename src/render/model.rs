@@ -21,6 +21,22 @@ pub struct File {
     pub block: Option<String>,
 }
 
+impl File {
+    /// Whether this fills in a file of the user's that holds nothing but lines of its own.
+    pub fn fills_in(&self, old: &str) -> bool {
+        let new = String::from_utf8_lossy(&self.bytes);
+        let is_blank = |text: &str| text.lines().all(|line| line.starts_with('#'));
+        let is_kept = |line: &str| {
+            line.starts_with("#   ") && line.contains(": \"\"  # ")
+                || new.lines().any(|own| own == line)
+        };
+        self.ownership == Ownership::User
+            && is_blank(old)
+            && !is_blank(&new)
+            && old.lines().all(is_kept)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ownership {
     /// Every run writes it anew.

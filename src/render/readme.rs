@@ -8,10 +8,10 @@ use serde_json::{Value as Json, json};
 use super::Renderer;
 use super::root::for_environment;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::kubernetes::{GroupKind, is_built_in};
+use crate::kubernetes::{GroupKind, is_built_in, stored_keys};
 use crate::lower::release::{Chart, Release};
 use crate::order::covers;
-use crate::plan::{Block, Member, Plan, Role, Status};
+use crate::plan::{Block, Member, Plan, Role, SecretMode, Settings, Status};
 use crate::value::Value;
 
 /// Text that Markdown shows as it is, in a table's cell too.
@@ -155,6 +155,7 @@ impl Renderer<'_> {
             "live": values(false),
             "fixed": fixed.collect::<Vec<_>>(),
             "kept": unmoved.collect::<Vec<_>>(),
+            "stored": stored(plan, settings),
             "repositories": repositories(plan),
             "definitions": missing_definitions(plan).iter().map(|kind| code(&kind.to_string())).collect::<Vec<_>>(),
         });
@@ -199,12 +200,29 @@ fn members(plan: &Plan) -> impl Iterator<Item = &Member> {
     plan.blocks.iter().flat_map(|block| &block.templates)
 }
 
+/// What the secret store must hold for the ExternalSecrets that stand in for Secrets.
+fn stored(plan: &Plan, settings: &Settings) -> Option<Json> {
+    let SecretMode::ExternalSecrets(store) = &settings.secrets else { return None };
+    let objects = as_given(plan).filter_map(|member| member.payload.as_object());
+    let entries: BTreeSet<(String, String)> = (objects.filter_map(stored_keys))
+        .map(|(entry, keys)| {
+            (shown(&entry), keys.into_iter().map(code).collect::<Vec<_>>().join(", "))
+        })
+        .collect();
+    let store = code(&format!("{}/{}", store.kind, store.name));
+    (!entries.is_empty()).then(|| json!({ "store": store, "entries": entries }))
+}
+
+/// The instances, or the templates of a block that has none.
+fn as_given(plan: &Plan) -> impl Iterator<Item = &Member> {
+    plan.blocks.iter().flat_map(|block| {
+        if block.instances.is_empty() { &block.templates } else { &block.instances }
+    })
+}
+
 fn repositories(plan: &Plan) -> Vec<Json> {
     let mut logins: BTreeMap<String, bool> = BTreeMap::new();
-    let releases = plan.blocks.iter().flat_map(|block| {
-        if block.instances.is_empty() { &block.templates } else { &block.instances }
-    });
-    for release in releases.filter_map(|member| member.payload.as_release()) {
+    for release in as_given(plan).filter_map(|member| member.payload.as_release()) {
         if let Release { chart: Chart::Remote { repository, .. }, needs_credentials, .. } = release
         {
             *logins.entry(shown(repository)).or_default() |= needs_credentials;

@@ -57,6 +57,7 @@ impl Value {
                     (_, ty) if then.is_null() || then.is_failure() => ty,
                     (ty, _) if otherwise.is_null() || otherwise.is_failure() => ty,
                     (first, second) if first == second => first,
+                    (Type::Set(_), Type::Set(_)) => Type::set(Type::Dynamic),
                     (first, second) if first.is_sequence() && second.is_sequence() => {
                         Type::list(Type::Dynamic)
                     }

@@ -18,7 +18,7 @@ use crate::diagnostic::Fault;
 use crate::value::{Type, Value};
 
 pub use holes::{is_only_for_terraform, primitive};
-pub use split::split_documents;
+pub use split::{split_at, split_documents};
 
 /// Whose rules give scalars their types.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -28,6 +28,12 @@ pub fn split_documents(text: &Value) -> Option<Vec<Value>> {
     Some(documents)
 }
 
+/// What `split` gives for a separator of documents. `None` if holes hide how many there are.
+pub fn split_at(text: &Value, separator: &str) -> Option<Vec<Value>> {
+    let masked = Masked::new(text)?;
+    Some(masked.text.split(separator).map(|part| masked.restore(part)).collect())
+}
+
 /// The parts that `manifest_decode` reads: the white space around each `---` goes with it.
 pub(super) fn split_manifests(text: &Value) -> Option<Vec<Value>> {
     let masked = Masked::new(text)?;

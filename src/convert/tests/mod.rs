@@ -1,9 +1,12 @@
 //! Whole conversions, in memory.
 
 mod errors;
+mod external_secrets;
+mod habits;
 mod keeping;
 mod language;
 mod ordering;
+mod state;
 mod templates;
 
 use super::{Conversion, Request, convert};

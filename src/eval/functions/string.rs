@@ -17,7 +17,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("indent", &[Numeric, Text], gives::TEXT, indent).needs(Nothing),
     function("join", &[Text, Texts], gives::TEXT, join).variadic(Texts).needs(Nothing).branching(2),
     function("lower", &[Text], gives::TEXT, |call| Ok(each_character(call, lower))),
-    function("split", &[Text, Text], gives::TEXTS, split),
+    function("split", &[Text, Text], gives::TEXTS, split).needs(Nothing),
     function("startswith", &[Text, Text], gives::BOOL, |call| {
         Ok(call.text(0).starts_with(call.text(1)).into())
     }),
@@ -109,7 +109,11 @@ fn join(call: &Call<'_>) -> Outcome {
 }
 
 fn split(call: &Call<'_>) -> Outcome {
-    let (separator, text) = (call.text(0), call.text(1));
+    let (Some(separator), Some(text)) = (call[0].as_str(), call[1].as_str()) else {
+        let separator = call[0].as_str().filter(|separator| separator.contains("---"));
+        let documents = separator.and_then(|separator| crate::yaml::split_at(&call[1], separator));
+        return Ok(documents.map_or_else(|| call.unknown(), |all| Value::list(Type::String, all)));
+    };
     check_size(text.matches(separator).count(), size_of::<Value>())?;
     let pieces = text.split(separator).filter(|piece| !separator.is_empty() || !piece.is_empty());
     Ok(Value::list(Type::String, pieces.map(Value::from)))

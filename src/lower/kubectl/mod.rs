@@ -39,7 +39,6 @@ pub(super) const ARGUMENTS: [&str; 15] = [
 /// The object, with the repairs that need no catalog.
 pub fn read(context: &mut Context<'_>) -> Result<Object, Stop> {
     intake::check_arguments(context, &ARGUMENTS);
-    intake::warn_of_waiting(context, "wait_for");
     warn_of_lifecycle(context);
 
     let (text, place) = (intake::argument(context, Sender::Kubectl)?, Path::of(&["yaml_body"]));
@@ -57,6 +56,7 @@ pub fn read(context: &mut Context<'_>) -> Result<Object, Stop> {
     }
 
     let mut object = intake::object(context, Sender::Kubectl, &documents.first)?;
+    intake::warn_of_waiting(context, "wait_for", &object);
     let namespace = namespace(&context.arguments, &object.body);
     object.set(&["metadata", "namespace"], namespace);
     object.ignored = ignored::listed(context, "ignore_fields", &object)?;

@@ -17,9 +17,23 @@ pub fn check_arguments(context: &mut Context<'_>, known: &[&str]) {
     }
 }
 
-pub fn warn_of_waiting(context: &mut Context<'_>, name: &str) {
+/// Says nothing of the kinds whose readiness Argo CD is known to wait for by itself.
+pub fn warn_of_waiting(context: &mut Context<'_>, name: &str, object: &Object) {
+    const WITH_HEALTH_CHECK: [&str; 9] = [
+        "Certificate.cert-manager.io",
+        "ClusterIssuer.cert-manager.io",
+        "ClusterSecretStore.external-secrets.io",
+        "DaemonSet.apps",
+        "Deployment.apps",
+        "ExternalSecret.external-secrets.io",
+        "Issuer.cert-manager.io",
+        "SecretStore.external-secrets.io",
+        "StatefulSet.apps",
+    ];
     let given = context.arguments.get(name);
-    if given.is_some_and(|given| given.as_items().is_none_or(|blocks| !blocks.is_empty())) {
+    if given.is_some_and(|given| given.as_items().is_none_or(|blocks| !blocks.is_empty()))
+        && !WITH_HEALTH_CHECK.contains(&object.group_kind().to_string().as_str())
+    {
         let message = format!("`{name}` has no counterpart: a wave waits for health instead");
         let hint = "if Argo CD has no health check for this kind, add one to argocd-cm";
         let warning = Diagnostic::warning(Code::NoCounterpart, message).hint(hint);

@@ -53,11 +53,11 @@ impl Sender {
 /// The object, with the repairs that need no catalog.
 pub fn read(context: &mut Context<'_>) -> Result<Object, Stop> {
     intake::check_arguments(context, &ARGUMENTS);
-    for name in ["wait", "wait_for"] {
-        intake::warn_of_waiting(context, name);
-    }
     let manifest = intake::argument(context, Sender::Manifest)?;
     let mut object = intake::object(context, Sender::Manifest, &manifest)?;
+    for name in ["wait", "wait_for"] {
+        intake::warn_of_waiting(context, name, &object);
+    }
     let computed = ignored::listed(context, "computed_fields", &object)?;
     object.ignored = computed.into_iter().filter(|field| !is_routinely_computed(field)).collect();
     intake::complete(context, Sender::Manifest, object)

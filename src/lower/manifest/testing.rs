@@ -68,7 +68,8 @@ fn evaluate<T>(
         (name.into(), Ok(live.sensitive_if(name == "secret")))
     }));
     let outline = Outline::new(&root, &|name| name.mode == Mode::Managed).unwrap();
-    let evaluator = Evaluator::new(Machine::new(&files, &sources), &root, &values, "", &Adapters);
+    let evaluator =
+        Evaluator::new(Machine::new(&files, &sources), &root, &values, Some(""), &Adapters);
     let blocks = evaluator.run(&outline, &|_| false).blocks;
     let evaluated = outline.blocks().zip(blocks).map(|((_, block), mut evaluated)| {
         let arguments = evaluated.instances.remove(0).arguments;

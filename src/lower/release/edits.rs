@@ -190,7 +190,12 @@ fn without_expansion(raw: &Value) -> Value {
             _ if yaml::primitive(part).is_some() || part.as_unknown().is_none() => part.clone(),
             _ => Value::call("replace", Type::String, vec![part.clone(), "$".into(), "$$".into()]),
         };
-        escaped.sensitive_if(part.is_sensitive())
+        escaped.sensitive_if(is_readable_secret(part))
     };
-    Value::text(raw.text_parts().iter().map(escape)).sensitive_if(raw.is_sensitive())
+    Value::text(raw.text_parts().iter().map(escape)).sensitive_if(is_readable_secret(raw))
+}
+
+/// A hole passes its own mark on. One around it would make secrets of the constants beside it.
+fn is_readable_secret(value: &Value) -> bool {
+    value.is_sensitive() && value.holds_known_secret()
 }
