@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::knob::{Place, PlaceStep};
-use super::node::{Layout, Node, Piece};
+use super::node::{Layout, Node, Piece, action};
 use super::pipeline::Pipeline;
 use super::writer::{Nulls, OpenLoop, Translated, Writer, blocked};
 use crate::eval::{Guard, operators};
@@ -17,6 +17,7 @@ const WIDEST_MERGE: usize = 90;
 
 impl Writer<'_> {
     pub(super) fn collection(&mut self, value: &Value) -> Translated<Node> {
+        let value = &self.with_inputs_merged(value);
         if value.as_unknown().is_some() && self.prints_whole(value) {
             let whole = self.attempt(|writer| match (writer.translate(value)?, value.formula()) {
                 (merge, Some(Formula::Call(name, _)))
@@ -35,6 +36,35 @@ impl Writer<'_> {
         } else {
             Node::Collection(Layout::List, self.items(value, false)?)
         })
+    }
+
+    /// A `merge` with an input in place of each map that only Terraform knows. Merged with nothing
+    /// there, such a map is never null.
+    fn with_inputs_merged(&mut self, value: &Value) -> Value {
+        let Some(Formula::Call(name, parts)) = value.formula().filter(|_| value.ty().is_mapping())
+        else {
+            return value.clone();
+        };
+        let mut input = |part: &Value| {
+            let reach = part.reach();
+            let is_terraforms =
+                !reach.externals.is_empty() && reach.variables.is_empty() && !reach.has_free_loop;
+            if &**name != "merge" || part.as_unknown().is_none() || !is_terraforms {
+                return part.clone();
+            }
+            let ty = Type::map(part.ty().element());
+            let whole =
+                Value::call("merge", ty.clone(), vec![Value::object::<&str>([]), part.clone()]);
+            // It may be used inside a `range` that is not open yet.
+            let expression = self.input(&whole, None).to_string().replace(" .Values", " $.Values");
+            action(&Pipeline::call(&expression, []), ty)
+        };
+        let replaced: Vec<Value> = parts.iter().map(&mut input).collect();
+        if replaced == *parts {
+            value.clone()
+        } else {
+            Value::call(name, value.ty(), replaced).sensitive_if(value.is_sensitive())
+        }
     }
 
     /// Whether `toYaml` of the value's expression is the value, and the plainest way to write it.

@@ -203,7 +203,14 @@ impl<'a> Writer<'a> {
         self.usage.inputs.push(key.clone());
         self.fragility += 1;
         let message = Pipeline::string(&format!("inputs.{key} is required"));
-        Pipeline::call("required", [message, self.values().field("inputs").field(&key)])
+        let input =
+            Pipeline::call("required", [message, self.values().field("inputs").field(&key)]);
+        // Under `helm lint`, `required` gives "" for what is missing.
+        match value.ty() {
+            ty if ty.is_mapping() => input.pipe("default dict"),
+            ty if ty.is_sequence() => input.pipe("default list"),
+            _ => input,
+        }
     }
 
     pub(super) fn values(&self) -> Pipeline {

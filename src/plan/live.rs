@@ -8,7 +8,7 @@ use super::pass::Lowered;
 use crate::chart::{Definitions, Inputs, Knobs, Shared, Supply, Writer};
 use crate::lower::{Keep, Payload, Stop};
 use crate::syntax::ast::Name;
-use crate::value::Value;
+use crate::value::{Formula, Value};
 
 pub enum Hindrance {
     /// These variables cannot stay live. With them fixed, the block may be written.
@@ -31,7 +31,9 @@ pub fn hindrances(
         names.iter().filter(is_written).cloned().collect()
     };
     let blame = |keep: Keep, value: &Value, reason: String| {
-        let variables = written(&value.reach().variables);
+        let variables = Some(written(&shape_of(value).reach().variables))
+            .filter(|few| !few.is_empty())
+            .unwrap_or_else(|| written(&value.reach().variables));
         vec![if variables.is_empty() {
             Hindrance::Block(keep)
         } else {
@@ -102,5 +104,19 @@ pub fn hindrances(
             )
         }
         _ => found,
+    }
+}
+
+/// What decides which entries a collection has, apart from what is in them.
+fn shape_of(value: &Value) -> Value {
+    match value.formula() {
+        Some(Formula::Call(name, parts)) if matches!(&**name, "concat" | "merge") => {
+            Value::tuple(parts.iter().filter(|part| part.as_unknown().is_some()).map(shape_of))
+        }
+        Some(Formula::Conditional(condition, ..)) => condition.clone(),
+        Some(Formula::For(each)) => {
+            Value::tuple(std::iter::once(&each.over.collection).chain(&each.condition).cloned())
+        }
+        _ => value.clone(),
     }
 }

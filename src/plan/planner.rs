@@ -119,8 +119,14 @@ impl Planner<'_, '_> {
             }
         }
         self.fix_unfit_variables();
+        let (fixed_anyway, mut judged) = (self.fixed.clone(), self.statuses.clone());
         let (live, knobs) = loop {
             self.keep_foundations(&given);
+            // What a block has fixed is free again once that block stays.
+            if self.statuses != judged {
+                judged.clone_from(&self.statuses);
+                self.fixed.clone_from(&fixed_anyway);
+            }
             let live = self.has_live_variables().then(|| self.pass(true, Some(&given)));
             let knobs = self.knobs(live.as_ref().unwrap_or(&given));
             if !self.clear_hindrances(live.as_ref().unwrap_or(&given), &given, &knobs) {

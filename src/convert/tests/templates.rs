@@ -88,6 +88,35 @@ fn a_use_that_stays_in_terraform_fixes_nothing() {
 }
 
 #[test]
+fn a_block_that_stays_fixes_nothing() {
+    let looped = object(
+        "kept",
+        "ConfigMap",
+        "data = { a = md5(var.a), b = md5(each.key) }",
+        "for_each = var.b",
+    );
+    let converted = run(&(holding("var.a")
+        + &looped
+        + "variable \"a\" { default = \"x\" }\nvariable \"b\" { type = set(string) }"));
+    assert!(converted.fixed().is_empty());
+}
+
+#[test]
+fn only_what_decides_a_releases_settings_is_fixed() {
+    let settings = "set = concat([{ name = \"n\", value = var.count_ }], [for k, v in var.more : { name = k, value = v }])";
+    let variables =
+        "variable \"count_\" { default = 2 }\nvariable \"more\" { default = { a = \"b\" } }";
+    assert_eq!(run(&(release("r", "r", settings) + variables)).fixed(), ["more"]);
+}
+
+#[test]
+fn a_cloud_map_in_a_merge_is_one_input() {
+    let text =
+        object("it", "ConfigMap", "data = merge({ a = \"b\" }, aws_iam_role.a.tags)", "") + CLOUD;
+    assert_eq!(run(&text).required().len(), 1);
+}
+
+#[test]
 fn a_value_that_helm_would_alter_is_fixed() {
     for value in ["9007199254740993", "\"a <no value>\"", "[null]"] {
         assert_eq!(
