@@ -239,6 +239,10 @@ pub fn index(collection: &Value, key: &Value) -> Result<Value, Fault> {
         };
         let key = operand(key, &key_type, "the index")?;
         match key.data() {
+            // The formula keeps the key with its mark, so that it is never printed.
+            _ if key.is_sensitive() && whole.as_unknown().is_some() => {
+                Ok(Value::unknown(whole.ty().element(), Formula::Index(whole.clone(), key)))
+            }
             Data::String(name) => entry(whole, name, is_secret),
             Data::Number(position) => element(whole, position, is_secret),
             _ => Ok(Value::unknown(whole.ty().element(), Formula::Index(whole.clone(), key))),

@@ -19,5 +19,5 @@ pub use external_secret::{external_secret, is_secret_store, stored_keys};
 pub use object::{FieldPattern, FieldStep, GroupKind, Object};
 pub use schema::{Schema, Scope};
 pub use secrets::{SECRET_FIELDS, is_secret, looks_secret, possible_secrets};
-pub use sync::{Obstacle, cannot_sync, tidy};
+pub use sync::{Obstacle, cannot_sync, narrow_ignored_metadata, tidy};
 pub use upgrade::{Upgrade, repair_crd, upgrade};

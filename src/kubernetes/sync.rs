@@ -89,8 +89,6 @@ pub fn tidy(object: &mut Object) {
         }
     }
 
-    narrow_ignored_metadata(object);
-
     let kind = object.group_kind();
     let preserves = ["spec", "preserveUnknownFields"];
     if kind.is_crd() && object.body.at(&preserves).and_then(Value::as_bool) == Some(false) {
@@ -106,7 +104,7 @@ pub fn tidy(object: &mut Object) {
 
 /// Argo CD must be able to add its own marks, and leaves others' alone anyway. So to ignore all
 /// labels or annotations is to ignore those that the object sets.
-fn narrow_ignored_metadata(object: &mut Object) {
+pub fn narrow_ignored_metadata(object: &mut Object) {
     use super::{FieldPattern, FieldStep};
     let key = |name: &str| FieldStep::Key(name.into());
     let narrowed = |pattern: &FieldPattern| {

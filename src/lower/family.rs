@@ -6,7 +6,7 @@ use super::{Context, Stop, kubectl, local_data, manifest, release, secret_source
 use crate::config::{Mode, ResourceName};
 use crate::diagnostic::Fault;
 use crate::eval::{Provider, Query};
-use crate::kubernetes::{Catalog, Object};
+use crate::kubernetes::{Catalog, Object, narrow_ignored_metadata};
 use crate::value::{External, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,15 +63,14 @@ impl Family {
         payload: Payload,
         catalog: &Catalog,
     ) -> Result<Payload, Stop> {
-        match (self, payload) {
-            (Self::Manifest, Payload::Object(object)) => {
-                manifest::finish(context, object, catalog).map(Payload::Object)
-            }
-            (Self::Kubectl, Payload::Object(object)) => {
-                kubectl::finish(context, object, catalog).map(Payload::Object)
-            }
-            (_, finished) => Ok(finished),
-        }
+        let Payload::Object(object) = payload else { return Ok(payload) };
+        let mut object = match self {
+            Self::Manifest => manifest::finish(context, object, catalog)?,
+            Self::Kubectl => kubectl::finish(context, object, catalog)?,
+            Self::Typed | Self::Release => object,
+        };
+        narrow_ignored_metadata(&mut object);
+        Ok(Payload::Object(object))
     }
 }
 
