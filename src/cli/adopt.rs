@@ -20,6 +20,7 @@ Examples:
 /// Make Argo CD take over the live objects, without restarts or hooks
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Arguments {
     #[command(flatten)]
     cluster: ClusterFlags,

@@ -62,11 +62,17 @@ impl Site {
         let Some(root) = &self.live_root else {
             return self.folder.applications(&helm, &self.values);
         };
-        let as_live = Folder { root: root.clone(), ..self.folder.clone() };
-        as_live.applications(&helm, &self.values).or_else(|_| {
-            let values: Vec<_> = root.values().into_iter().chain(self.values.clone()).collect();
-            self.folder.applications(&helm, &values)
-        })
+        let given = read_yaml(&root.values().unwrap_or_default())?;
+        let mut values = Vec::new();
+        for file in self.folder.files_of(&self.folder.root)? {
+            if file.file_name().is_some_and(|name| name.to_string_lossy().starts_with("inputs")) {
+                let read = || read_yaml(&fs::read_to_string(&file)?);
+                let inputs = read().with_context(|| format!("cannot read {}", file.display()))?;
+                values.push(not_among(&inputs, &given).to_string());
+            }
+        }
+        values.extend_from_slice(&self.values);
+        Folder { root: root.clone(), ..self.folder.clone() }.applications(&helm, &values)
     }
 
     /// `Err` says why it cannot be looked at.
@@ -84,6 +90,17 @@ impl fmt::Display for Site {
         f.write_str(&self.own.client.server)?;
         self.folder.environment.iter().try_for_each(|name| write!(f, " ({name})"))
     }
+}
+
+/// Whole values, so that Helm does not merge a map's stale keys into the live one.
+fn not_among(values: &Json, given: &Json) -> Json {
+    let entries = values.as_object().into_iter().flatten();
+    let missing = entries.filter_map(|(key, value)| match given.get(key) {
+        Some(inputs) if key == "inputs" => Some((key, not_among(value, inputs))),
+        Some(_) => None,
+        None => Some((key, value.clone())),
+    });
+    missing.collect()
 }
 
 /// The values that the chart's schema marks as secret, or does not know.
@@ -139,6 +156,13 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn the_inputs_file_only_fills_gaps() {
+        let file = json!({ "a": { "stale": 1 }, "b": 1, "inputs": { "c": 1, "d": 1 } });
+        let live = json!({ "a": {}, "inputs": { "c": 2 } });
+        assert_eq!(not_among(&file, &live), json!({ "b": 1, "inputs": { "d": 1 } }));
+    }
 
     #[test]
     fn a_value_is_secret_unless_the_schema_knows_better() {

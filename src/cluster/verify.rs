@@ -9,6 +9,9 @@ use super::report::{advice, tally};
 use super::survey::{Child, Gap, Subject, survey};
 use super::{Progress, Site, parallel};
 
+const UNRENDERED: &str = "Not everything could be compared. Give a missing value in the inputs file \
+                          in apps/, or with --values FILE.";
+
 pub struct Verification {
     title: String,
     server: String,
@@ -27,10 +30,7 @@ pub fn verify(site: &Site, progress: Progress<'_>) -> Result<Verification> {
             })?;
             Ok(survey(site, &subjects, progress)?)
         }
-        Err(error) => Err(format!(
-            "{} does not render; if it lacks a value, pass --values FILE: {error:#}",
-            site.folder.root.name()
-        )),
+        Err(error) => Err(format!("{} does not render: {error:#}", site.folder.root.name())),
     };
     Ok(Verification {
         title: site.to_string(),
@@ -75,15 +75,21 @@ impl fmt::Display for Verification {
         writeln!(f, "{}: Argo CD {argocd}.\n", self.title)?;
         let children = match &self.children {
             Ok(children) => children,
-            Err(reason) => return writeln!(f, "{reason}"),
+            Err(reason) => return writeln!(f, "{reason}\n\n{UNRENDERED}"),
         };
         children.iter().try_for_each(|child| child.fmt(f))?;
+        // Other changes may be meant, as in a pull request.
+        let generates = |child: &&Child| child.findings.iter().any(|it| !it.generated.is_empty());
+        let advice = advice(children.iter().filter(generates));
+        if children.iter().any(|child| matches!(child.gap, Some(Gap::Unrendered(_)))) {
+            return writeln!(f, "{advice}\n{UNRENDERED}");
+        }
         let is_partial = children.iter().any(|child| matches!(child.gap, Some(Gap::Skipped(_))));
         let verdict = match (self.is_clean(), is_partial) {
             (true, false) => "A sync would change nothing",
             (true, true) => "A sync would change nothing in what was compared",
             (false, _) => "A sync would fail or change the cluster",
         };
-        writeln!(f, "{}\n{verdict}: {}.", advice(children), tally(children))
+        writeln!(f, "{advice}\n{verdict}: {}.", tally(children))
     }
 }
