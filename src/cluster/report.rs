@@ -47,7 +47,8 @@ pub fn advice<'a>(children: impl IntoIterator<Item = &'a Child>) -> String {
     format!(
         "\nA sync would restart or stop pods, or overwrite generated or secret data. Make the chart \
          render what is live,\nor keep the live values: add this to tf2argo.toml, run `tf2argo \
-         convert`, commit and push.\n{settings}"
+         convert`, commit and push.\nAfter a handover, give the Application in apps/templates/ the same \
+         as `ignoreDifferences`,\nwith the sync option `RespectIgnoreDifferences=true`.\n{settings}"
     )
 }
 
