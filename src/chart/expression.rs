@@ -130,6 +130,14 @@ impl Writer<'_> {
             Some(Formula::Coerce(coercion, source)) if *coercion != Coercion::OmitZero => {
                 self.is_null(source)
             }
+            // As an input it is required, so only a test that the author wrote needs an answer.
+            _ if attribute_words(value).is_some() => {
+                if self.knobs.null_tested_inputs.contains(value) {
+                    test
+                } else {
+                    false.into()
+                }
+            }
             Some(Formula::Call(name, arguments)) if &**name == "lookup" => {
                 match arguments.as_slice() {
                     [map, _, default]
@@ -182,11 +190,13 @@ impl Writer<'_> {
         }
     }
 
-    /// An input is never null, since it is required.
+    /// An input is required. Only where it is plainly meant to be null at times does a second
+    /// input say whether it is.
     pub(super) fn may_be_null(&mut self, value: &Value) -> bool {
         let test = self.is_null(value);
-        test.as_bool()
-            .unwrap_or_else(|| test.reach().externals.is_empty() && self.translates(&test))
+        test.as_bool().unwrap_or_else(|| {
+            tests_optional(&test) || test.reach().externals.is_empty() && self.translates(&test)
+        })
     }
 
     /// Whether Helm computes a value by itself. Nothing is noted.
@@ -428,6 +438,16 @@ impl Writer<'_> {
             }
         }
     }
+}
+
+/// Whether a test for null is about a call that gives null in place of something missing.
+fn tests_optional(test: &Value) -> bool {
+    let Some(Formula::Binary(BinaryOperator::Equal, tested, _)) = test.formula() else {
+        return false;
+    };
+    let Some(Formula::Call(name, arguments)) = tested.formula() else { return false };
+    &**name == "one"
+        || matches!(&**name, "try" | "lookup") && arguments.last().is_some_and(Value::is_null)
 }
 
 /// Whether Helm holds a number as an integer, where it holds a chart value as a float.

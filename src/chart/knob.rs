@@ -201,6 +201,8 @@ pub struct Knobs {
     pub by_name: BTreeMap<Name, Knob>,
     /// Places that the configuration compares with null.
     pub null_tested: BTreeSet<Place>,
+    /// Likewise for what is not read from a variable.
+    pub(super) null_tested_inputs: rustc_hash::FxHashSet<Value>,
     /// The type that the first use of each untyped place took it for.
     pub(super) taken_for: std::cell::RefCell<BTreeMap<Place, Type>>,
 }
@@ -303,7 +305,10 @@ impl Knobs {
             Some(Formula::Conditional(_, then, otherwise)) => {
                 [then, otherwise].into_iter().for_each(|branch| self.expect_null(branch))
             }
-            _ => self.null_tested.extend(Place::of(tested)),
+            _ => match Place::of(tested) {
+                Some(place) => _ = self.null_tested.insert(place),
+                None => _ = self.null_tested_inputs.insert(tested.clone()),
+            },
         }
     }
 }

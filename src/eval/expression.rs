@@ -199,7 +199,7 @@ impl Frame<'_> {
         let read: u64 = if looks_up { 0 } else { arguments.iter().map(bulk).sum() };
         let result = functions::call(name, arguments, self.machine.files).at(span)?;
         self.machine.spend(read + bulk(&result), span)?;
-        Ok(result)
+        Ok(super::substitute::by_branch(&result).unwrap_or(result))
     }
 }
 

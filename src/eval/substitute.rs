@@ -182,3 +182,27 @@ fn loop_over<'v>(value: &'v Value, collection: &Value) -> Option<&'v Rc<Loop>> {
         }
     }
 }
+
+/// A call on a list that one condition decides, as a conditional between two results. This is how
+/// `element(concat(a[*].id, [""]), 0)` reads a resource whose `count` is a switch.
+pub(super) fn by_branch(call: &Value) -> Option<Value> {
+    let Formula::Call(name, arguments) = call.formula()? else { return None };
+    if matches!(&**name, "concat" | "merge" | "flatten") {
+        return None;
+    }
+    let lists = arguments.iter().filter(|argument| argument.ty().is_sequence());
+    let condition = lists.flat_map(|list| std::iter::once(list).chain(list.parts())).find_map(
+        |part| match part.formula()? {
+            Formula::Conditional(condition, ..) if part.ty().is_sequence() => Some(condition),
+            _ => None,
+        },
+    )?;
+    let given = |truth: bool| {
+        let result =
+            substitute(call, &|unknown| (unknown == condition).then(|| truth.into())).ok()?;
+        let is_still_open =
+            matches!(result.formula(), Some(Formula::Call(same, _)) if same == name);
+        (!is_still_open).then_some(result)
+    };
+    Some(Value::conditional(condition.clone(), given(true)?, given(false)?))
+}

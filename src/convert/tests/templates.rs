@@ -117,6 +117,35 @@ fn a_cloud_map_in_a_merge_is_one_input() {
 }
 
 #[test]
+fn only_an_input_that_is_meant_to_be_null_is_tested_for_it() {
+    let secret = "resource \"kubernetes_secret\" \"s\" {\n metadata { name = \"s\" }\n data = { a = aws_iam_role.a.id }\n}\n";
+    let converted = run_with(&(secret.to_owned() + CLOUD), |settings| {
+        settings.secrets = crate::plan::SecretMode::Values
+    });
+    assert_eq!(converted.required().len(), 1);
+    let optional = run(&(holding("try(aws_iam_role.a.arn, null)") + CLOUD));
+    assert!(
+        optional
+            .has("configmap-it.yaml", "{{- if required")
+            .required()
+            .iter()
+            .any(|input| input.ends_with("!= null"))
+    );
+}
+
+#[test]
+fn the_old_idioms_for_an_optional_resource_keep_its_switch_live() {
+    let optional = "resource \"kubernetes_namespace\" \"n\" {\n count = var.on ? 1 : 0\n metadata { name = var.name }\n}\n\
+        variable \"on\" { default = true }\nvariable \"name\" { default = \"a\" }";
+    for idiom in [
+        "join(\"\", kubernetes_namespace.n[*].id)",
+        "element(concat(kubernetes_namespace.n.*.id, [\"\"]), 0)",
+    ] {
+        assert_eq!(run(&(holding(idiom) + optional)).fixed(), [""; 0], "{idiom}");
+    }
+}
+
+#[test]
 fn a_value_that_helm_would_alter_is_fixed() {
     for value in ["9007199254740993", "\"a <no value>\"", "[null]"] {
         assert_eq!(
