@@ -132,11 +132,7 @@ impl Writer<'_> {
             }
             // As an input it is required, so only a test that the author wrote needs an answer.
             _ if attribute_words(value).is_some() => {
-                if self.knobs.null_tested_inputs.contains(value) {
-                    test
-                } else {
-                    false.into()
-                }
+                if self.knobs.null_tested_inputs.contains(value) { test } else { false.into() }
             }
             Some(Formula::Call(name, arguments)) if &**name == "lookup" => {
                 match arguments.as_slice() {

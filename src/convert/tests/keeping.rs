@@ -164,3 +164,13 @@ fn a_secret_that_is_written_elsewhere_is_not_read_from_the_configuration() {
         ["inputs.kubernetes_secret_s_data_a = tostring(kubernetes_secret.s.data.a)"]
     );
 }
+
+#[test]
+fn as_values_a_releases_secret_settings_move() {
+    for value in ["var.pw", "\"a-${var.pw}\"", "\"hunter2\""] {
+        let text =
+            release("r", "r", &format!("set_sensitive = [{{ name = \"a.b\", value = {value} }}]"))
+                + PASSWORD;
+        assert_eq!(as_values(&text).moves("r").required().len(), 1);
+    }
+}

@@ -14,10 +14,10 @@ use crate::harness::{
 use crate::process::Run;
 
 const CASES: [(&str, u64); 4] = [
-    ("tests/cases/formulas", 40),
+    ("tests/cases/formulas", 28),
     ("tests/cases/live-values", 6),
     ("examples/quickstart/terraform", 4),
-    ("examples/platform/terraform", 10),
+    ("examples/platform/terraform", 8),
 ];
 
 pub fn run(bench: &Bench) -> Result<String> {

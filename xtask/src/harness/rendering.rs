@@ -52,6 +52,7 @@ pub fn rendered_objects(
     let texts = children.iter().map(|child| template(bench, helm, repository, child));
     let mut objects = BTreeMap::new();
     for mut object in read_objects(bench, &texts.collect::<Result<String>>()?)? {
+        drop_empty_env_values(&mut object);
         let metadata = object["metadata"].as_object_mut().context("an object has no metadata")?;
         if let Some(Value::Object(mut annotations)) = metadata.remove("annotations") {
             annotations.retain(|key, _| !key.starts_with("argocd.argoproj.io/"));
@@ -65,6 +66,20 @@ pub fn rendered_objects(
         ensure!(objects.insert(key.clone(), object).is_none(), "{key} is rendered twice");
     }
     Ok(objects)
+}
+
+/// The API server does not tell an empty value from none.
+fn drop_empty_env_values(object: &mut Value) {
+    let containers =
+        object.pointer_mut("/spec/template/spec/containers").and_then(Value::as_array_mut);
+    let entries = containers
+        .into_iter()
+        .flatten()
+        .filter_map(|container| container.get_mut("env")?.as_array_mut())
+        .flatten();
+    for entry in entries.filter_map(Value::as_object_mut) {
+        entry.retain(|field, value| field != "value" || value != "");
+    }
 }
 
 fn template(bench: &Bench, helm: Helm, repository: &Path, application: &Value) -> Result<String> {
