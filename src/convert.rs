@@ -61,7 +61,7 @@ fn read_and_plan(
     if diagnostics.iter().any(Diagnostic::is_error) {
         return None;
     }
-    if !root.reaches_kubernetes() {
+    if !root.reaches_kubernetes() && request.settings.carried.is_empty() {
         let may_be_hidden = diagnostics.iter().any(|it| it.code == Code::MissingModule);
         diagnostics.push(no_resources(request.files, may_be_hidden));
         return None;

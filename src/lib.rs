@@ -10,6 +10,7 @@ pub mod diagnostic;
 pub mod eval;
 pub mod files;
 pub mod git;
+pub mod handover;
 pub mod helm;
 pub mod kubernetes;
 pub mod limits;

@@ -23,6 +23,11 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// With keys that no new input may take.
+    pub fn beside<'k>(taken: impl Iterator<Item = &'k str>) -> Self {
+        Self { keys: taken.map(Name::from).collect(), ..Self::default() }
+    }
+
     /// A plain attribute is named after itself, and anything else after `site`, where it is used.
     pub(super) fn register(
         &mut self,

@@ -9,6 +9,7 @@ mod convert;
 mod diff;
 mod explain;
 mod flags;
+mod handover;
 mod man;
 mod progress;
 mod report;
@@ -49,6 +50,7 @@ struct Cli {
 enum Command {
     Convert(Box<convert::Arguments>),
     Check(check::Arguments),
+    Handover(handover::Arguments),
     Diff(diff::Arguments),
     #[cfg(feature = "cluster")]
     Verify(verify::Arguments),
@@ -97,6 +99,7 @@ fn dispatch() -> Exit {
     let result = match cli.command {
         Command::Convert(arguments) => convert::run(*arguments, &matches),
         Command::Check(arguments) => check::run(arguments, &matches),
+        Command::Handover(arguments) => handover::run(arguments, &matches),
         Command::Diff(arguments) => diff::run(arguments, &matches),
         #[cfg(feature = "cluster")]
         Command::Verify(arguments) => verify::run(arguments),

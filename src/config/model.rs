@@ -89,6 +89,13 @@ pub struct ResourceName {
     pub label: Name,
 }
 
+impl ResourceName {
+    /// Whether it is the release of the root Application, which `handover` adds.
+    pub fn is_bootstrap(&self) -> bool {
+        self.mode == Mode::Managed && &*self.kind == "helm_release" && &*self.label == "tf2argo"
+    }
+}
+
 impl fmt::Display for ResourceName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let prefix = match self.mode {

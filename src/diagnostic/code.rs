@@ -29,6 +29,7 @@ codes! {
     FieldsOutsideSpec = "fields-outside-spec",
     File = "file",
     HandEdited = "hand-edited",
+    Handover = "handover",
     HelmHook = "helm-hook",
     InvalidApiVersion = "invalid-api-version",
     InvalidConfiguration = "invalid-configuration",

@@ -77,7 +77,9 @@ impl<'o, 'a> Dependencies<'o, 'a> {
         let prefix = |site: &SiteId| self.outline.site(*site).prefix();
         match &self.nodes[node] {
             (site, Node::Resource(name))
-                if name.mode == Mode::Managed && self.block_at(node).is_none() =>
+                if name.mode == Mode::Managed
+                    && !name.is_bootstrap()
+                    && self.block_at(node).is_none() =>
             {
                 Some(format!("{}{name}", prefix(site)))
             }

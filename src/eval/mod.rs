@@ -16,6 +16,7 @@ mod memo;
 mod module;
 pub mod operators;
 mod outline;
+mod probe;
 mod provider;
 mod reference;
 mod resource;

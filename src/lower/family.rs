@@ -26,7 +26,7 @@ pub enum Payload {
 impl Family {
     /// `None` for a block that puts nothing in a cluster.
     pub fn of(name: &ResourceName) -> Option<Self> {
-        Self::of_kind(&name.kind).filter(|_| name.mode == Mode::Managed)
+        Self::of_kind(&name.kind).filter(|_| name.mode == Mode::Managed && !name.is_bootstrap())
     }
 
     /// By the type of a managed resource.

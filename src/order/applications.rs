@@ -11,6 +11,8 @@ use crate::plan::{
 
 /// The Application wave of the main chart. It is fixed, so that a new release renumbers nothing.
 const MAIN_WAVE: i64 = 100;
+/// How far each round of handover is from the one before.
+const ROUND_WAVES: i64 = 1000;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Home {
@@ -73,6 +75,7 @@ pub fn arrange(
     }
     let mut taken: BTreeSet<String> =
         releases.values().map(|(label, _)| label.clone()).chain([settings.root_name()]).collect();
+    taken.extend(settings.carried.applications.iter().cloned());
     let mut applications: Vec<Application> = distinct
         .iter()
         .zip(needs)
@@ -93,6 +96,12 @@ pub fn arrange(
         })
         .collect();
     set_waves(&mut applications);
+    // Terraform no longer tells whether a later round needs an earlier one or is needed by it.
+    // Started first, and holding nothing up, it cannot deadlock either way: its syncs retry.
+    for application in applications.iter_mut().filter(|_| settings.carried.rounds > 0) {
+        application.wave -= ROUND_WAVES * i64::from(settings.carried.rounds);
+        application.is_gate = false;
+    }
     (applications, of_node)
 }
 
@@ -146,13 +155,13 @@ fn release_labels(
         });
         names.filter_map(|name| name.as_str().map(str::to_owned)).collect()
     };
-    let mut claims: BTreeMap<String, usize> =
-        [settings.name.clone(), settings.root_name()].map(|name| (name, 1)).into();
+    let mut taken = settings.carried.applications.clone();
+    taken.extend([settings.name.clone(), settings.root_name()]);
+    let mut claims: BTreeMap<String, usize> = taken.iter().map(|name| (name.clone(), 1)).collect();
     releases
         .iter()
         .flat_map(|(_, node, _)| names_of(node, false))
         .for_each(|name| *claims.entry(name).or_default() += 1);
-    let mut taken = BTreeSet::from([settings.name.clone(), settings.root_name()]);
     let label = |(id, node, release): &(usize, &Node<'_>, &crate::lower::release::Release)| {
         let block = &plan.blocks[node.block];
         let qualified = release.namespace.reach().has_free_loop

@@ -39,7 +39,7 @@ pub struct Change<'a> {
 impl Change<'_> {
     /// Whether the folder is out of date without it. Line ends and the user's files do not count.
     pub fn matters(&self) -> bool {
-        self.ownership == Ownership::Tool
+        self.ownership != Ownership::User
             && self.old.as_deref().map(with_lf) != self.new.as_deref().map(with_lf)
     }
 }
@@ -82,7 +82,7 @@ impl<'a> Changes<'a> {
             let twin = new.and_then(|_| respelled.get(&path.to_lowercase()));
             let old = folder.read(path)?;
             let is_settled = match ownership {
-                Ownership::Tool => old.as_deref() == new && twin.is_none(),
+                Ownership::Tool | Ownership::Shared => old.as_deref() == new && twin.is_none(),
                 Ownership::User => old.is_some(),
             };
             if is_settled {
@@ -90,7 +90,9 @@ impl<'a> Changes<'a> {
             }
             let change = Change { path: path.to_owned(), old, new: new.map(Cow::from), ownership };
             let written = journal.0.get(path).or_else(|| journal.0.get(*twin?));
-            conflicts.extend(conflict(out, &change, written));
+            if ownership != Ownership::Shared {
+                conflicts.extend(conflict(out, &change, written));
+            }
             files.push(change);
         }
         refuse_lost_values(project, conversion, &lock, &files)?;
@@ -140,6 +142,7 @@ fn new_lock(
 ) -> Result<Lock> {
     let Conversion { plan, rendered, .. } = conversion;
     let mut lock = Lock::default();
+    lock.carried.clone_from(&old.carried);
     lock.handed_over.clone_from(&old.handed_over);
     for (path, (bytes, ownership)) in wanted {
         ensure!(is_inner(path), "`{path}` cannot be the name of a file in the output folder");

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::plan::{Block, Member, Payload, Plan};
+use crate::plan::{Block, Carried, Member, Payload, Plan};
 use crate::value::Value;
 
 pub const LOCK_FILE: &str = "tf2argo.lock";
@@ -28,6 +28,8 @@ pub struct Lock {
     /// The blocks that Terraform has let go of, by address.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub handed_over: BTreeMap<String, LockedBlock>,
+    #[serde(default, skip_serializing_if = "Carried::is_empty")]
+    pub carried: Carried,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -58,6 +60,7 @@ impl Default for Lock {
             files: BTreeMap::new(),
             blocks: BTreeMap::new(),
             handed_over: BTreeMap::new(),
+            carried: Carried::default(),
         }
     }
 }
@@ -85,7 +88,9 @@ impl Lock {
         }
         let lock = parsed
             .map_err(|fault| error(format!("the lock is damaged: {fault}"), Some(fault.line())))?;
-        if let Some(path) = lock.files.keys().find(|path| !is_inner(path)) {
+        if let Some(path) =
+            lock.files.keys().chain(&lock.carried.files).find(|path| !is_inner(path))
+        {
             let message = format!("the lock lists `{path}`, which is no file of the output folder");
             return Err(error(message, None).into());
         }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod guard;
+mod handed;
 mod journal;
 mod lock;
 mod names;

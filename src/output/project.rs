@@ -90,7 +90,8 @@ impl Project {
 
         let mut from_root = wanted.clone();
         from_root.map_paths(&|recorded| path::relative(&source, &path::join(&out, recorded)));
-        let settings = from_root.resolved().map_err(|invalid| anyhow!(invalid.message))?;
+        let mut settings = from_root.resolved().map_err(|invalid| anyhow!(invalid.message))?;
+        settings.carried = lock.carried.clone();
         Ok(Self { out, source, settings, state: from_root.state, boundary, lock, file, wanted })
     }
 
@@ -114,6 +115,7 @@ impl Project {
         };
         let request = Request { files, settings: &self.settings, is_outside_git: &is_outside_git };
         let mut conversion = convert(&request);
+        self.lock.carry_into(&mut conversion, &self.out);
         if self.wanted.repo_url.is_none() && !conversion.is_void {
             let message = "no git remote was found, so the Applications hold a placeholder URL";
             let hint = "give `--repo-url`, `--revision` and `--repo-path`, or add a remote";

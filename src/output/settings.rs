@@ -184,6 +184,7 @@ impl Recorded {
             prune: self.prune.unwrap_or(default.prune),
             allowed: self.allow.iter().map(allowed).collect::<Result<_, _>>()?,
             ignore_differences: checked_pointers(&self.ignore_differences)?,
+            carried: default.carried,
         })
     }
 }

@@ -46,8 +46,11 @@ pub fn resolve(
         })
         .collect();
     let mapped = &input.settings.clusters;
+    // The resources that were handed over may have been an alias's only users, or its only rivals.
+    let sees_all = input.settings.carried.is_empty();
     for given in mapped
         .keys()
+        .filter(|_| sees_all)
         .filter(|given| !targets.iter().any(|(alias, target)| target.is_called(alias, given)))
     {
         let guess = did_you_mean(given, targets.keys().map(String::as_str));
@@ -77,7 +80,9 @@ pub fn resolve(
                     targets.keys().find(|alias| destination(alias) == Some(other)).unwrap_or(alias);
                 Ok(Cluster::Other { destination: other.clone(), alias: super::dns_label(first) })
             }
-            None if alias == DEFAULT || is_default || targets.len() == 1 => Ok(Cluster::Own),
+            None if alias == DEFAULT || is_default || (sees_all && targets.len() == 1) => {
+                Ok(Cluster::Own)
+            }
             None => target.unmapped(alias, diagnostics),
         };
         clusters.insert(alias, cluster);

@@ -1,5 +1,6 @@
 //! Decides what moves and which variables stay live, by evaluating until nothing more changes.
 
+mod carried;
 mod clusters;
 mod duplicates;
 mod external_secrets;
@@ -14,6 +15,8 @@ mod settings;
 mod state;
 mod variables;
 
+pub use carried::{Carried, CarriedValue};
+pub use keep::without_keys;
 pub use model::*;
 pub use planner::{Configuration, plan};
 pub use settings::*;

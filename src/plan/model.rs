@@ -72,6 +72,7 @@ pub struct Block {
     pub file: String,
     pub header: Span,
     pub prevent_destroy: bool,
+    pub installs_argocd: bool,
     pub cluster: Cluster,
     pub status: Status,
     /// The blocks that move and that it comes after, by their positions in the plan.

@@ -11,8 +11,8 @@ use super::pass::{Lowered, Pass, Run};
 use super::placeholders::{self, Placeholder};
 use super::variables::RootVariables;
 use super::{
-    Block, Cluster, Fixed, Member, Placement, Plan, Settings, Status, Variable, clusters,
-    duplicates, external_secrets, needs, state,
+    Block, CarriedValue, Cluster, Fixed, Member, Placement, Plan, Settings, Status, Variable,
+    clusters, duplicates, external_secrets, needs, state,
 };
 use crate::chart::{Knobs, Supply};
 use crate::config::{Assignment, Given, Module};
@@ -313,6 +313,11 @@ impl Planner<'_, '_> {
             .filter_map(|(name, variable)| Some((name.clone(), variable.knob.unfit()?)))
             .collect();
         unfit.iter().for_each(|(name, reason)| self.fix(name, reason, None));
+        for (name, value) in self.input.settings.carried.variables() {
+            if *value == CarriedValue::Chart {
+                self.fix(&name.into(), "the chart value of this name was handed over", None);
+            }
+        }
     }
 
     /// Keeps what the blocks that stay cannot be created without.
@@ -491,6 +496,9 @@ impl Planner<'_, '_> {
                 file: self.input.sources.file(resource.header.file).path.clone(),
                 header: resource.header,
                 prevent_destroy: resource.lifecycle.prevent_destroy,
+                installs_argocd: given.blocks[at]
+                    .iter()
+                    .any(|it| release::is_argocd(&it.arguments)),
                 cluster: clusters[at].clone().unwrap_or_default(),
                 status: self.statuses[at].clone(),
                 needs: BTreeSet::new(),
@@ -507,7 +515,8 @@ impl Planner<'_, '_> {
                 description: self.input.root.variables[&name].description.clone(),
                 base: variable.base,
                 is_secret: variable.is_secret,
-                is_used_by_terraform: used_by_terraform.contains(&name),
+                is_used_by_terraform: used_by_terraform.contains(&name)
+                    || self.input.settings.carried.values.contains_key(&*name),
                 fixed: self.fixed.get(&name).cloned(),
             };
             plan.variables.insert(name, described);

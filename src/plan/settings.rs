@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Carried;
 use crate::config::Given;
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -35,6 +36,7 @@ pub struct Settings {
     pub keep: Vec<String>,
     pub prune: bool,
     pub allowed: Vec<Allowed>,
+    pub carried: Carried,
     pub ignore_differences: Vec<IgnoreDifferences>,
 }
 
@@ -146,6 +148,7 @@ impl Default for Settings {
             keep: Vec::new(),
             prune: false,
             allowed: Vec::new(),
+            carried: Carried::default(),
             ignore_differences: Vec::new(),
         }
     }

@@ -1,6 +1,6 @@
 //! The App-of-Apps chart.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use super::{File, OWN_VALUES, Ownership, Renderer};
 use crate::chart::{self, Definitions, Pipeline, Shared, Usage, plain_yaml, scalar};
 use crate::eval::Guard;
 use crate::kubernetes::{FieldPattern, FieldStep, Object};
-use crate::plan::{Member, Role};
+use crate::plan::{Member, Role, Variable};
 use crate::syntax::ast::Name;
 use crate::value::{Comprehension, Path, PathStep, Type, Value};
 
@@ -120,7 +120,7 @@ impl Renderer<'_> {
             .iter()
             .filter(|name| flow.homes.get(*name).is_some_and(|home| *home != Home::Chart))
             .collect();
-        let (passed, replaces) = self.passed_down(flow, &used, &usage.inputs.iter().collect());
+        let (passed, replaces) = self.passing(flow, &used, &usage.inputs.iter().collect()).values();
         let file = Value::text([
             "values-".into(),
             super::application::own_value("environment"),
@@ -166,31 +166,46 @@ impl Renderer<'_> {
         template
     }
 
-    /// The values that one chart hands to the next, and whether that calls [`REPLACING`].
-    pub(super) fn passed_down(
+    /// What a chart hands to the next, of these variables and inputs.
+    pub(super) fn passing(
         &self,
         flow: &Flow,
         variables: &BTreeSet<&Name>,
         inputs: &BTreeSet<&Name>,
-    ) -> (Option<Value>, bool) {
+    ) -> Passing {
+        let mut passing =
+            Passing { inputs: inputs.iter().copied().cloned().collect(), ..Passing::default() };
+        for name in variables.iter().copied() {
+            if flow.homes[name] == Home::Required {
+                passing.required.insert(name.clone());
+            } else {
+                passing.written.insert(name.clone(), default_keys(&self.plan.variables[name]));
+            }
+        }
+        passing
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Passing {
+    pub required: BTreeSet<Name>,
+    /// Each with the keys of the default that it replaces.
+    pub written: BTreeMap<Name, Option<Value>>,
+    pub inputs: BTreeSet<Name>,
+}
+
+impl Passing {
+    /// The values, and whether they call [`REPLACING`].
+    pub fn values(&self) -> (Option<Value>, bool) {
+        let Self { required, written, inputs } = self;
         let values = || Pipeline::atom(".Values");
-        let pick = |from: Pipeline, names: Vec<&&Name>| {
-            let picked = Pipeline::call(
-                "pick",
-                [from].into_iter().chain(names.into_iter().map(|name| Pipeline::string(name))),
-            );
+        let pick = |from: Pipeline, names: &BTreeSet<Name>| {
+            let names = names.iter().map(|name| Pipeline::string(name));
+            let picked = Pipeline::call("pick", [from].into_iter().chain(names));
             chart::action(&picked, Type::map(Type::String))
         };
-        let (required, written): (Vec<&&Name>, Vec<&&Name>) =
-            variables.iter().partition(|name| flow.homes[**name] == Home::Required);
-        let mut replaces = false;
-        let entries = written.into_iter().map(|name| {
+        let entries = written.iter().map(|(name, defaults)| {
             let value = values().field(name);
-            let defaults = self.plan.variables[*name]
-                .base
-                .as_ref()
-                .and_then(|base| key_tree(&without_nulls(base)));
-            replaces |= defaults.is_some();
             let value = match defaults.as_ref().and_then(chart::literal) {
                 Some(keys) => Pipeline::call(
                     "include",
@@ -198,13 +213,11 @@ impl Renderer<'_> {
                 ),
                 None => value.pipe("toJson"),
             };
-            ((*name).clone(), chart::action(&value, Type::Bool))
+            (name.clone(), chart::action(&value, Type::Bool))
         });
         let mut entries: Vec<(Name, Value)> = entries.collect();
         entries.extend(
-            (!inputs.is_empty()).then(|| {
-                ("inputs".into(), pick(values().field("inputs"), inputs.iter().collect()))
-            }),
+            (!inputs.is_empty()).then(|| ("inputs".into(), pick(values().field("inputs"), inputs))),
         );
         let passed = match (entries.is_empty(), required.is_empty()) {
             (true, true) => None,
@@ -216,8 +229,12 @@ impl Renderer<'_> {
                 vec![pick(values(), required), Value::object(entries)],
             )),
         };
-        (passed, replaces)
+        (passed, written.values().any(Option::is_some))
     }
+}
+
+pub(super) fn default_keys(variable: &Variable) -> Option<Value> {
+    key_tree(&without_nulls(variable.base.as_ref()?))
 }
 
 /// The keys of a map at every depth, if it has any.

@@ -39,7 +39,9 @@ impl Renderer<'_> {
         }
         // A name that is not known could be any.
         let Some(names) = names.collect::<Option<BTreeSet<_>>>() else { return };
-        for IgnoreDifferences { application, .. } in rules {
+        let is_new =
+            |rule: &&IgnoreDifferences| !self.settings.carried.ignored.contains(&rule.summary());
+        for IgnoreDifferences { application, .. } in rules.iter().filter(is_new) {
             if !names.contains(application) {
                 let suggestion = did_you_mean(application, names.iter().map(String::as_str));
                 let message = format!(

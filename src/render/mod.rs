@@ -35,7 +35,7 @@ struct Renderer<'a> {
 }
 
 pub fn render(plan: &Plan, settings: &Settings, diagnostics: &mut Vec<Diagnostic>) -> Rendered {
-    let inputs = vec![Inputs::default(); plan.environments.len()];
+    let inputs = vec![Inputs::beside(settings.carried.inputs()); plan.environments.len()];
     let knobs = application::with_own_values(plan.knobs.clone());
     let mut renderer =
         Renderer { plan, settings, knobs, inputs, output: Rendered::default(), diagnostics };

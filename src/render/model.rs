@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::plan::{CarriedValue, Plan};
 use crate::syntax::ast::Name;
 use crate::value::Value;
 
@@ -43,6 +44,8 @@ pub enum Ownership {
     Tool,
     /// It is written if it is missing, and then belongs to the user.
     User,
+    /// The user's, but for a part that every run writes anew. Its bytes hold both.
+    Shared,
 }
 
 #[derive(Debug, Clone)]
@@ -65,6 +68,20 @@ pub enum ValueSource {
     /// How Terraform computes it, by the position of each environment that needs it. Where that is
     /// an attribute of a block that moves, it stands for a secret written in that block.
     Input(BTreeMap<usize, Value>),
+}
+
+impl ChartValue {
+    /// What later conversions must know of it once it is handed over.
+    pub fn carried(&self, plan: &Plan) -> CarriedValue {
+        match &self.source {
+            ValueSource::Variable(name) if self.enters_at_root && !self.required => {
+                let keys = super::apps::default_keys(&plan.variables[name]);
+                CarriedValue::Terraform { default_keys: keys.and_then(|keys| keys.to_json()) }
+            }
+            _ if self.enters_at_root => CarriedValue::Required,
+            _ => CarriedValue::Chart,
+        }
+    }
 }
 
 impl ValueSource {

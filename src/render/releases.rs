@@ -73,6 +73,12 @@ impl<'a> Renderer<'a> {
             }
         });
         let (mut names, mut folders) = (Names::default(), BTreeMap::new());
+        let handed = self.settings.carried.files.iter();
+        for name in
+            handed.filter_map(|it| it.strip_prefix("local-charts/")?.strip_suffix("/Chart.yaml"))
+        {
+            names.claim(name, name);
+        }
         for (path, chart) in local.collect::<BTreeMap<_, _>>() {
             let folder = format!("local-charts/{}", names.claim(&safe_stem(&chart.name), path));
             chart

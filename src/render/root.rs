@@ -6,8 +6,8 @@ use super::templates::{Document, REPLACING, helpers};
 use super::values::{Flow, Home};
 use super::{OWN_VALUES, Renderer};
 use crate::chart::{self, Definitions, Shared, plain_yaml};
-use crate::plan::Environment;
-use crate::value::{Type, Value};
+use crate::plan::{CarriedValue, Environment};
+use crate::value::{Type, Value, json};
 
 /// `STEM.yaml`, or `STEM-NAME.yaml` for an environment with a name.
 pub fn for_environment(stem: &str, environment: &Environment) -> String {
@@ -23,7 +23,10 @@ impl Renderer<'_> {
             let files =
                 ["values", "terraform", "inputs"].map(|stem| for_environment(stem, environment));
             let written = files.into_iter().filter(|file| {
-                file != "values.yaml" && self.output.files.contains_key(&format!("apps/{file}"))
+                let path = format!("apps/{file}");
+                file != "values.yaml"
+                    && (self.output.files.contains_key(&path)
+                        || self.settings.carried.files.contains(&path))
             });
             let root = self.root(listed(written.map(Value::from)), Value::NULL);
             let text = format!(
@@ -65,7 +68,24 @@ impl Renderer<'_> {
 
     fn bootstrap(&mut self, flow: &Flow) {
         let variables = flow.at_home(&[Home::Terraform, Home::Required]).into_iter().collect();
-        let (passed, replaces) = self.passed_down(flow, &variables, &flow.inputs.iter().collect());
+        let mut passing = self.passing(flow, &variables, &flow.inputs.iter().collect());
+        let carried = &self.settings.carried;
+        passing.inputs.extend(carried.inputs().map(Into::into));
+        for (name, value) in carried.variables() {
+            match value {
+                CarriedValue::Chart => {}
+                CarriedValue::Required => {
+                    passing.written.remove(name);
+                    passing.required.insert(name.into());
+                }
+                CarriedValue::Terraform { default_keys } => {
+                    let keys =
+                        default_keys.as_ref().and_then(|it| json::decode(&it.to_string()).ok());
+                    passing.written.insert(name.into(), keys);
+                }
+            }
+        }
+        let (passed, replaces) = passing.values();
         let own = fields([(OWN_VALUES, fields([("automated", own_value("automated"))]))]);
         let values = match passed {
             Some(passed) => Value::call("merge", Type::map(Type::Dynamic), vec![passed, own]),

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod diff;
+mod handover;
 mod interruption;
 mod report;
 mod scratch;

@@ -10,7 +10,7 @@ use crate::convert::Conversion;
 use crate::diagnostic::{Diagnostic, Located};
 use crate::files::path;
 use crate::output::Project;
-use excerpt::Quoter;
+pub use excerpt::Quoter;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

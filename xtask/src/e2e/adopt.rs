@@ -76,7 +76,7 @@ fn bootstrap(project: &Project<'_>, cluster: &Cluster, is_automated: bool) -> Re
 }
 
 /// Pastes the settings that a refusal gives, and converts again.
-fn follow_advice(project: &Project<'_>, plan: &str) -> Result<()> {
+pub fn follow_advice(project: &Project<'_>, plan: &str) -> Result<()> {
     let start = plan.find("[[ignore_differences]]").context("the refusal gives no setting")?;
     let advice = plan[start..].split("\nIn all").next().unwrap_or_default();
     let file = project.gitops().join("tf2argo.toml");
@@ -109,7 +109,7 @@ fn own_writes(cluster: &Cluster) -> Result<usize> {
     Ok(cluster.writes()?.iter().filter(|it| it["userAgent"].as_str().is_some_and(is_own)).count())
 }
 
-fn pod_uids(cluster: &Cluster) -> Result<BTreeSet<String>> {
+pub fn pod_uids(cluster: &Cluster) -> Result<BTreeSet<String>> {
     let pods = cluster.api().list("/api/v1/pods")?;
     Ok(pods.iter().map(|pod| pod["metadata"]["uid"].to_string()).collect())
 }
@@ -118,7 +118,7 @@ fn helm_records(cluster: &Cluster) -> Result<usize> {
     Ok(cluster.api().list("/api/v1/namespaces/shop/secrets?labelSelector=owner")?.len())
 }
 
-fn says(Outcome { stdout, stderr, .. }: &Outcome, words: &str) -> Result<()> {
+pub fn says(Outcome { stdout, stderr, .. }: &Outcome, words: &str) -> Result<()> {
     let is_said = stdout.contains(words) || stderr.contains(words);
     ensure!(is_said, "it did not say `{words}`:\n{stdout}{stderr}");
     Ok(())

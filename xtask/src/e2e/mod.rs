@@ -4,6 +4,7 @@ mod adopt;
 mod broken;
 mod environments;
 mod gate;
+mod handover;
 mod live_values;
 mod manifests;
 mod other_values;
@@ -41,6 +42,8 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("same-releases", releases::run),
     ("same-stock-argocd", stock_argocd::run),
     ("same-other-values", other_values::run),
+    ("handover-terraform", handover::with_terraform),
+    ("handover-opentofu", handover::with_opentofu),
     ("broken-example", broken::run),
     ("verify", verify::run),
     ("adopt", adopt::run),

@@ -1,0 +1,3 @@
+stage      = "dev"
+replicas   = 1
+has_extras = true

@@ -1,0 +1,3 @@
+stage    = "prod"
+replicas = 2
+labels   = { owner = "shop" }

@@ -1,0 +1,86 @@
+//! Which modules are edited in place, and which are copied.
+
+use super::{hand_over, holds};
+use crate::scratch::{Scratch, config_map};
+
+fn call(name: &str, source: &str) -> String {
+    format!("module \"{name}\" {{\n  source = \"{source}\"\n  name   = \"{name}\"\n}}\n")
+}
+
+/// A ConfigMap of the given name, that holds something known only after apply.
+fn module() -> String {
+    let map = config_map("a", "a_b.c.arn").replace("name = \"a\"", "name = var.name");
+    format!("variable \"name\" {{}}\nresource \"a_b\" \"c\" {{}}\n{map}")
+}
+
+#[test]
+fn an_own_module_is_edited_and_gets_outputs() {
+    let scratch = Scratch::with(&call("outer", "./outer"));
+    scratch.write(
+        "infra/outer/main.tf",
+        "variable \"name\" {}\n".to_owned() + &call("inner", "../inner"),
+    );
+    scratch.write("infra/inner/main.tf", module());
+    scratch.convert(&[]).exits(0);
+    hand_over(&scratch);
+    holds(&scratch, "infra/tf2argo.tf", "module.outer.tf2argo_module_inner.tf2argo_a_b_c.arn");
+    holds(&scratch, "infra/outer/tf2argo_outputs.tf", "value = module.inner\n");
+    holds(&scratch, "infra/inner/tf2argo_outputs.tf", "value = a_b.c\n");
+    holds(&scratch, "infra/tf2argo_removed.tf", "module.outer.module.inner.kubernetes_manifest.a");
+}
+
+#[test]
+fn a_module_that_is_kept_for_one_call_is_copied_for_the_other() {
+    let scratch = Scratch::with(&(call("goes", "./m") + &call("stays", "./m")));
+    scratch.write("infra/m/main.tf", module());
+    scratch.convert(&["--keep", "module.stays"]).exits(0);
+    hand_over(&scratch);
+    assert_eq!(
+        scratch.read("infra/main.tf"),
+        call("goes", "./tf2argo-modules/goes") + &call("stays", "./m")
+    );
+    assert_eq!(scratch.read("infra/m/main.tf"), module());
+    assert!(!scratch.read("infra/tf2argo-modules/goes/main.tf").contains("kubernetes_manifest"));
+}
+
+#[test]
+fn a_module_outside_the_root_is_never_edited() {
+    let scratch = Scratch::with(&call("m", "../shared/m"));
+    scratch.write("shared/m/main.tf", module() + &call("other", "../other"));
+    scratch.write("shared/m/files/a.txt", "a");
+    scratch.write("shared/other/main.tf", "variable \"name\" {}\n");
+    scratch.commit();
+    scratch.convert(&[]).exits(0);
+    let shared = scratch.tree("shared");
+    hand_over(&scratch);
+    assert_eq!(scratch.tree("shared"), shared);
+    holds(&scratch, "infra/tf2argo-modules/m/main.tf", "source = \"../../../shared/other\"");
+    holds(&scratch, "infra/tf2argo-modules/m/files/a.txt", "a");
+}
+
+fn with_remote(rest: &str, module: &str) -> Scratch {
+    let call =
+        "module \"m\" {\n  source  = \"a/b/c\"\n  version = \"1.0.0\"\n  name    = \"m\"\n}\n";
+    let scratch = Scratch::with(&[call, rest].concat());
+    let record = r#"{"Key": "m", "Source": "registry.terraform.io/a/b/c", "Version": "1.0.0", "Dir": ".terraform/modules/m"}"#;
+    scratch.write("infra/.terraform/modules/modules.json", format!("{{\"Modules\": [{record}]}}"));
+    scratch.write("infra/.terraform/modules/m/main.tf", module);
+    scratch.convert(&[]).exits(0);
+    hand_over(&scratch);
+    assert_eq!(scratch.read("infra/.terraform/modules/m/main.tf"), module);
+    scratch
+}
+
+#[test]
+fn a_remote_module_is_copied_and_loses_its_version() {
+    let scratch = with_remote("", &module());
+    assert_eq!(scratch.read("infra/main.tf"), call("m", "./tf2argo-modules/m"));
+}
+
+#[test]
+fn a_remote_modules_own_output_needs_no_copy() {
+    let module = "variable \"name\" {}\nresource \"a_b\" \"c\" { count = 1 }\noutput \"arn\" { value = try(a_b.c[0].arn, null) }\n";
+    let scratch = with_remote(&config_map("a", r#""${module.m.arn}/*""#), module);
+    holds(&scratch, "infra/tf2argo.tf", "module.m.arn");
+    assert!(!scratch.exists("infra/tf2argo-modules"));
+}
