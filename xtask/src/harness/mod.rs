@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 
 pub use applications::{assert_waves, settled_applications};
 pub use draw::{AWKWARD, Draw};
-pub use objects::{assert_same, live_objects};
+pub use objects::{Objects, assert_same, live_objects};
 pub use project::Project;
 pub use rendering::{Helm, difference, first_difference, read_objects, rendered_objects};
 pub use same::{Comparison, Ordering, sync};
