@@ -158,7 +158,7 @@ impl Printer<'_, '_> {
         let source = Mender::new(self.context, site).attribute(resource, &path, true)?;
         let export = Export { value: source.text, in_place_of: Some(resource.name.clone()) };
         let reference = format!("{}{}", resource.name, steps_text(&path));
-        let name = self.additions.borrow_mut().export(site, &reference, export);
+        let name = self.additions.borrow_mut().export(site, &reference, &export);
         let name = if site == SiteId::ROOT { format!("local.{name}") } else { name };
         let table =
             Formula::External(External { module: external.module.clone(), name: name.into() });
@@ -188,7 +188,7 @@ impl Printer<'_, '_> {
             // An output that holds a moved block's expression has its name already.
             let output = if head.contains('.') {
                 let export = Export { value: head.clone(), in_place_of: None };
-                self.additions.borrow_mut().export(site, &head, export)
+                self.additions.borrow_mut().export(site, &head, &export)
             } else {
                 head
             };

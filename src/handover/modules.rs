@@ -38,12 +38,12 @@ pub struct Export {
 
 impl Additions {
     /// Gives the export's name.
-    pub fn export(&mut self, site: SiteId, reference: &str, export: Export) -> String {
+    pub fn export(&mut self, site: SiteId, reference: &str, export: &Export) -> String {
         let exports = self.exports.entry(site).or_default();
         let words = reference.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
         let mut name =
             words.filter(|it| !it.is_empty()).fold("tf2argo".to_owned(), |all, it| all + "_" + it);
-        while *exports.entry(name.clone()).or_insert_with(|| export.clone()) != export {
+        while *exports.entry(name.clone()).or_insert_with(|| export.clone()) != *export {
             name.push('_');
         }
         name

@@ -64,7 +64,7 @@ pub fn of(project: &Project, conversion: &Conversion, rewrite: &Rewrite) -> Stri
                 line(&mut text, &format!("-{}", old.masked(at)));
             }
             for at in added {
-                // No secret is ever moved to another file.
+                // No secret is ever written to a new file.
                 let shown = if is_new { new.plain(at).to_owned() } else { new.masked(at) };
                 line(&mut text, &format!("+{shown}"));
             }

@@ -57,7 +57,7 @@ resource "helm_release" "r" {{
         assert_eq!(text.contains("from-a-file"), path == "infra/outside.txt", "{path}");
     }
     assert_eq!(scratch.read("infra/main.tf").matches(SECRET).count(), 5);
-    holds(&scratch, BOOTSTRAP, r#"local.tf2argo_kubernetes_secret_v1_typed_data_k.a"#);
+    holds(&scratch, BOOTSTRAP, "local.tf2argo_kubernetes_secret_v1_typed_data_k.a");
     holds(&scratch, BOOTSTRAP, "local.tf2argo_kubectl_manifest_text_yaml_body");
 }
 
