@@ -37,22 +37,28 @@ pub fn conditions(context: &Context<'_>, values: &[ChartValue]) -> Result<Table,
     for (at, left) in plan.environments.iter().enumerate() {
         for right in plan.environments[..at].iter().filter(|it| it.workspace == left.workspace) {
             let differs = |name: &&Name| left.values.get(*name) != right.values.get(*name);
-            if pinned.iter().any(differs) {
-                continue;
+            let mut telling: Vec<&Name> =
+                plan.variables.keys().filter(is_writable).filter(differs).collect();
+            if telling.is_empty() {
+                let (left, right) = (name(left), name(right));
+                return Err(refusal(format!(
+                    "Terraform cannot tell the environments `{right}` and `{left}` apart"
+                ))
+                .hint(
+                    "give each a variable that names it, or convert with `--workspace '{env}'`",
+                ));
             }
             // A value that names the environment is the least likely to change.
-            let telling =
-                plan.variables.keys().filter(is_writable).filter(differs).min_by_key(|it| {
-                    left.values[*it].as_str().map_or(2, |text| u8::from(!text.contains(name(left))))
-                });
-            pinned.insert(telling.ok_or_else(|| {
-                refusal(format!(
-                    "Terraform cannot tell the environments `{}` and `{}` apart",
-                    name(right),
-                    name(left)
-                ))
-                .hint("give each a variable that names it, or convert with `--workspace '{env}'`")
-            })?);
+            let names_it = |it: &Name| {
+                [left, right]
+                    .iter()
+                    .any(|own| own.values[it].as_str().is_some_and(|text| text.contains(name(own))))
+            };
+            telling.sort_by_key(|it| {
+                (!names_it(it), !pinned.contains(it), left.values[*it].as_str().is_none())
+            });
+            // With two, no one changed value makes an environment pass for the other.
+            pinned.extend(telling.into_iter().take(2));
         }
     }
     let mut table = Table::default();

@@ -88,7 +88,7 @@ fn each_environment_is_known_by_its_values() {
     holds(
         &scratch,
         BOOTSTRAP,
-        "prod = {\n      \"terraform.workspace\" = terraform.workspace == \"default\"\n      size                  = var.size == \"l\"\n    }",
+        "prod = {\n      \"terraform.workspace\" = terraform.workspace == \"default\"\n      size                  = var.size == \"l\"\n      stage                 = var.stage == \"prod\"\n    }",
     );
 
     let scratch = with_environments(
