@@ -82,7 +82,9 @@ impl<'a> Parser<'a> {
                 (b' ' | b'\t', _) | (b'\r', Some(b'\n')) => 1,
                 (b'\n', _) if self.newlines == Newlines::Ignored => 1,
                 (b'#', _) | (b'/', Some(b'/')) => {
-                    self.rest().find('\n').unwrap_or(self.rest().len())
+                    // Where lines end in a lone CR, a comment must not swallow the whole file.
+                    let rest = self.rest();
+                    rest.find('\n').or_else(|| rest.trim_end().find('\r')).unwrap_or(rest.len())
                 }
                 (b'/', Some(b'*')) => match self.rest()[2..].find("*/") {
                     Some(length) => length + 4,

@@ -115,3 +115,17 @@ fn documents_with_a_cloud_attribute_can_be_split() {
     }"#;
     assert_eq!(run(text).moves("it").block("it").addresses.len(), 2);
 }
+
+#[test]
+fn a_generated_password_in_a_secret_is_one_input() {
+    let text = "resource \"random_password\" \"a\" {}\nresource \"kubernetes_secret\" \"s\" {\n metadata { name = \"s\" }\n data = { a = random_password.a.result }\n}\n";
+    let converted = run_with(text, |settings| settings.secrets = SecretMode::Values);
+    assert_eq!(converted.moves("s").required().len(), 1);
+}
+
+#[test]
+fn a_var_file_with_lone_carriage_returns_is_not_one_comment() {
+    let text =
+        holding("var.a") + "variable \"a\" { default = 1 }\n//- terraform.tfvars\n# note\ra = 2\r";
+    run_with(&text, |_| {}).says(&["a lone carriage return"]);
+}

@@ -76,11 +76,10 @@ impl Scalar<'_> {
                 coerce(Coercion::IntOrString, Type::Dynamic, source.clone())
             }
             (Schema::Quantity, _) => value.clone(),
-            (Schema::Bytes, Notation::Plain) => value.unless_null(Value::call(
-                "base64encode",
-                Type::String,
-                vec![converted.clone()],
-            )),
+            (Schema::Bytes, Notation::Plain) => unless_null(
+                value,
+                Value::call("base64encode", Type::String, vec![converted.clone()]),
+            ),
             _ => converted.clone(),
         };
         // The test for zero goes outermost, where a chart can make an `if` of it.
@@ -92,9 +91,16 @@ impl Scalar<'_> {
             let is_set =
                 Formula::Binary(BinaryOperator::NotEqual, converted, zero_of(self.declared));
             let is_set = Value::unknown(Type::Bool, is_set);
-            value.unless_null(Value::conditional(is_set, sent, Value::NULL))
+            unless_null(value, Value::conditional(is_set, sent, Value::NULL))
         })
     }
+}
+
+/// An attribute that is known after apply is a required value, and a test of it would be another.
+fn unless_null(value: &Value, result: Value) -> Value {
+    let is_input =
+        matches!(value.formula(), Some(Formula::Index(..))) && value.reach().variables.is_empty();
+    if is_input { result } else { value.unless_null(result) }
 }
 
 pub(super) fn coerce(coercion: Coercion, ty: Type, value: Value) -> Value {
