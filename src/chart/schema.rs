@@ -24,7 +24,14 @@ pub fn input_schema(input: &Input) -> Map<String, Json> {
         input.demands.iter().map(|demand| (place.clone(), demand.clone())).collect();
     // What is inside a collection comes from Terraform as it is, nulls and all.
     let ty = Some(input.value.ty()).filter(Type::is_primitive).unwrap_or(Type::Dynamic);
-    Describer { knobs: &Knobs::default(), demands: demands.iter().collect() }.schema(&place, &ty)
+    let describer = Describer { knobs: &Knobs::default(), demands: demands.iter().collect() };
+    let mut schema = describer.schema(&place, &ty);
+    if input.value.ty().is_sequence() {
+        schema.insert("type".into(), "array".into());
+    } else if input.value.ty().is_mapping() {
+        schema.insert("type".into(), "object".into());
+    }
+    schema
 }
 
 struct Describer<'a> {

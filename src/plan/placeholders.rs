@@ -14,7 +14,7 @@ use super::pass::Lowered;
 use super::planner::Configuration;
 
 /// Each one that is tried costs an evaluation.
-const MOST_TRIED: usize = 24;
+const MOST_TRIED: usize = 32;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Placeholder {
@@ -25,9 +25,10 @@ pub enum Placeholder {
 /// Whether it fails in a way that a variable's value could mend.
 pub fn lacks_a_value(lowered: &Lowered) -> bool {
     // Read from the arguments, since a cause for keeping the release would hide the error.
+    let is_blank = |value: &Value| value.is_null() || value.as_str() == Some("");
     let given = |name| lowered.arguments.as_mapping()?.entries.get(name);
     lowered.first_error().is_some_and(|error| error.code == Code::Evaluation)
-        || ["name", "chart"].into_iter().filter_map(given).any(Value::is_null)
+        || ["name", "chart"].into_iter().filter_map(given).any(is_blank)
 }
 
 /// The fewest of `candidates` without which the fewest blocks fail.

@@ -142,7 +142,9 @@ impl RootVariable {
         samples.extend(base.clone().filter(|_| !is_uniform));
         let supply = if base.is_some() { Supply::Written } else { Supply::Required };
         let is_empty = |value: &Value| {
-            value.is_null() || !value.ty().is_primitive() && value.parts().is_empty()
+            value.is_null()
+                || value.as_str() == Some("")
+                || !value.ty().is_primitive() && value.parts().is_empty()
         };
         let may_be_placeholder =
             given.iter().all(Option::is_none) && samples.first().is_some_and(is_empty);

@@ -96,9 +96,9 @@ fn waiting_for_what_argo_cd_waits_for_needs_no_warning() {
 }
 
 #[test]
-fn a_release_that_is_named_by_a_null_default_requires_it() {
+fn a_release_that_is_named_by_an_empty_default_requires_it() {
     let text = release("a", "web", "").replace("name = \"a\"", "name = var.name");
-    run(&(text + "variable \"name\" {\n type = string\n default = null\n}"))
+    run(&(text + "variable \"name\" {\n type = string\n default = \"\"\n}"))
         .moves("a")
         .says(&["var.name"]);
 }
@@ -128,4 +128,10 @@ fn a_var_file_with_lone_carriage_returns_is_not_one_comment() {
     let text =
         holding("var.a") + "variable \"a\" { default = 1 }\n//- terraform.tfvars\n# note\ra = 2\r";
     run_with(&text, |_| {}).says(&["a lone carriage return"]);
+}
+
+#[test]
+fn the_schema_tells_an_input_that_is_a_list() {
+    let text = object("it", "a.io/v1/A", "spec = { a = flatten(aws_vpc.a.zones) }", "");
+    run(&(text + "resource \"aws_vpc\" \"a\" {}")).has("platform/values.schema.json", "\"array\"");
 }

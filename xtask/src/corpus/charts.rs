@@ -22,7 +22,7 @@ pub fn find(out: &Path) -> Result<Vec<PathBuf>> {
     Ok(charts)
 }
 
-pub fn check(tools: &Tools, chart: &Path, report: &Json) -> Result<()> {
+pub fn check(tools: &Tools, chart: &Path, report: &Json, chosen: &Json) -> Result<()> {
     // The bootstrap passes its values on to the App-of-Apps.
     let described =
         if chart.join("values.schema.json").exists() { chart } else { &chart.join("../apps") };
@@ -35,7 +35,8 @@ pub fn check(tools: &Tools, chart: &Path, report: &Json) -> Result<()> {
         let steps = text(value, "key").split('.');
         let own = steps.clone().fold(&schema, |schema, step| &schema["properties"][step]);
         if !own.is_null() {
-            *steps.fold(&mut values, |values, step| &mut values[step]) = stand_in(own);
+            *steps.fold(&mut values, |values, step| &mut values[step]) =
+                chosen.get(text(value, "key")).cloned().unwrap_or_else(|| stand_in(own));
         }
     }
     let runs: [(_, &[&str]); 3] = [

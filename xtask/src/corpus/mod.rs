@@ -22,6 +22,8 @@ struct Root {
     commit: &'static str,
     path: &'static str,
     var_file: Option<&'static str>,
+    /// By the key of a required value.
+    stand_ins: Json,
 }
 
 /// `checkouts` holds each repository as `OWNER+NAME`.
@@ -44,7 +46,7 @@ pub fn run(checkouts: &Path) -> Result<()> {
         figures.add_report(&name, status, &report);
         for chart in charts::find(out.path())? {
             let title = format!("{name}: {}", chart.strip_prefix(out.path())?.display());
-            figures.add_chart(&title, charts::check(&tools, &chart, &report));
+            figures.add_chart(&title, charts::check(&tools, &chart, &report, &root.stand_ins));
         }
     }
     figures.print();
@@ -56,7 +58,9 @@ impl Root {
     fn parse(line: &'static str) -> Option<Self> {
         let mut fields = line.split('\t');
         let (repository, commit, path) = (fields.next()?, fields.next()?, fields.next()?);
-        Some(Self { repository, commit, path, var_file: fields.next() })
+        let var_file = fields.next().filter(|file| !file.is_empty());
+        let stand_ins = serde_json::from_str(fields.next().unwrap_or("{}")).ok()?;
+        Some(Self { repository, commit, path, var_file, stand_ins })
     }
 
     fn conversion(&self, tf2argo: &Path, checkouts: &Path, out: &Path) -> Result<Command> {
