@@ -10,7 +10,8 @@ use crate::harness::{Bench, Project};
 pub fn run(bench: &Bench) -> Result<String> {
     let project = Project::new(bench, "tests/cases/operator")?;
     project.convert(&[])?;
-    hand_over(&project)?;
+    project.commit()?;
+    project.tf2argo(None, &["handover", "-o=gitops", "--write"], 0)?;
     project.commit()?;
     let diff = |status| -> Result<Value> {
         let words = ["diff", "-o=gitops", "--base=HEAD", "--format=json", "--fail-on=dangerous"];
@@ -36,11 +37,4 @@ pub fn run(bench: &Bench) -> Result<String> {
         && review["restarts"].as_array().is_some_and(|restarts| restarts.len() == 1);
     ensure!(is_right, "unexpected review: {review:#}");
     Ok("three hand edits gave a deletion, a changed field and an upstream chart's restart".into())
-}
-
-fn hand_over(project: &Project) -> Result<()> {
-    let file = project.gitops().join("tf2argo.lock");
-    let mut lock: Value = serde_json::from_str(&fs::read_to_string(&file)?)?;
-    lock["handed_over"] = lock["blocks"].clone();
-    Ok(fs::write(file, lock.to_string())?)
 }
