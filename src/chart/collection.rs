@@ -31,11 +31,15 @@ impl Writer<'_> {
                 return Ok(Node::Lines(expression.pipe("toYaml")));
             }
         }
-        Ok(if value.ty().is_mapping() {
-            Node::Collection(Layout::Map, self.entries(value, &[])?)
-        } else {
-            Node::Collection(Layout::List, self.items(value, false)?)
-        })
+        Ok(
+            if value.as_mapping().is_some()
+                || (value.as_items().is_none() && value.ty().is_mapping())
+            {
+                Node::Collection(Layout::Map, self.entries(value, &[])?)
+            } else {
+                Node::Collection(Layout::List, self.items(value, false)?)
+            },
+        )
     }
 
     /// A `merge` with an input in place of each map that only Terraform knows. Merged with nothing
@@ -102,6 +106,7 @@ impl Writer<'_> {
         condition: &Value,
         branch: &mut dyn FnMut(&mut Self, bool) -> Pieces,
     ) -> Pieces {
+        self.spend_on(condition)?;
         let condition = self.simplified(condition);
         if let Some(truth) = condition.as_bool() {
             return branch(self, truth);
@@ -210,30 +215,22 @@ impl Writer<'_> {
     /// The items of a sequence. With `flatten`, an item that is a sequence gives its items instead.
     fn items(&mut self, list: &Value, flatten: bool) -> Pieces {
         let list = &self.settled(list);
-        let item = |writer: &mut Self, item: &Value| match item.ty() {
-            ty if flatten && ty.is_sequence() && !item.is_null() => writer.items(item, true),
-            Type::Dynamic if flatten && !item.is_null() => {
-                blocked("`flatten` of a value that has no declared type")
-            }
+        let item = |writer: &mut Self, item: &Value| match (flatten && !item.is_null())
+            .then(|| item.ty())
+        {
+            Some(ty) if ty.is_sequence() => writer.items(item, true),
+            Some(Type::Dynamic) => blocked("`flatten` of a value that has no declared type"),
             _ => writer.entry_pieces(None, item),
         };
         self.marked_by(list, |writer| match (list.as_items(), list.formula()) {
-            (Some(items), _) => Ok(items
-                .iter()
-                .map(|one| item(writer, one))
-                .collect::<Translated<Vec<_>>>()?
-                .concat()),
+            (Some(items), _) => joined(items.iter().map(|one| item(writer, one))),
             (_, Some(Formula::Conditional(condition, then, otherwise))) => writer
                 .branching(condition, &mut |writer, taken| {
                     writer.items(if taken { then } else { otherwise }, flatten)
                 }),
             (_, Some(Formula::Call(name, parts))) if matches!(&**name, "concat" | "flatten") => {
                 let flatten = flatten || &**name == "flatten";
-                Ok(parts
-                    .iter()
-                    .map(|part| writer.items(part, flatten))
-                    .collect::<Translated<Vec<_>>>()?
-                    .concat())
+                joined(parts.iter().map(|part| writer.items(part, flatten)))
             }
             (_, Some(Formula::For(each))) => {
                 writer.each_of(each, &mut |writer| item(writer, &each.item))
@@ -254,6 +251,7 @@ impl Writer<'_> {
 
     /// The entries of a map, less those whose keys are in a `later` part of the same `merge`.
     fn entries(&mut self, map: &Value, later: &[Value]) -> Pieces {
+        self.spend(later.len() / 8)?;
         let map = &self.settled(map);
         self.marked_by(map, |writer| match (map.data(), map.formula()) {
             (Data::Null(_), _) => Ok(Vec::new()),
@@ -262,7 +260,7 @@ impl Writer<'_> {
                     .entries
                     .iter()
                     .map(|(key, item)| writer.keyed_entry(&key.clone().into(), item, later));
-                Ok(entries.collect::<Translated<Vec<_>>>()?.concat())
+                joined(entries)
             }
             (_, Some(Formula::Conditional(condition, then, otherwise))) => writer
                 .branching(condition, &mut |writer, taken| {
@@ -271,7 +269,7 @@ impl Writer<'_> {
             (_, Some(Formula::Call(name, parts))) if &**name == "merge" => {
                 let pieces = (0..parts.len())
                     .map(|at| writer.entries(&parts[at], &[&parts[at + 1..], later].concat()));
-                Ok(pieces.collect::<Translated<Vec<_>>>()?.concat())
+                joined(pieces)
             }
             (_, Some(Formula::Call(name, lists)))
                 if &**name == "zipmap" && single_entry(lists).is_some() =>
@@ -324,6 +322,7 @@ impl Writer<'_> {
     }
 
     fn keyed_entry(&mut self, key: &Value, item: &Value, later: &[Value]) -> Pieces {
+        self.spend(later.iter().map(|part| 1 + part.summary().operations as usize).sum())?;
         let guards = later.iter().map(|part| Ok(Guard::If(has_key(part, key)?.negated())));
         self.guarded(&guards.collect::<Translated<Vec<_>>>()?, &mut |writer| match key.data() {
             Data::String(name) => writer.known_entry(name, item),
@@ -333,6 +332,14 @@ impl Writer<'_> {
             }
         })
     }
+}
+
+fn joined(parts: impl Iterator<Item = Pieces>) -> Pieces {
+    let mut all = Vec::with_capacity(parts.size_hint().0);
+    for pieces in parts {
+        all.extend(pieces?);
+    }
+    Ok(all)
 }
 
 fn single_entry(lists: &[Value]) -> Option<(&Value, &Value)> {

@@ -11,6 +11,8 @@ use crate::value::{Coercion, Data, Formula, Number, Type, Value};
 
 /// A longer table inside an action is harder to maintain than a fixed variable is.
 const WIDEST_LITERAL: usize = 400;
+/// The same goes for a formula with more operations.
+const LARGEST_FORMULA: u32 = 10_000;
 
 impl Writer<'_> {
     /// Gives nil where the value is null.
@@ -72,6 +74,9 @@ impl Writer<'_> {
         let Some(Formula::Conditional(condition, then, otherwise)) = value.formula() else {
             return value.clone();
         };
+        if self.spend_on(value).is_err() {
+            return value.clone();
+        }
         let condition = self.simplified(condition);
         let then = self.assuming(&condition, |writer| writer.settled(then));
         let otherwise = self.assuming(&condition.negated(), |writer| writer.settled(otherwise));
@@ -86,6 +91,9 @@ impl Writer<'_> {
     /// A condition without what this place and the chart's schema decide.
     pub(super) fn simplified(&mut self, condition: &Value) -> Value {
         use BinaryOperator::{And, Equal, NotEqual, Or};
+        if self.spend(1).is_err() {
+            return condition.clone();
+        }
         if let Some(truth) = condition.as_bool().or_else(|| self.assumed(condition)) {
             return truth.into();
         }
@@ -111,6 +119,9 @@ impl Writer<'_> {
 
     /// `value == null`, simplified.
     pub(super) fn is_null(&mut self, value: &Value) -> Value {
+        if self.spend_on(value).is_err() {
+            return false.into();
+        }
         let test = value.null_test();
         if let Some(truth) = test.as_bool().or_else(|| self.assumed(&test)) {
             return truth.into();
@@ -210,6 +221,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn translate(&mut self, value: &Value) -> Translated {
+        self.spend_on(value)?;
         let formula = match value.data() {
             _ if value.is_wholly_known() => {
                 let fitting = literal(value)
@@ -233,6 +245,9 @@ impl Writer<'_> {
             Data::Unknown(unknown) => &unknown.formula,
             _ => return blocked("this value"),
         };
+        if value.summary().operations > LARGEST_FORMULA && !matches!(formula, Formula::Text(_)) {
+            return blocked("so large an expression");
+        }
         if attribute_words(value).is_some() {
             return Ok(self.input(value, None));
         }

@@ -36,7 +36,15 @@ impl Inputs {
     ) -> &mut Input {
         if !self.by_value.contains_key(value) {
             let stem = snake_case(&attribute_words(value).unwrap_or_else(site));
-            let numbered = (2..=self.keys.len() + 2).map(|number| format!("{stem}_{number}"));
+            // The numbers in use have no gaps, so halving finds the last.
+            let is_taken = |number: usize| self.keys.contains(format!("{stem}_{number}").as_str());
+            let (mut last, mut step) = (1, self.keys.len().next_power_of_two());
+            while step > 0 {
+                last += if is_taken(last + step) { step } else { 0 };
+                step /= 2;
+            }
+            let numbered =
+                (last + 1..=last + self.keys.len() + 1).map(|number| format!("{stem}_{number}"));
             let mut candidates = std::iter::once(stem.clone()).chain(numbered);
             let key: Name =
                 candidates.find(|key| !self.keys.contains(key.as_str())).unwrap_or_default().into();

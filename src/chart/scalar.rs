@@ -62,11 +62,19 @@ fn is_plain(text: &str) -> bool {
         (Some(first), _) => first.is_alphanumeric() || matches!(first, '/' | '_' | '$' | '(' | '^'),
         (None, _) => false,
     };
-    starts_well
-        && text.chars().all(is_printable)
+    starts_well && (is_word(text) || has_no_syntax(text)) && !may_be_retyped(text)
+}
+
+/// The common case, which is quick to tell.
+fn is_word(text: &str) -> bool {
+    text.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b'/'))
+}
+
+fn has_no_syntax(text: &str) -> bool {
+    text.chars().all(is_printable)
         && !text.ends_with(|last: char| last == ':' || last.is_whitespace())
         && ![": ", " #", "{{", DELETED_BY_HELM].iter().any(|part| text.contains(part))
-        && !may_be_retyped(text)
 }
 
 /// Errs towards quoting: readers differ on numbers, dates and times.

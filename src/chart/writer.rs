@@ -7,11 +7,13 @@ use std::rc::Rc;
 use super::demand::Demand;
 use super::input::Inputs;
 use super::knob::{Knobs, Place, Supply};
+use super::node::Piece;
 use super::pipeline::Pipeline;
 use super::print::Printer;
 use super::text::Definitions;
 use crate::diagnostic::Span;
 use crate::eval::Guard;
+use crate::limits;
 use crate::syntax::ast::{BinaryOperator, Name, UnaryOperator};
 use crate::value::{Formula, LoopId, Value};
 
@@ -102,6 +104,7 @@ pub struct Writer<'a> {
     pub(super) site: Vec<String>,
     pub(super) field: Option<Rc<str>>,
     pub(super) definitions: &'a mut Definitions,
+    steps: u64,
 }
 
 impl<'a> Writer<'a> {
@@ -126,17 +129,43 @@ impl<'a> Writer<'a> {
             site,
             field: None,
             definitions,
+            steps: 0,
         }
     }
 
     /// A YAML document that exists under `guards`. It fails if only Terraform could repeat it.
     pub fn document(&mut self, guards: &[Guard], body: &Value) -> Translated<String> {
-        let pieces = self.guarded(guards, &mut |writer| {
-            Ok(vec![super::node::Piece::Document(writer.node(body)?)])
-        })?;
+        let pieces = self.pieces(guards, body)?;
         let mut printer = Printer::for_template();
         printer.pieces(&pieces, 0);
         Ok(printer.finish())
+    }
+
+    /// [`Self::document`], for its obstacles alone.
+    pub fn rehearse(&mut self, guards: &[Guard], body: &Value) -> Translated<()> {
+        self.pieces(guards, body).map(drop)
+    }
+
+    fn pieces(&mut self, guards: &[Guard], body: &Value) -> Translated<Vec<Piece>> {
+        let pieces =
+            self.guarded(guards, &mut |writer| Ok(vec![Piece::Document(writer.node(body)?)]));
+        self.spend(0).and(pieces)
+    }
+
+    /// Counts work, since formulas share parts and conditions multiply. Once the steps are used
+    /// up, any answer will do: the whole text is refused.
+    pub(super) fn spend(&mut self, steps: usize) -> Translated<()> {
+        self.steps += steps as u64;
+        if self.is_exhausted() { blocked("so large an expression") } else { Ok(()) }
+    }
+
+    /// Counts the work of one walk through a formula.
+    pub(super) fn spend_on(&mut self, value: &Value) -> Translated<()> {
+        self.spend(1 + value.summary().operations as usize / 16)
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.steps > limits::TRANSLATION_STEPS
     }
 
     /// The body of the named template for a shared local.
@@ -148,7 +177,7 @@ impl<'a> Writer<'a> {
             printer.top_level(&self.collection(local)?);
             printer.finish().trim_end().to_owned()
         };
-        Ok(text)
+        self.spend(0).map(|()| text)
     }
 
     /// Runs `translate`, and forgets all that it noted if it fails.
@@ -177,6 +206,7 @@ impl<'a> Writer<'a> {
     /// Deals with a value that Helm cannot compute. It fails if the value changes within a loop,
     /// so that the loop as a whole is dealt with.
     pub(super) fn give_up(&mut self, value: &Value, why: Blocked) -> Translated {
+        self.spend_on(value)?;
         let reach = value.reach();
         let is_written = |name: &Name| {
             self.knobs.by_name.get(name).is_some_and(|knob| knob.supply == Supply::Written)
@@ -256,6 +286,9 @@ impl<'a> Writer<'a> {
     }
 
     fn assume(&mut self, condition: &Value) {
+        if self.spend(1).is_err() {
+            return;
+        }
         match condition.formula() {
             Some(Formula::Binary(BinaryOperator::And, left, right)) => {
                 [left, right].into_iter().for_each(|side| self.assume(side))
@@ -279,6 +312,7 @@ impl<'a> Writer<'a> {
         if self.assumptions.is_empty() {
             return None;
         }
+        self.spend(self.assumptions.len() / 8).ok()?;
         let opposite = condition.negated();
         let truth = self.assumptions.iter().find_map(|fact| {
             if fact == condition { Some(true) } else { (*fact == opposite).then_some(false) }

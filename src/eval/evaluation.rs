@@ -26,6 +26,8 @@ pub struct EvaluatedBlock {
     pub instances: Vec<Instance>,
     /// Errors in `count` or `for_each`, its own or a module's, each with what it occurs under.
     pub unexpanded: Vec<(Vec<Guard>, Errors)>,
+    /// Whether other values of the root variables could change it.
+    pub varies: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -63,10 +65,13 @@ struct Walk<'w, 'a> {
 
 impl<'a> Walk<'_, 'a> {
     fn module(&mut self, scope: &ModuleScope<'_, 'a>, site: SiteId) {
-        let site = self.outline.site(site);
+        let (site, pending) = (self.outline.site(site), &scope.evaluator.pending);
         for id in site.own_blocks().filter(|id| !(self.skipped)(*id)) {
             let (resource, block) = (self.outline.block(id).resource, &mut self.blocks[id.index()]);
-            match scope.instances(resource, resource.header) {
+            let (instances, varies) =
+                pending.watching(|| scope.instances(resource, resource.header));
+            block.varies |= varies;
+            match instances {
                 Ok(instances) => {
                     block.instances.extend(instances.iter().map(|(_, instance)| instance.clone()))
                 }
@@ -78,7 +83,10 @@ impl<'a> Walk<'_, 'a> {
             let wanted: Vec<BlockId> =
                 child.all_blocks().filter(|id| !(self.skipped)(*id)).collect();
             let Some(call) = child.call.filter(|_| !wanted.is_empty()) else { continue };
-            match scope.children(call, child.module, call.header) {
+            let (children, varies) =
+                pending.watching(|| scope.children(call, child.module, call.header));
+            wanted.iter().for_each(|block| self.blocks[block.index()].varies |= varies);
+            match children {
                 Ok(instances) => {
                     for (_, instance) in instances.iter() {
                         self.module(&scope.evaluator.scope(*instance), *id);

@@ -55,6 +55,7 @@ impl Frame<'_> {
         check_size(&value, span)?;
         if let Some(unknown) = value.as_unknown() {
             unknown.origin.get_or_init(|| span);
+            self.machine.spend(u64::from(value.summary().operations / 16), span)?;
         }
         Ok(value)
     }
@@ -110,6 +111,8 @@ impl Frame<'_> {
             (left, right) => (left?, right?),
         };
         if matches!(operator, Equal | NotEqual) {
+            let lighter = std::cmp::min_by_key(&left, &right, |side| side.summary().weight);
+            self.machine.spend_on(lighter, span)?;
             for (tested, other) in [(&left, &right), (&right, &left)] {
                 if other.is_null() && tested.as_unknown().is_some() {
                     self.machine.null_tested.borrow_mut().push(tested.clone());
@@ -133,6 +136,7 @@ impl Frame<'_> {
                     (then.or_else(Errors::deferred)?, otherwise.or_else(Errors::deferred)?)
                 }
             };
+        [&then, &otherwise].into_iter().try_for_each(|it| self.machine.spend_on(it, span))?;
         operators::conditional(&condition, &then, &otherwise).at(span)
     }
 
@@ -187,18 +191,24 @@ impl Frame<'_> {
     }
 
     fn built_in(self, name: &str, arguments: Vec<Value>, span: Span) -> Evaluated {
-        // What a function copies is the top level of a collection, or all of a string.
-        let bulk = |value: &Value| {
-            let parts = value
-                .as_items()
-                .map(<[_]>::len)
-                .or_else(|| Some(value.as_mapping()?.entries.len()));
-            parts.map_or(value.as_str().map_or(0, str::len) / 64, |parts| parts / 8) as u64
-        };
-        let looks_up = matches!(name, "lookup" | "element" | "length" | "contains" | "index");
-        let read: u64 = if looks_up { 0 } else { arguments.iter().map(bulk).sum() };
+        let looks_up = matches!(name, "lookup" | "element" | "length");
+        for read in
+            arguments.iter().filter(|it| !looks_up || (name == "length" && it.as_str().is_some()))
+        {
+            self.machine.spend_on(read, span)?;
+        }
         let result = functions::call(name, arguments, self.machine.files).at(span)?;
-        self.machine.spend(read + bulk(&result), span)?;
+        // Most functions make only a string or the top of a collection, and share the rest.
+        let makes_all = name.ends_with("decode")
+            || matches!(name, "setproduct" | "regexall" | "chunklist" | "transpose");
+        let parts =
+            result.as_items().map(<[_]>::len).or_else(|| Some(result.as_mapping()?.entries.len()));
+        let made = match parts {
+            _ if looks_up => 0,
+            Some(parts) if !makes_all => parts as u64 / 2,
+            _ => result.summary().weight / 16,
+        };
+        self.machine.spend(made, span)?;
         Ok(super::substitute::by_branch(&result).unwrap_or(result))
     }
 }
@@ -234,10 +244,15 @@ pub(super) fn check_size(value: &Value, span: Span) -> Evaluated<()> {
     if summary.weight > limits::VALUE_WEIGHT {
         return Err(past_limit("bytes in one value", limits::VALUE_WEIGHT, span).into());
     }
+    if usize::from(summary.nesting) > limits::NESTING {
+        return Err(past_limit("levels in one value", limits::NESTING, span).into());
+    }
     // A formula is as deep as the chain of operators and locals that made it.
-    let deepest = if summary.unknown { limits::CHAIN } else { limits::NESTING };
-    if summary.depth > deepest {
-        return Err(past_limit("levels in one value", deepest, span).into());
+    if summary.depth > limits::CHAIN {
+        return Err(past_limit("levels in one value", limits::CHAIN, span).into());
+    }
+    if summary.operations > limits::FORMULA && value.as_unknown().is_some() {
+        return Err(past_limit("operations on unknown values", limits::FORMULA, span).into());
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Evaluates each named value once, when it is first needed, and finds cycles.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -9,14 +9,33 @@ use super::scope::past_limit;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::limits;
 
-/// The addresses of the values that are being computed, outermost first.
 #[derive(Default)]
-pub(crate) struct Pending(RefCell<Vec<String>>);
+pub(crate) struct Pending {
+    /// Of the values that are being computed, outermost first.
+    addresses: RefCell<Vec<String>>,
+    /// Whether what is being computed has read a root variable, or something made from one.
+    varies: Cell<bool>,
+}
+
+impl Pending {
+    pub fn note_varying(&self, varies: bool) {
+        self.varies.set(self.varies.get() || varies);
+    }
+
+    /// The result, and whether other values of the root variables could change it.
+    pub fn watching<T>(&self, compute: impl FnOnce() -> T) -> (T, bool) {
+        let outer = self.varies.replace(false);
+        let (result, varies) = (compute(), self.varies.get());
+        self.note_varying(outer);
+        (result, varies)
+    }
+}
 
 enum Slot<T> {
     /// With its position in `Pending`.
     Computing(usize),
-    Done(Evaluated<T>),
+    /// With whether it varies.
+    Done(Evaluated<T>, bool),
 }
 
 pub(crate) struct Memo<K, T>(RefCell<FxHashMap<K, Slot<T>>>);
@@ -38,28 +57,31 @@ impl<K: Eq + std::hash::Hash + Clone, T: Clone> Memo<K, T> {
         compute: impl FnOnce() -> Evaluated<T>,
     ) -> Evaluated<T> {
         match self.0.borrow().get(key) {
-            Some(Slot::Done(result)) => return result.clone(),
+            Some(Slot::Done(result, varies)) => {
+                pending.note_varying(*varies);
+                return result.clone();
+            }
             Some(Slot::Computing(start)) => {
-                return Err(cycle(&pending.0.borrow()[*start..], span).into());
+                return Err(cycle(&pending.addresses.borrow()[*start..], span).into());
             }
             None => {}
         }
-        let depth = pending.0.borrow().len();
+        let depth = pending.addresses.borrow().len();
         if depth >= limits::CHAIN {
             return Err(past_limit("values that wait on one another", limits::CHAIN, span).into());
         }
-        pending.0.borrow_mut().push(address());
+        pending.addresses.borrow_mut().push(address());
         self.0.borrow_mut().insert(key.clone(), Slot::Computing(depth));
-        let result = compute();
-        let address = pending.0.borrow_mut().pop().unwrap_or_default();
+        let (result, varies) = pending.watching(compute);
+        let address = pending.addresses.borrow_mut().pop().unwrap_or_default();
         let result = result.map_err(|errors| errors.sealed(&address));
-        self.0.borrow_mut().insert(key.clone(), Slot::Done(result.clone()));
+        self.0.borrow_mut().insert(key.clone(), Slot::Done(result.clone(), varies));
         result
     }
 
     pub fn finished(&self, key: &K) -> Option<T> {
         match self.0.borrow().get(key)? {
-            Slot::Done(result) => result.as_ref().ok().cloned(),
+            Slot::Done(result, _) => result.as_ref().ok().cloned(),
             Slot::Computing(_) => None,
         }
     }

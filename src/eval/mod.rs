@@ -2,6 +2,7 @@
 
 mod body;
 mod comprehension;
+mod constants;
 mod constraint;
 mod dependencies;
 mod error;
@@ -26,6 +27,7 @@ mod template;
 mod traversal;
 pub mod variable;
 
+pub use constants::Constants;
 pub use constraint::{Attribute, Constraint};
 pub use dependencies::{Dependencies, Needs};
 pub use error::{Errors, Evaluated};
@@ -38,5 +40,5 @@ pub use outline::{BlockId, Outline, OutlineBlock, Site, SiteId};
 pub use provider::{Provider, Query};
 pub use reference::{Reference, picked_output};
 pub use resource::Instance;
-pub use scope::{Machine, NoNames, Scope, constant};
+pub use scope::{Machine, NoNames, Scope, constant, past_limit};
 pub use substitute::substitute;

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::Constants;
 use super::constraint::Constraint;
 use super::error::{Errors, Evaluated};
 use super::instances::{key_suffix, referenced};
@@ -23,6 +24,7 @@ pub struct Evaluator<'a> {
     pub(super) machine: Machine<'a>,
     pub(super) provider: &'a dyn Provider,
     pub(super) pending: Pending,
+    pub(super) constants: Option<&'a Constants>,
     root_values: &'a BTreeMap<Name, Evaluated>,
     /// `None` if it is not known.
     workspace: Option<&'a str>,
@@ -54,7 +56,9 @@ pub(super) struct ModuleInstance<'a> {
     caller: Option<(ModuleId, &'a ModuleCall, Item)>,
     pub path: Rc<[ModuleStep]>,
     /// What starts the addresses in it: nothing, or `module.a["key"].`.
-    pub prefix: String,
+    pub prefix: Rc<str>,
+    /// Whether a root variable decides that it exists, or what `each` is.
+    pub varies: bool,
     /// Of all the calls that lead here.
     pub guards: Vec<Guard>,
     pub values: Memo<Named, Value>,
@@ -70,12 +74,12 @@ impl<'a> Evaluator<'a> {
         workspace: Option<&'a str>,
         provider: &'a dyn Provider,
     ) -> Self {
-        let root =
-            ModuleInstance::new(ModuleId(0), root, None, Rc::new([]), String::new(), Vec::new());
+        let root = ModuleInstance::new(ModuleId(0), root, None, Rc::new([]), "", Vec::new());
         Self {
             machine,
             provider,
             pending: Pending::default(),
+            constants: None,
             root_values,
             workspace,
             state: None,
@@ -90,8 +94,17 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn scope_at(&self, path: &[ModuleStep]) -> Option<ModuleScope<'_, 'a>> {
-        let id = self.modules.borrow().iter().rfind(|module| *module.path == *path)?.id;
-        Some(self.scope(id))
+        path.iter().try_fold(self.root(), |caller, step| {
+            let call = caller.here.module.calls.get(&step.call)?;
+            let children = caller.children(call, call.module.as_ref()?, call.header).ok()?;
+            let key = step.key.clone().unwrap_or(Value::NULL);
+            children.iter().rfind(|(item, _)| item.key == key).map(|(_, id)| self.scope(*id))
+        })
+    }
+
+    /// Takes what earlier evaluations left there, and adds to it.
+    pub fn sharing(self, constants: &'a Constants) -> Self {
+        Self { constants: Some(constants), ..self }
     }
 
     pub(super) fn root(&self) -> ModuleScope<'_, 'a> {
@@ -117,11 +130,22 @@ impl<'a> ModuleInstance<'a> {
         module: &'a Module,
         caller: Option<(ModuleId, &'a ModuleCall, Item)>,
         path: Rc<[ModuleStep]>,
-        prefix: String,
+        prefix: &str,
         guards: Vec<Guard>,
     ) -> Self {
         let (values, instances, children) = Default::default();
-        Self { id, module, caller, path, prefix, guards, values, instances, children }
+        Self {
+            id,
+            module,
+            caller,
+            path,
+            prefix: prefix.into(),
+            varies: false,
+            guards,
+            values,
+            instances,
+            children,
+        }
     }
 }
 
@@ -135,6 +159,8 @@ impl Scope for ModuleScope<'_, '_> {
         let Some((reference, used)) = Reference::parse(root, steps) else {
             return Err(not_a_reference(root).at(span).into());
         };
+        // A placeholder may stand for the workspace, as it may for a variable.
+        self.evaluator.pending.note_varying(matches!(reference, Reference::Terraform(_)));
         let value = match reference {
             Reference::Variable(name) => self.variable(&name, span)?,
             Reference::Local(name) => self.local(&name, span)?,
@@ -219,7 +245,9 @@ impl<'a> ModuleScope<'_, 'a> {
             Named::Resource(name) => format!("{prefix}{name}"),
             Named::Instances(name) => format!("{prefix}{name}"),
         };
-        self.here.values.get(named, &self.evaluator.pending, span, address, compute)
+        self.here.values.get(named, &self.evaluator.pending, span, address, || {
+            self.recalled(|constants| &constants.values, named, compute)
+        })
     }
 
     fn local(&self, name: &Name, span: Span) -> Evaluated {
@@ -234,7 +262,10 @@ impl<'a> ModuleScope<'_, 'a> {
         let declaration =
             variables.get(name).ok_or_else(|| undeclared("var.", name, names(variables), span))?;
         self.memoized(&Named::Variable(name.clone()), span, || match &self.here.caller {
-            None => self.evaluator.root_values.get(name).cloned().unwrap_or(Ok(Value::NULL)),
+            None => {
+                self.evaluator.pending.note_varying(true);
+                self.evaluator.root_values.get(name).cloned().unwrap_or(Ok(Value::NULL))
+            }
             Some((caller, call, item)) => self.argument(declaration, *caller, call, item),
         })
     }
@@ -320,7 +351,11 @@ impl<'a> ModuleScope<'_, 'a> {
     ) -> Evaluated<Rc<[(Item, ModuleId)]>> {
         let address = || format!("{}module.{}", self.here.prefix, call.name);
         self.here.children.get(&call.name, &self.evaluator.pending, span, address, || {
-            let items = self.repeat(&format!("module.{}", call.name), &call.repetition)?;
+            let (items, varies) = self
+                .evaluator
+                .pending
+                .watching(|| self.repeat(&format!("module.{}", call.name), &call.repetition));
+            let (items, varies) = (items?, varies || self.here.varies);
             self.evaluator.count_instances(items.len(), call.header)?;
             let mut modules = self.evaluator.modules.borrow_mut();
             let children = items.into_iter().map(|item| {
@@ -335,14 +370,9 @@ impl<'a> ModuleScope<'_, 'a> {
                 let prefix = format!("{}{}.", address(), key_suffix(&item.key));
                 let guards = [self.here.guards.as_slice(), &item.guards].concat();
                 let caller = Some((self.here.id, call, item.clone()));
-                modules.push(Rc::new(ModuleInstance::new(
-                    id,
-                    module,
-                    caller,
-                    path.collect(),
-                    prefix,
-                    guards,
-                )));
+                let child =
+                    ModuleInstance::new(id, module, caller, path.collect(), &prefix, guards);
+                modules.push(Rc::new(ModuleInstance { varies, ..child }));
                 (item, id)
             });
             Ok(children.collect())

@@ -28,32 +28,39 @@ impl ModuleScope<'_, '_> {
     pub fn instances(&self, resource: &Resource, span: Span) -> Evaluated<Rc<[(Item, Instance)]>> {
         let address = || format!("{}{}", self.here.prefix, resource.name);
         self.here.instances.get(&resource.name, &self.evaluator.pending, span, address, || {
-            let items = self.repeat(&resource.name.to_string(), &resource.repetition)?;
-            self.evaluator.count_instances(items.len(), resource.header)?;
-            let (block, address) =
-                (self.external_block(&resource.name.to_string(), &resource.repetition), address());
-            let instances = items.into_iter().map(|item| {
-                let address = format!("{address}{}", key_suffix(&item.key));
-                let external = if item.key.is_null() {
-                    Ok(block.clone())
-                } else {
-                    operators::index(&block, &item.key)
-                };
-                let instance = Instance {
-                    arguments: self
-                        .arguments(resource, &item)
-                        .map_err(|errors| errors.sealed(&address)),
-                    address,
-                    guards: [self.here.guards.as_slice(), &item.guards].concat(),
-                    external: external.at(resource.header)?,
-                };
-                match &instance.arguments {
-                    Err(errors) if errors.is_refusal() => Err(errors.clone()),
-                    _ => Ok((item, instance)),
-                }
-            });
-            instances.collect()
+            self.recalled(
+                |constants| &constants.instances,
+                &resource.name,
+                || self.expand(resource, &address()),
+            )
         })
+    }
+
+    fn expand(&self, resource: &Resource, address: &str) -> Evaluated<Rc<[(Item, Instance)]>> {
+        let items = self.repeat(&resource.name.to_string(), &resource.repetition)?;
+        self.evaluator.count_instances(items.len(), resource.header)?;
+        let block = self.external_block(&resource.name.to_string(), &resource.repetition);
+        let instances = items.into_iter().map(|item| {
+            let address = format!("{address}{}", key_suffix(&item.key));
+            let external = if item.key.is_null() {
+                Ok(block.clone())
+            } else {
+                operators::index(&block, &item.key)
+            };
+            let instance = Instance {
+                arguments: self
+                    .arguments(resource, &item)
+                    .map_err(|errors| errors.sealed(&address)),
+                address,
+                guards: [self.here.guards.as_slice(), &item.guards].concat(),
+                external: external.at(resource.header)?,
+            };
+            match &instance.arguments {
+                Err(errors) if errors.is_refusal() => Err(errors.clone()),
+                _ => Ok((item, instance)),
+            }
+        });
+        instances.collect()
     }
 
     fn arguments(&self, resource: &Resource, item: &Item) -> Evaluated {

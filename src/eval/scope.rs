@@ -75,6 +75,11 @@ impl<'a> Machine<'a> {
         Frame { machine: self, scope, bindings: None }
     }
 
+    /// Counts the work of going through all of a value.
+    pub(super) fn spend_on(&self, value: &Value, span: Span) -> Evaluated<()> {
+        self.spend(value.summary().weight / 64, span)
+    }
+
     /// Counts work, so that loops within loops end.
     pub(super) fn spend(&self, steps: u64, span: Span) -> Evaluated<()> {
         self.work.set(self.work.get().saturating_add(steps));
@@ -85,7 +90,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-pub(super) fn past_limit(what: &str, limit: impl std::fmt::Display, span: Span) -> Diagnostic {
+pub fn past_limit(what: &str, limit: impl std::fmt::Display, span: Span) -> Diagnostic {
     Diagnostic::error(Code::Limit, format!("this goes past the limit of {limit} {what}")).at(span)
 }
 

@@ -21,7 +21,7 @@ impl Frame<'_> {
             Ok(string)
         }))?;
         let text = Value::text(strings);
-        self.machine.spend(text.summary().weight / 64, span)?;
+        self.machine.spend(text.summary().weight / 16, span)?;
         Ok(text)
     }
 

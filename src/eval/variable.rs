@@ -7,7 +7,7 @@ use super::error::Evaluated;
 use super::scope::{Machine, NoNames};
 use crate::config::{Assigned, Variable};
 use crate::diagnostic::{Code, Diagnostic, Exposure, Span};
-use crate::syntax;
+use crate::syntax::{self, ast::Expr};
 use crate::value::{Type, Value};
 
 /// Applies the default, `nullable` and the type. `None` is a variable with no value.
@@ -18,11 +18,15 @@ pub fn settle(
     machine: &Machine<'_>,
 ) -> Evaluated<Option<Value>> {
     let name = &declaration.name;
-    let fit = |value: &Value, span| {
+    let fit = |value: &Value, span| -> Evaluated {
+        machine.spend_on(value, span)?;
         constraint.apply(value).map_err(|fault| {
-            let message =
-                format!("the value does not fit the type of variable `{name}`: {}", fault.message);
-            Diagnostic::error(Code::InvalidVariable, message).at(span)
+            // The fault names keys, which may be secret too.
+            let marked =
+                || constraint.apply(&value.clone().sensitive_if(declaration.sensitive)).err();
+            let cause = marked().unwrap_or(fault).message;
+            let message = format!("the value does not fit the type of variable `{name}`: {cause}");
+            Diagnostic::error(Code::InvalidVariable, message).at(span).into()
         })
     };
     let default = || -> Evaluated<Option<Value>> {
@@ -51,9 +55,7 @@ pub fn assigned(
     machine: &Machine<'_>,
 ) -> Evaluated<(Value, Span)> {
     match assigned {
-        Assigned::Expression(expression) => {
-            Ok((machine.evaluate(expression, &NoNames)?, expression.span))
-        }
+        Assigned::Expression(expression) => Ok((given(expression, machine)?, expression.span)),
         Assigned::Value(value) => Ok((value.clone(), declaration.header)),
         // Terraform takes the text as it is, unless the declared type calls for more.
         Assigned::Text(text)
@@ -65,7 +67,18 @@ pub fn assigned(
             let place = format!("<value of var.{}>", declaration.name);
             let file = machine.sources.add(place, Rc::from(text.as_str()), Exposure::Confidential);
             let expression = syntax::parse_expression(file, text)?;
-            Ok((machine.evaluate(&expression, &NoNames)?, declaration.header))
+            Ok((given(&expression, machine)?, declaration.header))
         }
     }
+}
+
+/// What reads as the name of a function may be a secret that lacks its quotes.
+fn given(expression: &Expr, machine: &Machine<'_>) -> Evaluated {
+    machine.evaluate(expression, &NoNames).map_err(|errors| {
+        if errors.diagnostics().iter().all(|error| error.code != Code::UnknownFunction) {
+            return errors;
+        }
+        let error = Diagnostic::error(Code::UnknownFunction, "a function is not allowed here");
+        error.at(expression.span).hint("put text in double quotes").into()
+    })
 }

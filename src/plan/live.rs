@@ -84,7 +84,19 @@ pub fn hindrances(
     } else {
         content
     };
-    let outcome = writer.document(&lowered.guards, &content);
+    let outcome = writer.rehearse(&lowered.guards, &content);
+    if writer.is_exhausted() {
+        let keep = Keep::new(
+            "an expression in it is too large to write for Helm",
+            "give --state or --var-file, or simplify it",
+        );
+        let whole = Value::tuple([content, lowered.conditions()]);
+        return blame(
+            keep,
+            &whole,
+            "an expression with it is too large to write for Helm".to_owned(),
+        );
+    }
     let obstacles = writer.usage.obstacles.into_iter();
     let found: Vec<_> = obstacles
         .map(|obstacle| {

@@ -3,6 +3,7 @@
 mod carried;
 mod clusters;
 mod duplicates;
+mod exposure;
 mod external_secrets;
 mod keep;
 mod live;

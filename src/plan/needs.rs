@@ -7,7 +7,29 @@ use petgraph::graph::DiGraph;
 
 use super::{Block, Status};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::eval::{self, BlockId, Needs, Outline};
+use crate::eval::{self, BlockId, Dependencies, Needs, Outline};
+use crate::limits;
+
+/// A module that depends on another gives a pair for each two of their blocks.
+pub fn of_each(
+    outline: &Outline<'_>,
+    graph: &Dependencies<'_, '_>,
+) -> Result<Vec<Needs>, Diagnostic> {
+    let mut pairs = 0;
+    let needs = outline.blocks().map(|(id, block)| {
+        let needs = graph.needs(id);
+        pairs += needs.blocks.len();
+        let refusal = || {
+            eval::past_limit(
+                "dependencies between blocks",
+                limits::DEPENDENCIES,
+                block.resource.header,
+            )
+        };
+        (pairs <= limits::DEPENDENCIES).then_some(needs).ok_or_else(refusal)
+    });
+    needs.collect()
+}
 
 /// An error for each set of blocks that wait for one another, with its members.
 pub fn cycles(outline: &Outline<'_>, needs: &[Needs]) -> Vec<(Vec<usize>, Diagnostic)> {

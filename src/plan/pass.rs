@@ -7,13 +7,16 @@ use super::{SecretMode, external_secrets, state};
 use crate::config::State;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{
-    BlockId, Errors, Evaluated, Evaluator, Guard, Instance, Machine, Outline, OutlineBlock,
+    BlockId, Constants, Errors, Evaluated, Evaluator, Guard, Instance, Machine, Outline,
+    OutlineBlock, past_limit,
 };
 use crate::kubernetes::{Catalog, Object};
+use crate::limits;
 use crate::lower::{Concealer, Context, Family, Payload, Providers, Stop};
 use crate::syntax::ast::Name;
 use crate::value::Value;
 
+#[derive(Clone)]
 pub struct Lowered {
     pub environment: usize,
     /// `None` where `count` or `for_each` itself failed.
@@ -25,6 +28,8 @@ pub struct Lowered {
     pub diagnostics: Vec<Diagnostic>,
     /// Variables that went into a secret's expression, which Terraform must compute.
     pub swallowed: BTreeSet<Name>,
+    /// Its content as it was read, if that holds a secret. An ExternalSecret does not replace it.
+    pub with_secrets: Option<Value>,
     /// Whether its version is the one in the state.
     pub is_pinned: bool,
 }
@@ -33,6 +38,8 @@ pub struct Lowered {
 pub struct Pass {
     /// In the order of the outline's blocks.
     pub blocks: Vec<Vec<Lowered>>,
+    /// For each block, whether other values of the root variables could change it.
+    pub varies: Vec<bool>,
     pub violations: Vec<Diagnostic>,
     pub null_tested: Vec<Value>,
     pub revealed: Vec<Value>,
@@ -56,15 +63,19 @@ impl Run<'_, '_> {
         variables: &BTreeMap<Name, Evaluated>,
         workspace: Option<&str>,
         state: &State,
+        constants: &Constants,
     ) {
         let (input, environment) = (self.input, pass.open_locals.len());
         let machine = Machine::new(input.files, input.sources);
         let evaluation = Evaluator::new(machine, input.root, variables, workspace, &Providers)
             .with_state(state)
+            .sharing(constants)
             .run(self.outline, self.skipped);
+        pass.varies.resize(evaluation.blocks.len(), false);
+        pass.varies.iter_mut().zip(&evaluation.blocks).for_each(|(all, it)| *all |= it.varies);
         let mut catalog = Catalog::default();
         self.crds.iter().for_each(|crd| catalog.learn(crd));
-        let mut blocks = Vec::new();
+        let (mut blocks, mut weight) = (Vec::new(), 0);
         for ((_, block), evaluated) in self.outline.blocks().zip(evaluation.blocks) {
             let unexpanded = evaluated
                 .unexpanded
@@ -73,7 +84,7 @@ impl Run<'_, '_> {
             let read: Vec<Lowered> = evaluated
                 .instances
                 .into_iter()
-                .map(|instance| self.read(block, instance, environment, state))
+                .map(|instance| self.read(block, instance, environment, state, &mut weight))
                 .chain(unexpanded)
                 .collect();
             read.iter().flat_map(Lowered::definitions).for_each(|crd| catalog.learn(crd));
@@ -103,23 +114,40 @@ impl Run<'_, '_> {
         )
     }
 
+    /// `weight` is that of all that has been read so far.
     fn read(
         &self,
         block: &OutlineBlock<'_>,
         instance: Instance,
         environment: usize,
         state: &State,
+        weight: &mut u64,
     ) -> Lowered {
         let is_release = Family::of(&block.resource.name) == Some(Family::Release);
         let pinned = is_release.then(|| state::pinned(state, &instance)).flatten();
         let is_pinned = pinned.is_some();
         let Instance { address, guards, arguments, external } = instance;
+        let too_heavy = |what, limit| Errors::from(past_limit(what, limit, block.resource.header));
+        let given = arguments.as_ref().map_or(0, |arguments| arguments.summary().weight);
+        *weight += given;
+        let arguments = arguments.and_then(|arguments| {
+            let fits = *weight <= limits::TOTAL_WEIGHT;
+            fits.then_some(arguments)
+                .ok_or_else(|| too_heavy("bytes in all resources", limits::TOTAL_WEIGHT))
+        });
         let (family, mut context) = match arguments {
             Ok(arguments) => self.context(block, pinned.unwrap_or(arguments), Vec::new()),
             Err(errors) => return Lowered::failed(environment, Some(address), guards, &errors),
         };
         let mut concealer = Concealer::new(&external);
         let outcome = family.read(&mut context, &mut concealer);
+        let content = outcome.as_ref().map_or_else(|_| context.arguments.clone(), Payload::content);
+        let made = if outcome.is_ok() { content.summary().weight } else { 0 };
+        *weight += made.saturating_sub(given);
+        if made > limits::OBJECT_WEIGHT && family != Family::Release {
+            let errors = too_heavy("bytes in one object", limits::OBJECT_WEIGHT);
+            return Lowered::failed(environment, Some(address), guards, &errors);
+        }
         let Context { arguments, diagnostics, .. } = context;
         Lowered {
             environment,
@@ -129,6 +157,7 @@ impl Run<'_, '_> {
             outcome,
             diagnostics,
             swallowed: concealer.swallowed,
+            with_secrets: Some(content).filter(Value::holds_secret),
             is_pinned,
         }
     }
@@ -170,6 +199,7 @@ impl Lowered {
             outcome: Err(Stop::Failed),
             diagnostics,
             swallowed,
+            with_secrets: None,
             is_pinned: false,
         }
     }
@@ -187,6 +217,10 @@ impl Lowered {
 
     pub fn object(&self) -> Option<&Object> {
         self.outcome.as_ref().ok()?.as_object()
+    }
+
+    pub fn holds_secret(&self) -> bool {
+        self.with_secrets.is_some()
     }
 
     pub fn first_error(&self) -> Option<&Diagnostic> {

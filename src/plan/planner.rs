@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::exposure::Uses;
 use super::keep::{self, Foundations};
 use super::live::{Hindrance, hindrances};
 use super::pass::{Lowered, Pass, Run};
@@ -17,11 +18,12 @@ use super::{
 use crate::chart::{Knobs, Supply};
 use crate::config::{Assignment, Given, Module};
 use crate::diagnostic::{Code, Diagnostic, Sources};
-use crate::eval::{BlockId, Dependencies, Needs, Outline};
+use crate::eval::{BlockId, Constants, Dependencies, Needs, Outline};
 use crate::files::Files;
 use crate::kubernetes::{self, Object};
 use crate::lower::{Family, Keep, Payload, Stop, release};
 use crate::syntax::ast::Name;
+use crate::value::{Type, Value};
 
 /// The values that a set of arguments gives to the root variables.
 pub type Assign<'a> = dyn Fn(&Given) -> (BTreeMap<Name, Assignment>, Vec<Diagnostic>) + 'a;
@@ -55,7 +57,8 @@ pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Opt
         return None;
     }
     let dependencies = Dependencies::new(&outline);
-    let needs = outline.blocks().map(|(id, _)| dependencies.needs(id)).collect();
+    let needs =
+        needs::of_each(&outline, &dependencies).map_err(|error| diagnostics.push(error)).ok()?;
     let statuses = outline.blocks().zip(&clusters).map(|((_, block), cluster)| {
         keep::by_settings(block, input.settings)
             .or_else(|| cluster.clone().err())
@@ -67,6 +70,7 @@ pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Opt
         outline: &outline,
         dependencies,
         needs,
+        constants: variables.environments.iter().map(|_| Constants::default()).collect(),
         variables,
         crds,
         statuses,
@@ -96,6 +100,8 @@ struct Planner<'p, 'a> {
     dependencies: Dependencies<'p, 'a>,
     needs: Vec<Needs>,
     variables: RootVariables,
+    /// By environment.
+    constants: Vec<Constants>,
     /// From `--crds`, each with the release that brings it.
     crds: Vec<(Object, Option<String>)>,
     statuses: Vec<Status>,
@@ -128,6 +134,9 @@ impl Planner<'_, '_> {
                 self.fixed.clone_from(&fixed_anyway);
             }
             let live = self.has_live_variables().then(|| self.pass(true, Some(&given)));
+            if live.as_ref().is_some_and(|live| self.fix_exposed_variables(live)) {
+                continue;
+            }
             let knobs = self.knobs(live.as_ref().unwrap_or(&given));
             if !self.clear_hindrances(live.as_ref().unwrap_or(&given), &given, &knobs) {
                 break (live, knobs);
@@ -147,7 +156,15 @@ impl Planner<'_, '_> {
             .flat_map(Lowered::definitions);
         let crds: Vec<Object> =
             self.crds.iter().map(|(crd, _)| crd).chain(learnt).cloned().collect();
-        let skipped = |id: BlockId| is_live && !self.moves(id.index());
+        // Of a block that stays, only the variables in its secrets matter.
+        let has_secret = |at: usize| {
+            earlier.is_some_and(|given| given.blocks[at].iter().any(Lowered::holds_secret))
+        };
+        let is_constant = |at: usize| earlier.is_some_and(|given| !given.varies[at]);
+        let skipped = |id: BlockId| {
+            let at = id.index();
+            is_live && (is_constant(at) || !(self.moves(at) || has_secret(at)))
+        };
         let run = Run { input: self.input, outline: self.outline, crds: &crds, skipped: &skipped };
         let (mut pass, fixed) = (Pass::default(), self.fixed.keys().collect());
         for (at, environment) in self.variables.environments.iter().enumerate() {
@@ -156,7 +173,12 @@ impl Planner<'_, '_> {
                 &self.variables.bindings(at, is_live, &fixed),
                 self.is_workspace_known.then_some(&environment.workspace),
                 &environment.state,
+                &self.constants[at],
             );
+        }
+        let given = earlier.into_iter().flat_map(|given| &given.blocks);
+        for (at, block) in given.enumerate().filter(|(at, _)| is_constant(*at) && self.moves(*at)) {
+            pass.blocks[at].clone_from(block);
         }
         pass
     }
@@ -181,7 +203,7 @@ impl Planner<'_, '_> {
                 .flat_map(|(_, block)| block);
             let deciding = moving.flat_map(|lowered| match &lowered.outcome {
                 Err(Stop::NeedsKnown { value, .. }) => [lowered.conditions(), value.clone()],
-                _ => [lowered.conditions(), crate::value::Value::NULL],
+                _ => [lowered.conditions(), Value::NULL],
             });
             let needed: BTreeSet<Name> = deciding
                 .chain(pass.revealed.iter().cloned())
@@ -318,6 +340,25 @@ impl Planner<'_, '_> {
                 self.fix(&name.into(), "the chart value of this name was handed over", None);
             }
         }
+    }
+
+    /// Says whether it fixed any.
+    fn fix_exposed_variables(&mut self, live: &Pass) -> bool {
+        if !live.blocks.iter().flatten().any(Lowered::holds_secret) {
+            return false;
+        }
+        let (mut uses, before) = (Uses::default(), self.fixed.len());
+        for (at, block) in live.blocks.iter().enumerate() {
+            block.iter().for_each(|lowered| uses.add(lowered, self.moves(at)));
+        }
+        for name in uses.at_risk() {
+            let Some(variable) = self.variables.by_name.get_mut(name) else { continue };
+            if variable.knob.supply == Supply::Written && variable.knob.ty != Type::Bool {
+                variable.feeds_secret = true;
+                self.fix(name, "a secret is made from it", None);
+            }
+        }
+        self.fixed.len() > before
     }
 
     /// Keeps what the blocks that stay cannot be created without.
@@ -514,7 +555,7 @@ impl Planner<'_, '_> {
             let described = Variable {
                 description: self.input.root.variables[&name].description.clone(),
                 base: variable.base,
-                is_secret: variable.is_secret,
+                is_secret: variable.is_secret || variable.feeds_secret,
                 is_used_by_terraform: used_by_terraform.contains(&name)
                     || self.input.settings.carried.values.contains_key(&*name),
                 fixed: self.fixed.get(&name).cloned(),

@@ -22,6 +22,8 @@ pub struct RootVariable {
     pub is_secret: bool,
     /// Whether it is given no value, and its default is null or empty.
     pub may_be_placeholder: bool,
+    /// Whether it had to be fixed to keep a secret out of the values files.
+    pub feeds_secret: bool,
 }
 
 pub struct RootVariables {
@@ -149,7 +151,7 @@ impl RootVariable {
         let may_be_placeholder =
             given.iter().all(Option::is_none) && samples.first().is_some_and(is_empty);
         let knob = Knob::new(constraint, samples, supply);
-        Self { knob, values, base, is_secret, may_be_placeholder }
+        Self { knob, values, base, is_secret, may_be_placeholder, feeds_secret: false }
     }
 
     pub fn has_values(&self) -> bool {

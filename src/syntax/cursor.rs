@@ -27,6 +27,7 @@ pub(super) struct Parser<'a> {
     whole: Span,
     newlines: Newlines,
     depth: usize,
+    expressions: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -43,7 +44,16 @@ impl<'a> Parser<'a> {
     }
 
     fn within(whole: Span, text: &'a str) -> Self {
-        Self { text, at: 0, end: 0, height: 0, whole, newlines: Newlines::Separate, depth: 0 }
+        Self {
+            text,
+            at: 0,
+            end: 0,
+            height: 0,
+            whole,
+            newlines: Newlines::Separate,
+            depth: 0,
+            expressions: 0,
+        }
     }
 
     pub fn span(&self, start: usize, end: usize) -> Span {
@@ -165,6 +175,16 @@ impl<'a> Parser<'a> {
         self.depth -= 1;
         self.newlines = outer;
         parsed
+    }
+
+    pub fn count_expression(&mut self) -> Parsed<()> {
+        self.expressions += 1;
+        if self.expressions <= limits::EXPRESSIONS {
+            return Ok(());
+        }
+        let message =
+            format!("this file goes past the limit of {} expressions", limits::EXPRESSIONS);
+        Err(Diagnostic::error(Code::Limit, message).at(self.here()))
     }
 
     pub fn check_chain(&self, length: usize, what: &str) -> Parsed<()> {

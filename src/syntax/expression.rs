@@ -35,6 +35,7 @@ impl<'a> Parser<'a> {
 
     /// Parses operands joined by operators whose precedence is `weakest` or more.
     fn operation(&mut self, weakest: u8) -> Parsed<Expr> {
+        self.count_expression()?;
         let outer_height = std::mem::take(&mut self.height);
         let mut left = self.operand()?;
         while let Some(operator) = self.operator().filter(|next| next.precedence() >= weakest) {

@@ -1,5 +1,6 @@
 //! Lists, sets, tuples, maps and objects.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -19,6 +20,10 @@ pub struct Summary {
     pub unknown: bool,
     pub sensitive: bool,
     pub depth: usize,
+    /// Levels of collections, down to the first unknown.
+    pub nesting: u16,
+    /// The unknowns in it and in their formulas, each as often as a walk would meet it.
+    pub operations: u32,
     /// Roughly the size in bytes as JSON.
     pub weight: u64,
 }
@@ -26,12 +31,20 @@ pub struct Summary {
 impl Summary {
     pub(super) const LEAF_WEIGHT: u64 = 8;
 
+    /// A large value keeps its type, so that types share their parts as values do.
+    pub(super) fn type_of(self, kept: &OnceCell<Type>, find: impl FnOnce() -> Type) -> Type {
+        const LARGE: u64 = 1024;
+        if self.weight < LARGE { find() } else { kept.get_or_init(find).clone() }
+    }
+
     pub(super) fn around<'a>(parts: impl IntoIterator<Item = &'a Value>) -> Self {
-        let empty = Self { depth: 1, weight: Self::LEAF_WEIGHT, ..Self::default() };
+        let empty = Self { depth: 1, nesting: 1, weight: Self::LEAF_WEIGHT, ..Self::default() };
         parts.into_iter().map(Value::summary).fold(empty, |whole, part| Self {
             unknown: whole.unknown || part.unknown,
             sensitive: whole.sensitive || part.sensitive,
             depth: whole.depth.max(part.depth + 1),
+            nesting: whole.nesting.max(part.nesting.saturating_add(1)),
+            operations: whole.operations.saturating_add(part.operations),
             weight: whole.weight.saturating_add(part.weight),
         })
     }
@@ -49,12 +62,15 @@ pub enum SequenceKind {
 pub struct Sequence {
     pub kind: SequenceKind,
     pub items: Vec<Value>,
+    pub(super) ty: OnceCell<Type>,
     pub(super) summary: Summary,
 }
 
 impl Sequence {
-    pub(super) fn new(kind: SequenceKind, items: Vec<Value>) -> Self {
-        Self { kind, summary: Summary::around(&items), items }
+    pub(super) fn new(kind: SequenceKind, mut items: Vec<Value>) -> Self {
+        // What a filter left may hold room for all that went in.
+        items.shrink_to(items.len() * 2);
+        Self { kind, summary: Summary::around(&items), items, ty: OnceCell::new() }
     }
 }
 
@@ -86,6 +102,7 @@ pub enum MappingKind {
 pub struct Mapping {
     pub kind: MappingKind,
     pub entries: Entries,
+    pub(super) ty: OnceCell<Type>,
     pub(super) summary: Summary,
 }
 
@@ -94,7 +111,7 @@ impl Mapping {
         let mut summary = Summary::around(entries.values());
         let keys = entries.keys().map(|key| key.len() as u64).sum();
         summary.weight = summary.weight.saturating_add(keys);
-        Self { kind, entries, summary }
+        Self { kind, entries, summary, ty: OnceCell::new() }
     }
 
     /// The entries in the order in which Terraform iterates over them.

@@ -22,7 +22,9 @@ pub struct Unknown {
 
 impl PartialEq for Unknown {
     fn eq(&self, other: &Self) -> bool {
-        self.ty == other.ty && self.formula == other.formula
+        self.summary.operations == other.summary.operations
+            && self.ty == other.ty
+            && self.formula == other.formula
     }
 }
 

@@ -91,7 +91,9 @@ impl Value {
 
     /// An unknown is sensitive if anything that it is computed from is.
     pub fn unknown(ty: Type, formula: Formula) -> Self {
-        let summary = Summary { unknown: true, ..Summary::around(formula.operands()) };
+        let inner = Summary::around(formula.operands());
+        let operations = inner.operations.saturating_add(1);
+        let summary = Summary { unknown: true, nesting: 0, operations, ..inner };
         let unknown = Unknown { ty, formula, origin: OnceCell::new(), summary };
         Self::new(Data::Unknown(Rc::new(unknown)))
     }
@@ -114,16 +116,16 @@ impl Value {
             Data::Sequence(sequence) => match &sequence.kind {
                 SequenceKind::List(element) => Type::list(element.clone()),
                 SequenceKind::Set(element) => Type::set(element.clone()),
-                SequenceKind::Tuple => {
+                SequenceKind::Tuple => sequence.summary.type_of(&sequence.ty, || {
                     Type::Tuple(Rc::new(sequence.items.iter().map(Self::ty).collect()))
-                }
+                }),
             },
             Data::Mapping(mapping) => {
                 if let Some(element) = mapping.element_type() {
                     return Type::map(element.clone());
                 }
                 let types = mapping.entries.iter().map(|(key, item)| (key.clone(), item.ty()));
-                Type::Object(Rc::new(types.collect()))
+                mapping.summary.type_of(&mapping.ty, || Type::Object(Rc::new(types.collect())))
             }
             Data::Unknown(unknown) => unknown.ty.clone(),
         }
@@ -207,7 +209,15 @@ impl Value {
 
     /// An entry that is present and not null, without the mark on the whole.
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.as_mapping()?.entries.get(key).filter(|value| !value.is_null())
+        /// Among so few, comparing lengths is quicker than hashing.
+        const FEW: usize = 8;
+        let entries = &self.as_mapping()?.entries;
+        let found = if entries.len() <= FEW {
+            entries.iter().find(|(own, _)| ***own == *key).map(|(_, value)| value)
+        } else {
+            entries.get(key)
+        };
+        found.filter(|value| !value.is_null())
     }
 
     /// [`Self::get`] at each of the keys in turn.

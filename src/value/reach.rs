@@ -80,6 +80,8 @@ impl Value {
                     formula.operands().into_iter().any(|operand| operand.shows_secret(marked))
                 }
             },
+            // Its keys may be the secret.
+            Data::Mapping(mapping) if marked && !mapping.entries.is_empty() => true,
             Data::Sequence(_) | Data::Mapping(_) => {
                 self.parts().into_iter().any(|part| part.shows_secret(marked))
             }

@@ -6,8 +6,10 @@
 mod diff;
 mod handover;
 mod interruption;
+mod limits;
 mod report;
 mod scratch;
+mod secrets;
 mod settings;
 mod stability;
 mod usage;

@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stdout, reason = "progress is this program's output")]
 
+mod bench;
 mod corpus;
 mod e2e;
 mod expressions;
@@ -18,6 +19,7 @@ use anyhow::{Result, bail};
 
 const USAGE: &str = "usage: cargo xtask TASK
 
+  bench            time a release build beside `terraform validate`, for docs/performance.md
   corpus DIR       convert the roots of xtask/corpus.tsv, checked out in DIR as OWNER+NAME
   e2e [FILTER]     run the scenarios whose names hold FILTER, against real programs
   expressions      record Terraform's answers in tests/expressions/
@@ -33,6 +35,7 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let words: Vec<String> = std::env::args().skip(1).collect();
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["bench"] => bench::run(),
         ["corpus", checkouts] => corpus::run(Path::new(checkouts)),
         ["e2e"] => e2e::run(""),
         ["e2e", filter] => e2e::run(filter),

@@ -48,8 +48,10 @@ impl<'a> Quoter<'a> {
         let region = if is_code { self.region(text, span) } else { 0..text.len() };
         let around = &text[region.clone()];
         let is_delicate = code == Code::PossibleSecret || speaks_of_secrets(around) || speaks_of_secrets(line)
-  // A local, a variable or a template can feed a Secret under any name.
-  || (!around.starts_with("resource") && self.makes_a_secret());
+            // A local, a variable or a template can feed a Secret under any name.
+  || (!around.starts_with("resource") && self.makes_a_secret())
+// The module may declare the argument sensitive.
+|| (around.starts_with("module") && code == Code::InvalidVariable);
         if !is_delicate {
             return Some(excerpt);
         }
@@ -62,8 +64,8 @@ impl<'a> Quoter<'a> {
         } else {
             hidden_in(line, vec![Within::Code])
         };
-        if code == Code::Syntax {
-            // With a stray quote, what reads as code may be the secret.
+        if code == Code::Syntax || line.trim_start().starts_with("default ") {
+            // With a stray quote, or as a key, what reads as code may be the secret.
             let from = line.find(['=', '"']).filter(|_| is_code).map_or(0, |at| at + 1);
             let from = line.len() - line[from..].trim_start().len();
             hidden[from..].fill(true);
@@ -210,12 +212,8 @@ mod tests {
 
     #[test]
     fn names_and_marks_mask() {
-        check_block(r#"variable "db_password""#, r#"default = "here""#, r#"default = "***""#);
-        check_block(
-            r#"variable "a""#,
-            "default = \"here\"\nsensitive = true",
-            r#"default = "***""#,
-        );
+        check_block(r#"variable "db_password""#, r#"default = "here""#, "default = ***");
+        check_block(r#"variable "a""#, "default = \"here\"\nsensitive = true", "default = ***");
         check_block("locals", r#"a = "pg://me:here@db""#, r#"a = "***""#);
         check("a.tf", r#"locals { a = "here" }"#, Code::PossibleSecret, r#"locals { a = "***" }"#);
     }

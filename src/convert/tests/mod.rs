@@ -5,6 +5,7 @@ mod external_secrets;
 mod habits;
 mod keeping;
 mod language;
+mod mutated;
 mod ordering;
 mod state;
 mod templates;

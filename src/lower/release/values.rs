@@ -9,8 +9,9 @@ use super::settings::{self, Assigned, Setting};
 use super::{Layer, ReleaseValues, merge};
 use crate::diagnostic::{Code, Diagnostic, Fault};
 use crate::files::path;
+use crate::kubernetes::SECRET_FIELDS;
 use crate::limits;
-use crate::lower::{Context, Stop};
+use crate::lower::{Context, Keep, Stop};
 use crate::syntax::ast::{Expr, ExprKind, TemplatePart};
 use crate::value::{Entries, MappingKind, Path, PathStep, Type, Value, json};
 use crate::yaml::{self, Dialect};
@@ -27,10 +28,28 @@ pub(super) fn lower(context: &mut Context<'_>) -> Result<ReleaseValues, Stop> {
         if yaml::is_only_for_terraform(text, &document) {
             return Err(needs_known(text, "the shape of the release's values"));
         }
+        if spells_out_a_secret(&document) {
+            return Err(Stop::Kept(Keep::new(
+                "its values hold a Secret with its data",
+                "make the Secret a resource of its own, or mark its data with `sensitive()`",
+            )));
+        }
         values.add(&layer_name(context, index), &document, verbatim)?;
     }
     apply_settings(context, &mut values)?;
     Ok(values)
+}
+
+/// Many charts take whole manifests, under a key such as `extraObjects`.
+fn spells_out_a_secret(value: &Value) -> bool {
+    let is_literal =
+        |item: &Value| item.as_str().is_some_and(|text| !text.is_empty() && !text.contains("{{"));
+    let has_data = |field: &&str| {
+        value.get(field).is_some_and(|data| data.parts().into_iter().any(is_literal))
+    };
+    (value.get("kind").and_then(Value::as_str) == Some("Secret")
+        && SECRET_FIELDS.iter().any(has_data))
+        || value.parts().into_iter().any(spells_out_a_secret)
 }
 
 fn nothing() -> Value {
