@@ -39,6 +39,7 @@ pub fn convert(request: &Request<'_>) -> Conversion {
         order(&mut plan, request.settings, &mut diagnostics);
         rendered = render(&plan, request.settings, &mut diagnostics);
         diagnostics.extend(secret_warnings(&plan));
+        diagnostics.extend(plan::healing_warnings(&plan));
     }
     let diagnostics = tidied(diagnostics, request.settings, &sources);
     Conversion { sources, plan, rendered, diagnostics, is_void }

@@ -5,6 +5,7 @@ mod clusters;
 mod duplicates;
 mod exposure;
 mod external_secrets;
+mod healing;
 mod keep;
 mod live;
 mod model;
@@ -18,6 +19,7 @@ mod variables;
 
 pub use carried::{Carried, CarriedValue};
 pub use keep::without_keys;
+pub use healing::healing_warnings;
 pub use model::*;
 pub use planner::{Configuration, plan};
 pub use settings::*;

@@ -7,8 +7,8 @@ use crate::value::{Formula, Type, Value};
 
 const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 /// Client-side apply keeps a copy of the object in an annotation, and those hold 256 KiB in all.
-/// An object's weight is only near its size.
-const LARGEST_CLIENT_SIDE: u64 = 200_000;
+/// The rest is for other annotations, and for what live values add.
+const LARGEST_CLIENT_SIDE: u64 = 230_000;
 
 pub fn annotated(object: &Object, block: &Block, placement: &Placement) -> Value {
     let own = object.body.at(&["metadata", "annotations"]);
@@ -18,7 +18,7 @@ pub fn annotated(object: &Object, block: &Block, placement: &Placement) -> Value
     }
     let options = [
         (placement.awaits_definition, "SkipDryRunOnMissingResource=true"),
-        (object.body.summary().weight > LARGEST_CLIENT_SIDE, "ServerSideApply=true"),
+        (is_too_large_for_client(&object.body), "ServerSideApply=true"),
         (block.prevent_destroy, "Prune=false,Delete=false"),
     ];
     let options: Vec<&str> =
@@ -44,6 +44,24 @@ pub fn annotated(object: &Object, block: &Block, placement: &Placement) -> Value
         &body.with(&["metadata"], metadata).unwrap_or(body),
         &["apiVersion", "kind", "metadata"],
     )
+}
+
+fn is_too_large_for_client(body: &Value) -> bool {
+    /// Go's JSON writes some characters as six.
+    const WIDEST_ESCAPE: u64 = 6;
+    fn escapes(value: &Value) -> u64 {
+        let growth = |byte| match byte {
+            b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 1,
+            b'<' | b'>' | b'&' | ..b' ' => WIDEST_ESCAPE - 1,
+            _ => 0,
+        };
+        value.as_str().map_or_else(
+            || value.parts().into_iter().map(escapes).sum(),
+            |text| text.bytes().map(growth).sum(),
+        )
+    }
+    let weight = body.summary().weight;
+    weight > LARGEST_CLIENT_SIDE / WIDEST_ESCAPE && weight + escapes(body) > LARGEST_CLIENT_SIDE
 }
 
 fn extended(map: Option<&Value>, more: Value) -> Value {

@@ -215,3 +215,19 @@ fn releases_of_one_name_are_told_apart_by_namespace() {
     let converted = run(&(release("a", "a", "") + &other));
     assert_eq!([converted.place("a").0, converted.place("b").0], ["a-web", "a-db"]);
 }
+
+#[test]
+fn self_healing_that_would_fight_a_controller_is_warned_of() {
+    let target =
+        "spec = { maxReplicas = 2, scaleTargetRef = { kind = \"Deployment\", name = \"app\" } }";
+    let scaled = |meta| {
+        let workload =
+            deployment("app", "", meta).replacen("spec = {", "spec = { replicas = 1,", 1);
+        run(&(workload + &object("hpa", "autoscaling/v2/HorizontalPodAutoscaler", target, "")))
+    };
+    scaled("").says(&["an autoscaler changes its replicas"]);
+    scaled("lifecycle { ignore_changes = [manifest.spec.replicas] }").says(&[]);
+    let job =
+        object("job", "batch/v1/Job", "spec = { ttlSecondsAfterFinished = 1, template = {} }", "");
+    run(&job).says(&["would run it again"]);
+}

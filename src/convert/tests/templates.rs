@@ -247,6 +247,9 @@ fn to_ignore_all_annotations_is_to_ignore_the_objects_own() {
 
 #[test]
 fn a_large_object_is_applied_server_side() {
+    run(&holding("format(\"%60000s\", \"a\")")).never_writes("ServerSideApply");
+    run(&holding("replace(format(\"%60000s\", \"a\"), \" \", \"<\")"))
+        .has("configmap-it.yaml", "ServerSideApply=true");
     run(&holding("format(\"%300000s\", \"a\")")).has("configmap-it.yaml", "ServerSideApply=true");
 }
 
