@@ -18,8 +18,8 @@ mod state;
 mod variables;
 
 pub use carried::{Carried, CarriedValue};
-pub use keep::without_keys;
 pub use healing::healing_warnings;
+pub use keep::without_keys;
 pub use model::*;
 pub use planner::{Configuration, plan};
 pub use settings::*;

@@ -79,7 +79,7 @@ pub fn binary() -> Result<PathBuf> {
         return Ok(std::path::absolute(given)?);
     }
     Command::new(env!("CARGO"))
-        .args(["build", "--bin=tf2argo", "--features=cluster"])
+        .args(["build", "--bin=tf2argo"])
         .current_dir(crate::root())
         .run()?;
     Ok(env::current_exe()?.with_file_name("tf2argo"))
