@@ -86,7 +86,7 @@ impl Writer<'_> {
             }
             Coercion::Integer => {
                 let number = self.integer(&without_yaml(source), &Demand::Integer)?;
-                Ok(if super::expression::is_int(source) { number } else { number.pipe("int64") })
+                Ok(if super::arithmetic::is_int(source) { number } else { number.pipe("int64") })
             }
             Coercion::TenDigits => {
                 let number = self.expression(source)?.wrapped("float64");

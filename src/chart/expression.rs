@@ -1,5 +1,6 @@
-//! Formulas as template expressions: operators, conditions and null.
+//! Formulas as template expressions: literals, operators and conditionals.
 
+use super::arithmetic::is_int;
 use super::demand::Demand;
 use super::input::attribute_words;
 use super::knob::Place;
@@ -7,7 +8,7 @@ use super::pipeline::{Pipeline, literal};
 use super::writer::{Translated, Writer, blocked};
 use crate::eval::operators;
 use crate::syntax::ast::{BinaryOperator, UnaryOperator};
-use crate::value::{Coercion, Data, Formula, Number, Type, Value};
+use crate::value::{Data, Formula, Type, Value};
 
 /// A longer table inside an action is harder to maintain than a fixed variable is.
 const WIDEST_LITERAL: usize = 400;
@@ -66,143 +67,6 @@ impl Writer<'_> {
                 );
                 Pipeline::call("index", [unless_null, Pipeline::atom("0")])
             }
-        })
-    }
-
-    /// The value with the conditionals at its top resolved, as far as this place decides them.
-    pub(super) fn settled(&mut self, value: &Value) -> Value {
-        let Some(Formula::Conditional(condition, then, otherwise)) = value.formula() else {
-            return value.clone();
-        };
-        if self.spend_on(value).is_err() {
-            return value.clone();
-        }
-        let condition = self.simplified(condition);
-        let then = self.assuming(&condition, |writer| writer.settled(then));
-        let otherwise = self.assuming(&condition.negated(), |writer| writer.settled(otherwise));
-        let settled =
-            Value::conditional(condition, then, otherwise).sensitive_if(value.is_sensitive());
-        if let (Some(unknown), Some(origin)) = (settled.as_unknown(), value.origin()) {
-            unknown.origin.get_or_init(|| origin);
-        }
-        settled
-    }
-
-    /// A condition without what this place and the chart's schema decide.
-    pub(super) fn simplified(&mut self, condition: &Value) -> Value {
-        use BinaryOperator::{And, Equal, NotEqual, Or};
-        if self.spend(1).is_err() {
-            return condition.clone();
-        }
-        if let Some(truth) = condition.as_bool().or_else(|| self.assumed(condition)) {
-            return truth.into();
-        }
-        match condition.formula() {
-            Some(Formula::Unary(UnaryOperator::Not, inner)) => self.simplified(inner).negated(),
-            Some(Formula::Binary(operator @ (And | Or), left, right)) => {
-                let left = self.simplified(left);
-                let undecided = if *operator == And { left.clone() } else { left.negated() };
-                let right = self.assuming(&undecided, |writer| writer.simplified(right));
-                if left == right {
-                    return left;
-                }
-                operators::binary(*operator, &left, &right).unwrap_or_else(|_| condition.clone())
-            }
-            Some(Formula::Binary(Equal, tested, null)) if null.is_null() => self.is_null(tested),
-            Some(Formula::Binary(NotEqual, tested, null)) if null.is_null() => {
-                self.is_null(tested).negated()
-            }
-            Some(Formula::Conditional(..)) => self.settled(condition),
-            _ => condition.clone(),
-        }
-    }
-
-    /// `value == null`, simplified.
-    pub(super) fn is_null(&mut self, value: &Value) -> Value {
-        if self.spend_on(value).is_err() {
-            return false.into();
-        }
-        let test = value.null_test();
-        if let Some(truth) = test.as_bool().or_else(|| self.assumed(&test)) {
-            return truth.into();
-        }
-        if let Some(place) = Place::of(value) {
-            return if self.knobs.is_nullable(&place) { test } else { false.into() };
-        }
-        match value.formula() {
-            Some(Formula::Conditional(condition, then, otherwise)) => {
-                let condition = self.simplified(condition);
-                let then = self.assuming(&condition, |writer| writer.is_null(then));
-                let otherwise =
-                    self.assuming(&condition.negated(), |writer| writer.is_null(otherwise));
-                Value::choice(condition, then, otherwise)
-            }
-            Some(Formula::Convert(source) | Formula::InYaml(_, source)) => self.is_null(source),
-            Some(Formula::Coerce(coercion, source)) if *coercion != Coercion::OmitZero => {
-                self.is_null(source)
-            }
-            // As an input it is required, so only a test that the author wrote needs an answer.
-            _ if attribute_words(value).is_some() => {
-                if self.knobs.null_tested_inputs.contains(value) { test } else { false.into() }
-            }
-            Some(Formula::Call(name, arguments)) if &**name == "lookup" => {
-                match arguments.as_slice() {
-                    [map, _, default]
-                        if Place::of(map).is_some()
-                            && self.is_null(default).as_bool() == Some(false) =>
-                    {
-                        false.into()
-                    }
-                    _ => test,
-                }
-            }
-            Some(Formula::Call(name, _))
-                if !matches!(&**name, "try" | "one" | "element" | "nonsensitive")
-                    && value.ty() != Type::Dynamic =>
-            {
-                false.into()
-            }
-            Some(Formula::Key(_) | Formula::Splat(_) | Formula::Fails(_)) => false.into(),
-            Some(Formula::Element(over)) if !self.may_hold_null(&over.collection) => false.into(),
-            Some(Formula::Index(whole, _)) if !self.may_hold_null(whole) => false.into(),
-            _ => test,
-        }
-    }
-
-    pub(super) fn may_hold_null(&mut self, collection: &Value) -> bool {
-        match (collection.formula(), Place::of(collection)) {
-            (_, Some(place)) => !self.knobs.is_verbatim(&place, &collection.ty()),
-            (None, _) => collection
-                .parts()
-                .into_iter()
-                .any(|part| self.may_be_null(part) || self.may_hold_null(part)),
-            (Some(Formula::Call(name, _)), _)
-                if matches!(&**name, "keys" | "range" | "split" | "compact") =>
-            {
-                false
-            }
-            (Some(Formula::Call(name, parts)), _)
-                if matches!(&**name, "merge" | "concat" | "distinct" | "sort") =>
-            {
-                parts.iter().any(|part| self.may_hold_null(part))
-            }
-            (Some(Formula::Convert(inner) | Formula::Index(inner, _)), _) => {
-                self.may_hold_null(inner)
-            }
-            (Some(Formula::Element(over)), _) => self.may_hold_null(&over.collection),
-            (Some(Formula::Conditional(_, then, otherwise)), _) => {
-                self.may_hold_null(then) || self.may_hold_null(otherwise)
-            }
-            _ => !collection.ty().is_primitive(),
-        }
-    }
-
-    /// An input is required. Only where it is plainly meant to be null at times does a second
-    /// input say whether it is.
-    pub(super) fn may_be_null(&mut self, value: &Value) -> bool {
-        let test = self.is_null(value);
-        test.as_bool().unwrap_or_else(|| {
-            tests_optional(&test) || test.reach().externals.is_empty() && self.translates(&test)
         })
     }
 
@@ -363,114 +227,6 @@ impl Writer<'_> {
             }
         };
         Ok(Pipeline::call(function, operands))
-    }
-
-    /// Go compares a float only with a float.
-    fn float(&mut self, number: &Value) -> Translated {
-        let text = self.present(number)?;
-        Ok(match number.as_number() {
-            Some(known) if known.is_integer() => Pipeline::atom(format!("{text}.0")),
-            Some(_) => text,
-            None => text.wrapped("float64"),
-        })
-    }
-
-    fn arithmetic(&mut self, operator: BinaryOperator, left: &Value, right: &Value) -> Translated {
-        let (function, demand) = match operator {
-            BinaryOperator::Add => ("add", Demand::Integer),
-            BinaryOperator::Subtract => ("sub", Demand::Integer),
-            BinaryOperator::Multiply => ("mul", Demand::Small),
-            _ if right.as_number().and_then(Number::to_i64).is_some_and(|divisor| divisor != 0) => {
-                ("mod", Demand::Integer)
-            }
-            _ => return blocked("`%` by a variable"),
-        };
-        Ok(Pipeline::call(function, [self.integer(left, &demand)?, self.integer(right, &demand)?]))
-    }
-
-    /// A number that is certainly whole. It may still be held as a float.
-    pub(super) fn integer(&mut self, number: &Value, demand: &Demand) -> Translated {
-        if self.is_whole(number, demand) {
-            self.present(number)
-        } else {
-            blocked("arithmetic on a number that may not be whole")
-        }
-    }
-
-    pub(super) fn is_whole(&mut self, number: &Value, demand: &Demand) -> bool {
-        match number.formula() {
-            None => demand.admits(number),
-            Some(Formula::Binary(BinaryOperator::Multiply, ..)) => *demand == Demand::Integer,
-            Some(
-                Formula::Binary(
-                    BinaryOperator::Add | BinaryOperator::Subtract | BinaryOperator::Modulo,
-                    ..,
-                )
-                | Formula::Unary(..),
-            ) => number.parts().into_iter().all(|operand| self.is_whole(operand, demand)),
-            Some(Formula::Key(_) | Formula::Fails(_)) => true,
-            Some(Formula::Conditional(_, then, otherwise)) => {
-                self.is_whole(then, demand) && self.is_whole(otherwise, demand)
-            }
-            Some(Formula::Call(name, _)) if &**name == "length" => true,
-            Some(Formula::Call(name, arguments)) if matches!(&**name, "min" | "max") => {
-                arguments.iter().all(|argument| self.is_whole(argument, demand))
-            }
-            Some(Formula::Call(name, arguments)) if &**name == "lookup" => {
-                match arguments.as_slice() {
-                    [map, _, default] => {
-                        self.has_whole_elements(map, demand) && self.is_whole(default, demand)
-                    }
-                    _ => false,
-                }
-            }
-            Some(Formula::Convert(source)) if source.ty() == Type::String => {
-                *demand == Demand::Integer && self.conforms(source, super::demand::TextRule::Digits)
-            }
-            Some(Formula::Convert(source) | Formula::Coerce(Coercion::Integer, source)) => {
-                self.demand(source, demand.clone())
-            }
-            Some(Formula::Index(whole, _)) if Place::of(number).is_none() => {
-                self.has_whole_elements(whole, demand)
-            }
-            Some(Formula::Element(over)) if Place::of(number).is_none() => {
-                self.has_whole_elements(&over.collection, demand)
-            }
-            Some(_) => self.demand(number, demand.clone()),
-        }
-    }
-
-    fn has_whole_elements(&mut self, collection: &Value, demand: &Demand) -> bool {
-        match collection.formula() {
-            None => collection.parts().into_iter().all(|item| self.is_whole(item, demand)),
-            Some(Formula::Call(name, _)) => &**name == "range",
-            Some(_) => {
-                self.demand(&crate::value::Loop::over(collection.clone()).element(), demand.clone())
-            }
-        }
-    }
-}
-
-/// Whether a test for null is about a call that gives null in place of something missing.
-fn tests_optional(test: &Value) -> bool {
-    let Some(Formula::Binary(BinaryOperator::Equal, tested, _)) = test.formula() else {
-        return false;
-    };
-    let Some(Formula::Call(name, arguments)) = tested.formula() else { return false };
-    &**name == "one"
-        || matches!(&**name, "try" | "lookup") && arguments.last().is_some_and(Value::is_null)
-}
-
-/// Whether Helm holds a number as an integer, where it holds a chart value as a float.
-pub(super) fn is_int(number: &Value) -> bool {
-    match number.formula() {
-        None => number.as_number().is_some_and(Number::is_integer),
-        Some(Formula::Call(name, _)) => matches!(&**name, "length" | "min" | "max"),
-        Some(Formula::Binary(..) | Formula::Unary(..)) => number.reach().externals.is_empty(),
-        Some(formula) => matches!(
-            formula,
-            Formula::Key(_) | Formula::Coerce(Coercion::Integer | Coercion::Octal, _)
-        ),
     }
 }
 

@@ -4,8 +4,11 @@
 //! Otherwise Terraform computes it, and it becomes an [`Input`].
 
 mod access;
+mod arithmetic;
 mod coercion;
 mod collection;
+mod condition;
+mod control;
 mod demand;
 mod expression;
 mod function;
@@ -27,4 +30,4 @@ pub use pipeline::{Pipeline, literal};
 pub use print::plain_yaml;
 pub use schema::{input_schema, variable_schema};
 pub use text::{Definitions, definition};
-pub use writer::{Blocked, Nulls, Obstacle, Shared, Usage, Writer};
+pub use writer::{Blocked, Shared, Usage, Writer};

@@ -184,7 +184,7 @@ impl Writer<'_> {
         Ok(Node::Inline(match ty {
             Type::String if !mentions_deleted_text(value) => expression.pipe("quote"),
             Type::Bool => expression,
-            Type::Number if super::expression::is_int(value) => expression,
+            Type::Number if super::arithmetic::is_int(value) => expression,
             _ => expression.pipe("toJson"),
         }))
     }

@@ -11,7 +11,6 @@ use super::node::Piece;
 use super::pipeline::Pipeline;
 use super::print::Printer;
 use super::text::Definitions;
-use crate::diagnostic::Span;
 use crate::eval::Guard;
 use crate::limits;
 use crate::syntax::ast::{BinaryOperator, Name, UnaryOperator};
@@ -39,7 +38,6 @@ pub(super) fn blocked<T>(what: impl Into<String>) -> Translated<T> {
 pub struct Obstacle {
     pub variables: BTreeSet<Name>,
     pub what: String,
-    pub span: Option<Span>,
 }
 
 /// What some text needs from its chart. Entries may repeat.
@@ -213,7 +211,7 @@ impl<'a> Writer<'a> {
         };
         let variables: BTreeSet<Name> = reach.variables.into_iter().filter(is_written).collect();
         if !variables.is_empty() {
-            self.usage.obstacles.push(Obstacle { variables, what: why.0, span: value.origin() });
+            self.usage.obstacles.push(Obstacle { variables, what: why.0 });
             // The text is thrown away, since it is written again with these variables fixed.
             return Ok(Pipeline::atom("fixed"));
         }

@@ -19,7 +19,7 @@ mod survey;
 mod verify;
 
 pub use site::{Site, Target};
-pub use verify::{Verification, verify};
+pub use verify::verify;
 
 /// Told what is being worked on, from any thread.
 pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);

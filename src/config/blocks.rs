@@ -28,14 +28,10 @@ pub(super) struct PendingCall {
 
 impl Decoded {
     pub fn new(folder: &str, declarations: Declarations) -> Self {
-        let Declarations { blocks, locals, required_providers, errors } = declarations;
-        let sources = required_providers
-            .into_iter()
-            .filter_map(|(name, entry)| Some((name, provider_source(&entry.value)?)));
+        let Declarations { blocks, locals, errors } = declarations;
         let module = Module {
             folder: folder.into(),
             locals: locals.into_iter().map(|(name, local)| (name, local.value)).collect(),
-            provider_sources: sources.collect(),
             ..Module::default()
         };
         let mut decoded = Self { module, calls: Vec::new(), errors };
@@ -70,12 +66,6 @@ impl Decoded {
         }
         Ok(())
     }
-}
-
-fn provider_source(entry: &Expr) -> Option<String> {
-    let ExprKind::Object(entries) = &entry.kind else { return None };
-    let is_source = |key: &Expr| key.as_text().is_some_and(|key| &**key == "source");
-    entries.iter().find(|(key, _)| is_source(key))?.1.as_text().map(ToString::to_string)
 }
 
 fn variable(name: Name, block: Block) -> Read<Variable> {
@@ -116,7 +106,7 @@ fn is_secret(body: &mut Body) -> Read<bool> {
 
 fn call(name: Name, mut block: Block) -> Read<PendingCall> {
     let source = required(&mut block, "source")?;
-    let Block { mut body, header, span, .. } = block;
+    let Block { mut body, header, .. } = block;
     let version = body.take_attribute("version");
     let mut call = ModuleCall {
         name,
@@ -127,7 +117,6 @@ fn call(name: Name, mut block: Block) -> Read<PendingCall> {
         depends_on: meta::references(&mut body, "depends_on")?,
         providers: meta::provider_map(body.take_attribute("providers"))?,
         header,
-        span,
     };
     refuse_enabled(&body)?;
     lifecycle(&mut body)?;

@@ -34,7 +34,6 @@ pub(super) struct Declarations {
     /// By kind and labels, and a provider's alias.
     pub blocks: BTreeMap<Vec<Name>, Block>,
     pub locals: BTreeMap<Name, Attribute>,
-    pub required_providers: BTreeMap<Name, Attribute>,
     pub errors: Vec<Diagnostic>,
 }
 
@@ -81,18 +80,11 @@ impl Declarations {
             }
             match &*block.kind {
                 "locals" => self.add_locals(sources, block.body, role),
-                "terraform" => self.add_settings(block.body),
                 // None of these has any bearing on the objects that the configuration describes.
-                "action" | "check" | "import" | "language" | "moved" | "removed" => {}
+                "action" | "check" | "import" | "language" | "moved" | "removed" | "terraform" => {}
                 _ => self.add_block(sources, block, role),
             }
         }
-    }
-
-    fn add_settings(&mut self, mut body: Body) {
-        let blocks = body.take_blocks(&["required_providers"]);
-        let entries = blocks.into_iter().flat_map(|block| block.body.attributes);
-        self.required_providers.extend(entries.map(|entry| (entry.name.clone(), entry)));
     }
 
     fn add_locals(&mut self, sources: &Sources, body: Body, role: Role) {

@@ -19,8 +19,6 @@ pub struct Module {
     pub resources: BTreeMap<ResourceName, Resource>,
     /// `provider` blocks.
     pub providers: BTreeMap<ProviderName, Block>,
-    /// The `source` of each entry of `required_providers`, by local name.
-    pub provider_sources: BTreeMap<Name, String>,
 }
 
 #[derive(Debug)]
@@ -71,7 +69,6 @@ pub struct ModuleCall {
     /// From a provider's name in the child to its name in the caller.
     pub providers: BTreeMap<ProviderName, ProviderName>,
     pub header: Span,
-    pub span: Span,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

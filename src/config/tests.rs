@@ -127,7 +127,6 @@ fn json_strings_are_templates_except_in_a_variable() {
     assert_eq!(&**module.variables["v"].default.as_ref().unwrap().as_text().unwrap(), "${a}");
     assert!(matches!(module.variables["v"].constraint.as_ref().unwrap().kind, ExprKind::Call(_)));
     assert!(matches!(module.locals["l"].bare().kind, ExprKind::Variable(_)));
-    assert_eq!(module.provider_sources["k"], "a/kubectl");
 }
 
 #[test]

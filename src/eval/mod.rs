@@ -1,6 +1,7 @@
 //! Evaluates expressions, modules and instances as Terraform would.
 
 mod body;
+mod call;
 mod comprehension;
 mod constants;
 mod constraint;
@@ -25,20 +26,20 @@ mod scope;
 mod substitute;
 mod template;
 mod traversal;
+mod validation;
 pub mod variable;
 
 pub use constants::Constants;
 pub use constraint::{Attribute, Constraint};
 pub use dependencies::{Dependencies, Needs};
 pub use error::{Errors, Evaluated};
-pub use evaluation::{EvaluatedBlock, Evaluation};
 pub use iteration::Guard;
 pub use memo::cycle;
 pub(crate) use memo::{Memo, Pending};
 pub use module::Evaluator;
-pub use outline::{BlockId, Outline, OutlineBlock, Site, SiteId};
+pub use outline::{BlockId, Outline, OutlineBlock, SiteId};
 pub use provider::{Provider, Query};
-pub use reference::{Reference, picked_output};
+pub use reference::Reference;
 pub use resource::Instance;
-pub use scope::{Machine, NoNames, Scope, constant, past_limit};
+pub use scope::{Machine, NoNames, Scope, past_limit};
 pub use substitute::substitute;

@@ -7,13 +7,12 @@ use std::rc::Rc;
 use super::Constants;
 use super::constraint::Constraint;
 use super::error::{Errors, Evaluated};
-use super::instances::{key_suffix, referenced};
 use super::iteration::{Guard, Item};
 use super::memo::{Memo, Pending};
-use super::reference::{Reference, picked_output};
+use super::reference::Reference;
 use super::scope::{Frame, Machine, Scope, past_limit};
 use super::{Provider, variable};
-use crate::config::{Module, ModuleCall, Repetition, ResourceName, State, Validation, Variable};
+use crate::config::{Module, ModuleCall, Repetition, ResourceName, State, Variable};
 use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use crate::limits;
 use crate::syntax::ast::{Name, Step};
@@ -29,14 +28,14 @@ pub struct Evaluator<'a> {
     /// `None` if it is not known.
     workspace: Option<&'a str>,
     pub(super) state: Option<&'a State>,
-    modules: RefCell<Vec<Rc<ModuleInstance<'a>>>>,
+    pub(super) modules: RefCell<Vec<Rc<ModuleInstance<'a>>>>,
     instance_count: Cell<usize>,
     /// Root variables that `nonsensitive` was applied to.
     pub(super) revealed: RefCell<Vec<Value>>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct ModuleId(usize);
+pub(super) struct ModuleId(pub usize);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Named {
@@ -51,9 +50,9 @@ pub(super) enum Named {
 }
 
 pub(super) struct ModuleInstance<'a> {
-    id: ModuleId,
+    pub id: ModuleId,
     pub module: &'a Module,
-    caller: Option<(ModuleId, &'a ModuleCall, Item)>,
+    pub caller: Option<(ModuleId, &'a ModuleCall, Item)>,
     pub path: Rc<[ModuleStep]>,
     /// What starts the addresses in it: nothing, or `module.a["key"].`.
     pub prefix: Rc<str>,
@@ -63,7 +62,7 @@ pub(super) struct ModuleInstance<'a> {
     pub guards: Vec<Guard>,
     pub values: Memo<Named, Value>,
     pub instances: Memo<ResourceName, Rc<[(Item, super::Instance)]>>,
-    children: Memo<Name, Rc<[(Item, ModuleId)]>>,
+    pub children: Memo<Name, Rc<[(Item, ModuleId)]>>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -125,7 +124,7 @@ impl<'a> Evaluator<'a> {
 }
 
 impl<'a> ModuleInstance<'a> {
-    fn new(
+    pub fn new(
         id: ModuleId,
         module: &'a Module,
         caller: Option<(ModuleId, &'a ModuleCall, Item)>,
@@ -293,119 +292,13 @@ impl<'a> ModuleScope<'_, 'a> {
         Ok(value.ok_or_else(missing)?.sensitive_if(declaration.sensitive))
     }
 
-    /// The validations that fail, of those variables that have been used. Checking them afterwards
-    /// lets a validation refer to anything, and keeps evaluation lazy.
-    pub fn failed_validations(&self) -> Vec<Diagnostic> {
-        let used = |variable: &&Variable| {
-            self.here.values.finished(&Named::Variable(variable.name.clone())).is_some()
-        };
-        let variables = self.here.module.variables.values().filter(used);
-        let failures = variables.flat_map(|variable| {
-            let failed = variable
-                .validations
-                .iter()
-                .filter_map(|validation| violation(self.frame(), validation));
-            failed
-                .map(|failure| failure.within(format!("{}var.{}", self.here.prefix, variable.name)))
-        });
-        failures.collect()
-    }
-
-    fn output(&self, name: &Name, span: Span) -> Evaluated {
-        let output = &self.here.module.outputs[name];
-        self.memoized(&Named::Output(name.clone()), span, || {
-            Ok(self.frame().evaluate(&output.value)?.sensitive_if(output.sensitive))
-        })
-    }
-
-    fn call_value(&self, name: &Name, steps: &[Step], span: Span) -> Evaluated {
-        let calls = &self.here.module.calls;
-        let call =
-            calls.get(name).ok_or_else(|| undeclared("module.", name, names(calls), span))?;
-        let Some(module) = &call.module else {
-            return Ok(self.external_block(&format!("module.{name}"), &call.repetition));
-        };
-        let picked = picked_output(call, steps);
-        self.memoized(&Named::Call(name.clone(), picked.clone()), span, || {
-            let children = self.children(call, module, span)?;
-            let instances = children.iter().map(|(item, child)| {
-                let child = self.evaluator.scope(*child);
-                let names = module
-                    .outputs
-                    .keys()
-                    .filter(|name| picked.as_ref().is_none_or(|picked| picked == *name));
-                let outputs = names.map(|name| {
-                    Ok((name.clone(), item.unless_deferred(child.output(name, span))?))
-                });
-                Ok((item, Value::object(Errors::gather(outputs)?)))
-            });
-            referenced(&call.repetition, Errors::gather(instances)?, span)
-        })
-    }
-
-    pub fn children(
-        &self,
-        call: &'a ModuleCall,
-        module: &'a Module,
-        span: Span,
-    ) -> Evaluated<Rc<[(Item, ModuleId)]>> {
-        let address = || format!("{}module.{}", self.here.prefix, call.name);
-        self.here.children.get(&call.name, &self.evaluator.pending, span, address, || {
-            let (items, varies) = self
-                .evaluator
-                .pending
-                .watching(|| self.repeat(&format!("module.{}", call.name), &call.repetition));
-            let (items, varies) = (items?, varies || self.here.varies);
-            self.evaluator.count_instances(items.len(), call.header)?;
-            let mut modules = self.evaluator.modules.borrow_mut();
-            let children = items.into_iter().map(|item| {
-                let id = ModuleId(modules.len());
-                let key = Some(item.key.clone()).filter(|key| !key.is_null());
-                let path = self
-                    .here
-                    .path
-                    .iter()
-                    .cloned()
-                    .chain([ModuleStep { call: call.name.clone(), key }]);
-                let prefix = format!("{}{}.", address(), key_suffix(&item.key));
-                let guards = [self.here.guards.as_slice(), &item.guards].concat();
-                let caller = Some((self.here.id, call, item.clone()));
-                let child =
-                    ModuleInstance::new(id, module, caller, path.collect(), &prefix, guards);
-                modules.push(Rc::new(ModuleInstance { varies, ..child }));
-                (item, id)
-            });
-            Ok(children.collect())
-        })
-    }
-
     /// Every module instance that has been reached, callers first.
     pub fn all(evaluator: &Evaluator<'a>) -> Vec<ModuleId> {
         (0..evaluator.modules.borrow().len()).map(ModuleId).collect()
     }
 }
 
-/// The error for a validation or precondition that is certainly false.
-pub(super) fn violation(frame: Frame<'_>, validation: &Validation) -> Option<Diagnostic> {
-    let holds = match frame.evaluate_as(&validation.condition, &Type::Bool, "the condition") {
-        Ok(holds) => holds,
-        Err(errors) => return Some(errors.into_first()),
-    };
-    (holds.as_bool() == Some(false)).then(|| {
-        let message = frame
-            .evaluate(&validation.error_message)
-            .ok()
-            .filter(|message| !message.holds_secret());
-        let message = message.as_ref().and_then(Value::as_str).map_or("", str::trim);
-        let message = format!(
-            "this condition does not hold{}{message}",
-            if message.is_empty() { "" } else { ": " }
-        );
-        Diagnostic::error(Code::InvalidVariable, message).at(validation.condition.span)
-    })
-}
-
-fn names<T>(declared: &BTreeMap<Name, T>) -> impl Iterator<Item = &str> {
+pub(super) fn names<T>(declared: &BTreeMap<Name, T>) -> impl Iterator<Item = &str> {
     declared.keys().map(|name| &**name)
 }
 

@@ -120,12 +120,3 @@ impl Frame<'_> {
         bindings.find(|binding| binding.name == name).map(|binding| binding.value.clone())
     }
 }
-
-/// Evaluates an expression that refers to nothing.
-pub fn constant(
-    expression: &Expr,
-    sources: &Sources,
-    files: &dyn Files,
-) -> Result<Value, Diagnostic> {
-    Machine::new(files, sources).evaluate(expression, &NoNames).map_err(super::Errors::into_first)
-}

@@ -1,6 +1,6 @@
 //! Gives Argo CD's own release the health check, so that a rebuilt cluster starts in order.
 
-use super::modules::Additions;
+use super::additions::Additions;
 use super::text::{Edit, line_start};
 use super::{Context, refusal};
 use crate::diagnostic::Diagnostic;

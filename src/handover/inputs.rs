@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use super::additions::{Additions, Export};
 use super::mend::{Mender, steps_text};
-use super::modules::{Additions, Export};
 use super::probe::Variables;
 use super::text::literal;
 use super::{Context, keep_hint, refusal};

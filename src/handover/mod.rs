@@ -1,5 +1,6 @@
 //! Rewrites the Terraform so that it forgets what moved and starts the root Application.
 
+mod additions;
 mod arguments;
 mod bootstrap;
 mod environments;
@@ -9,6 +10,7 @@ mod mend;
 mod modules;
 mod probe;
 mod provider;
+mod repoint;
 mod strip;
 mod table;
 mod text;
@@ -129,7 +131,7 @@ fn fill(
     let out = crate::files::path::relative(&project.source, &project.out);
     let context = Context { files, sources, plan, outline, probe, options, out };
 
-    let mut additions = modules::Additions::default();
+    let mut additions = additions::Additions::default();
     let inputs = inputs::expressions(&context, &rendered.values, &mut additions)?;
     let provider = provider::choose(&context, &mut additions)?;
     if options.health_check {

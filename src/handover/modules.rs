@@ -3,65 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
+use super::additions::{Additions, Export};
 use super::mend::Mender;
-use super::strip::{Stripper, exported_name, removable};
-use super::text::{Edit, edited, line_after, line_before, literal, own_lines};
+use super::repoint::repoint;
+use super::strip::{Stripper, exported_name};
+use super::text::{Edit, edited};
 use super::{Context, Rewrite, Rewritten, keep_hint, refusal, unreadable};
 use crate::config::ResourceName;
 use crate::diagnostic::{Diagnostic, Exposure, Span};
 use crate::eval::SiteId;
 use crate::files::{EntryKind, is_terraform, path, read_text};
-use crate::syntax::ast::{Block, Body};
+use crate::syntax::ast::Body;
 use crate::syntax::parse_body;
 
 const COPIES: &str = "tf2argo-modules";
 const OUTPUTS_FILE: &str = "tf2argo_outputs.tf";
 /// Git keeps no empty folder, and the call needs one.
 const EMPTY_MODULE: &str = "# This module's resources were handed over to Argo CD.\n";
-
-/// What the bootstrap needs of the modules.
-#[derive(Default)]
-pub struct Additions {
-    /// By name.
-    exports: BTreeMap<SiteId, BTreeMap<String, Export>>,
-    /// Each with the path of its file.
-    pub edits: Vec<(SiteId, String, Edit)>,
-}
-
-/// An expression that the root must reach: an output, or in the root a local.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Export {
-    pub value: String,
-    /// The block that it was written in. It may be a secret, and so stays in that block's file.
-    pub in_place_of: Option<ResourceName>,
-}
-
-impl Additions {
-    /// Gives the export's name.
-    pub fn export(&mut self, site: SiteId, reference: &str, export: &Export) -> String {
-        let exports = self.exports.entry(site).or_default();
-        let words = reference.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-        let mut name =
-            words.filter(|it| !it.is_empty()).fold("tf2argo".to_owned(), |all, it| all + "_" + it);
-        while *exports.entry(name.clone()).or_insert_with(|| export.clone()) != *export {
-            name.push('_');
-        }
-        name
-    }
-}
-
-impl Export {
-    pub fn block(&self, site: SiteId, name: &str) -> String {
-        let value = &self.value;
-        match self.in_place_of {
-            Some(_) if site == SiteId::ROOT => format!("locals {{\n  {name} = {value}\n}}\n"),
-            Some(_) => {
-                format!("output \"{name}\" {{\n  sensitive = true\n\n  value = {value}\n}}\n")
-            }
-            None => format!("output \"{name}\" {{\n  value = {value}\n}}\n"),
-        }
-    }
-}
 
 /// One file of a module, with what one site changes in it.
 struct File {
@@ -358,35 +316,4 @@ fn is_download(folder: &str) -> bool {
 
 fn is_own(folder: &str) -> bool {
     !(folder.starts_with("..") || path::is_absolute(folder) || is_download(folder))
-}
-
-/// A local source takes no `version`.
-fn repoint(text: &str, call: &Block, source: &str) -> Vec<Edit> {
-    let mut edits = Vec::new();
-    let (old, version) = (call.body.attribute("source"), call.body.attribute("version"));
-    if let Some(version) = version {
-        let lines = removable(text, version).or_else(|| own_lines(text, version.span.range()));
-        edits.push(Edit::new(lines.clone().unwrap_or(version.span.range()), ""));
-        // The arguments that were aligned with it close up, if it was the longest.
-        let is_argument =
-            |line: &str| line.contains(" = ") && !line.trim_end().ends_with(['{', '[', '(']);
-        let mut run = lines.unwrap_or_default();
-        while is_argument(line_before(text, run.start)) {
-            run.start -= line_before(text, run.start).len();
-        }
-        while !run.is_empty() && is_argument(line_after(text, run.end)) {
-            run.end += line_after(text, run.end).len();
-        }
-        let others = (call.body.attributes.iter())
-            .filter(|it| run.contains(&it.span.range().start) && it.name != version.name);
-        let width = others.clone().map(|it| it.name.len()).max().unwrap_or_default();
-        edits.extend(others.map(|it| {
-            Edit::new(
-                it.span.range().start..it.value.span.range().start,
-                format!("{:width$} = ", it.name),
-            )
-        }));
-    }
-    edits.extend(old.map(|old| Edit::new(old.value.span.range(), literal(&source.into()))));
-    edits
 }

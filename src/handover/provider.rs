@@ -1,7 +1,7 @@
 //! Finds or writes a helm provider that reaches the cluster of Argo CD.
 
+use super::additions::Additions;
 use super::mend::Mender;
-use super::modules::Additions;
 use super::table::arguments;
 use super::text::{Edit, line_end, literal, reindented};
 use super::{Context, refusal};

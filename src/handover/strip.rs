@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::additions::Export;
 use super::mend::Mender;
-use super::modules::Export;
 use super::text::{Edit, line_after, line_before, own_lines, past_blank_lines, with_comments};
 use super::{Context, keep_hint, refusal};
 use crate::config::{Mode, ResourceName};

@@ -134,7 +134,7 @@ impl Provider for Providers {
     fn attributes(&self, query: &Query<'_>) -> Result<Value, Fault> {
         match Family::of(query.name) {
             Some(Family::Manifest) => manifest::attributes(query),
-            Some(Family::Kubectl) => kubectl::attributes(query),
+            Some(Family::Kubectl) => Ok(kubectl::attributes(query)),
             Some(Family::Typed) => typed::attributes(query),
             Some(Family::Release) => {
                 let arguments = &super::secrets::marked(&query.name.kind, query.arguments);

@@ -16,7 +16,7 @@ use std::path::Path;
 
 pub use changes::{Change, Changes};
 pub use guard::moves;
-pub use lock::{LOCK_FILE, Lock, LockedBlock, LockedObject, RELEASE, hash};
+pub use lock::{LOCK_FILE, RELEASE, hash};
 pub use project::{Project, Wishes};
 pub use settings::{Recorded, RecordedVariable, SecretChoice, SplitBy};
 pub use settings_file::SETTINGS_FILE;

@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 
 use super::{parse_body, parse_expression, parse_json, parse_template};
 use crate::diagnostic::{Code, Diagnostic, Exposure, FileId, Sources};
-use crate::eval::constant;
+use crate::eval::{Machine, NoNames};
 use crate::files::Memory;
 use crate::limits;
 use crate::syntax::ast::{Expr, ExprKind};
@@ -15,7 +15,8 @@ fn file() -> FileId {
 }
 
 fn shown(expression: &Expr) -> String {
-    constant(expression, &Sources::default(), &Memory::new([("", ""); 0])).unwrap().to_string()
+    let (files, sources) = (Memory::new([("", ""); 0]), Sources::default());
+    Machine::new(&files, &sources).evaluate(expression, &NoNames).unwrap().to_string()
 }
 
 /// Parses each source as the value of an attribute, and compares what it evaluates to.

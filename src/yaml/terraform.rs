@@ -8,9 +8,9 @@ pub fn decode(text: &Value) -> Result<Value, Fault> {
     Ok(super::read(text, Dialect::Terraform)?.first)
 }
 
-pub fn encode(value: &Value) -> Result<Value, Fault> {
-    Ok(match emit::document(value, emit::Flavour::Terraform) {
+pub fn encode(value: &Value) -> Value {
+    match emit::document(value, emit::Flavour::Terraform) {
         Some(text) => Value::from(text).sensitive_if(value.holds_secret()),
         None => Value::call("yamlencode", Type::String, vec![value.clone()]),
-    })
+    }
 }

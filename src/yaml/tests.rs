@@ -20,7 +20,7 @@ fn gives_the_recorded_answers() {
         };
         let result = match function.as_str().unwrap() {
             "yamldecode" => terraform::decode(argument),
-            "yamlencode" => terraform::encode(argument),
+            "yamlencode" => Ok(terraform::encode(argument)),
             "manifest_decode" => manifest::decode(argument),
             "manifest_decode_multi" => manifest::decode_multi(argument),
             "manifest_encode" => manifest::encode(argument),
@@ -119,7 +119,7 @@ proptest! {
             let Ok(value) = first(&text, dialect) else { continue };
             let again = |text: Value| read(&text, dialect).unwrap().first;
             let json = |value: &Value| json::encode(value).unwrap();
-            prop_assert_eq!(json(&again(terraform::encode(&value).unwrap())), json(&value));
+            prop_assert_eq!(json(&again(terraform::encode(&value))), json(&value));
         }
     }
 }

@@ -40,7 +40,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     of_text("urldecode", urldecode),
     of_text("urlencode", |call| Ok(urlencode(call.text(0)).into())),
     function("yamldecode", &[Text], gives::ANY, |call| terraform::decode(&call[0])).needs(NoHelp),
-    function("yamlencode", &[Nullable], gives::TEXT, |call| terraform::encode(&call[0]))
+    function("yamlencode", &[Nullable], gives::TEXT, |call| Ok(terraform::encode(&call[0])))
         .needs(NoHelp),
 ];
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::diagnostic::{Exposure, Sources};
-use crate::eval::constant;
+use crate::eval::{Machine, NoNames};
 use crate::files::Memory;
 use crate::syntax::parse_expression;
 use crate::value::{Type, Value, json};
@@ -56,7 +56,8 @@ fn printed(ty: &Type) -> String {
 fn answer(expression: &str, files: &Memory) -> Option<Answer> {
     let (sources, text) = (Sources::default(), format!("{expression}\n"));
     let file = sources.add("case", text.as_str().into(), Exposure::Confidential);
-    let value: Value = constant(&parse_expression(file, &text).ok()?, &sources, files).ok()?;
+    let expression = parse_expression(file, &text).ok()?;
+    let value: Value = Machine::new(files, &sources).evaluate(&expression, &NoNames).ok()?;
     let (encoded, ty) = (json::encode(&value).ok()?, printed(&value.ty()));
     let is_told =
         !value.is_null() && !["list(", "set(", "map("].iter().any(|kind| ty.contains(kind));

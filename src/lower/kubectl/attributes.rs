@@ -1,12 +1,11 @@
 //! What a reference to a `kubectl_manifest` gives after `terraform apply`.
 
-use crate::diagnostic::Fault;
 use crate::eval::Query;
 use crate::kubernetes::{Object, is_secret};
 use crate::lower::manifest::intake;
 use crate::value::{Entries, MappingKind, Path, Value};
 
-pub fn attributes(query: &Query<'_>) -> Result<Value, Fault> {
+pub fn attributes(query: &Query<'_>) -> Value {
     let text = intake::optional(query.arguments, "yaml_body").unwrap_or(Value::NULL);
     // Reading the resource reports what is wrong with its text.
     let body = super::parse(&text).map_or(Value::NULL, |documents| documents.first);
@@ -26,5 +25,5 @@ pub fn attributes(query: &Query<'_>) -> Result<Value, Fault> {
         || is_secret(&object.group_kind())
         || query.arguments.get("sensitive_fields").is_some();
     entries.insert("yaml_body".into(), text.sensitive_if(may_be_secret));
-    Ok(Value::mapping(MappingKind::Open(query.external.clone()), entries))
+    Value::mapping(MappingKind::Open(query.external.clone()), entries)
 }

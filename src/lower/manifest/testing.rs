@@ -34,7 +34,7 @@ impl Provider for Adapters {
     fn attributes(&self, query: &Query<'_>) -> Result<Value, Fault> {
         match &*query.name.kind {
             "kubernetes_manifest" => manifest::attributes(query),
-            "kubectl_manifest" => kubectl::attributes(query),
+            "kubectl_manifest" => Ok(kubectl::attributes(query)),
             kind if typed::supports(kind) => typed::attributes(query),
             kind if kubectl::resolves(kind) => kubectl::data(query),
             _ => local_data::data(query),

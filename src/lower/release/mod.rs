@@ -16,6 +16,7 @@ mod strvals;
 mod tests;
 mod values;
 
+#[cfg(test)]
 pub use arguments::ARGUMENTS;
 pub use attributes::attributes;
 pub use merge::overlay;

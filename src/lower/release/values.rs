@@ -82,10 +82,10 @@ fn read(text: &Value) -> Result<(Value, Option<Rc<str>>), Fault> {
 }
 
 fn is_worth_copying(text: &str, document: &Value) -> bool {
-    let gives_text =
-        |encoded: Result<Value, Fault>| encoded.is_ok_and(|encoded| encoded.as_str() == Some(text));
+    let gives_text = |encoded: Value| encoded.as_str() == Some(text);
     let is_encoded = text.starts_with(['"', '{'])
-        && (gives_text(yaml::terraform::encode(document)) || gives_text(json::encode(document)));
+        && (gives_text(yaml::terraform::encode(document))
+            || json::encode(document).is_ok_and(gives_text));
     // Helm 4 adds a last line break before it reads a file, which a block scalar would keep.
     let reads_alike = || {
         let ended = yaml::read(&format!("{text}\n").into(), Dialect::Helm);
