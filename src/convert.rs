@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::config::{self, Given};
 use crate::diagnostic::{Code, Diagnostic, Sources};
-use crate::files::Files;
+use crate::files::{Custody, Files};
 use crate::order::order;
 use crate::plan::{self, Block, Configuration, Plan, Settings};
 use crate::render::{Rendered, render};
@@ -14,8 +14,8 @@ use crate::terragrunt::{self, Unit};
 pub struct Request<'a> {
     pub files: &'a dyn Files,
     pub settings: &'a Settings,
-    /// Whether a var file's content stays out of git.
-    pub is_outside_git: &'a dyn Fn(&str) -> bool,
+    /// Of a var file.
+    pub custody: &'a dyn Fn(&str) -> Custody,
 }
 
 #[derive(Debug, Default)]
@@ -71,15 +71,9 @@ fn read_and_plan(
         Some(unit) => unit.assignments(sources, given),
         None => config::assignments(files, sources, given),
     };
-    let Request { settings, is_outside_git, .. } = *request;
-    let configuration = Configuration {
-        root: &root,
-        files,
-        sources,
-        settings,
-        assignments: &assignments,
-        is_outside_git,
-    };
+    let Request { settings, custody, .. } = *request;
+    let configuration =
+        Configuration { root: &root, files, sources, settings, assignments: &assignments, custody };
     let plan = plan::plan(&configuration, diagnostics)?;
     Some(Plan { root, ..plan })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{StateFiles, invalid, json};
-use crate::diagnostic::{Diagnostic, Exposure, Fault, FileId, Sources};
+use crate::diagnostic::{Code, Diagnostic, Exposure, Fault, FileId, Sources};
 use crate::files::{EntryKind, Files, decode};
 use crate::syntax::ast::{Attribute, Body, Expr, Name};
 use crate::syntax::parse_body;
@@ -73,7 +73,11 @@ pub fn assignments(
         all.set(name, Assigned::Text(text.clone()), Origin::Environment);
     }
     for path in automatic_files(files) {
-        all.add_file(&files.stored_at(&path), files.read(&path));
+        let (shown, bytes) = (files.stored_at(&path), files.read(&path));
+        match bytes.as_ref().ok().and_then(|bytes| decode(&shown, bytes).err()) {
+            Some(fault) if fault.code == Code::WithheldFile => all.add_locked_file(&shown),
+            _ => all.add_file(&shown, bytes),
+        }
     }
     for argument in &given.arguments {
         match argument {
@@ -110,6 +114,15 @@ struct Assignments<'a> {
 impl Assignments<'_> {
     fn set(&mut self, name: &str, value: Assigned, origin: Origin) {
         self.values.insert(name.into(), Assignment { value, origin });
+    }
+
+    /// It may override any value that came before it.
+    fn add_locked_file(&mut self, path: &str) {
+        self.values.clear();
+        let message =
+            format!("`{path}` is encrypted, so each variable that it may set is required");
+        let warning = Diagnostic::warning(Code::WithheldFile, message);
+        self.errors.push(warning.hint("run `git-crypt unlock` to convert with its values"));
     }
 
     fn add_file(&mut self, path: &str, bytes: Result<Rc<[u8]>, Fault>) {

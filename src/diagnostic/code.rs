@@ -65,6 +65,7 @@ codes! {
     UnusableDefault = "unusable-default",
     Usage = "usage",
     WaveOrder = "wave-order",
+    WithheldFile = "withheld-file",
     WithheldVariable = "withheld-variable",
 }
 

@@ -67,7 +67,13 @@ impl Frame<'_> {
 
     pub fn template_file(self, arguments: &[Value], span: Span) -> Evaluated {
         Self::template_function("templatefile", arguments, span, |path, variables| {
-            let text = files::read_text(self.machine.files, path).at(span)?;
+            let text = match files::read_text(self.machine.files, path) {
+                Err(fault) if fault.code == Code::WithheldFile => {
+                    let call = Value::call("templatefile", Type::String, arguments.to_vec());
+                    return Ok(call.sensitive_if(true));
+                }
+                read => read.at(span)?,
+            };
             self.render(
                 &self.machine.files.stored_at(&files::path::normalize(path)),
                 &text,

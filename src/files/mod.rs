@@ -21,6 +21,14 @@ pub enum EntryKind {
     Folder,
 }
 
+/// How git holds a file, which says how secret its content is meant to be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Custody {
+    InGit,
+    OutsideGit,
+    Encrypted,
+}
+
 pub trait Files {
     /// The bytes of a file, through any symbolic link.
     fn read(&self, path: &str) -> Result<Rc<[u8]>, Fault>;

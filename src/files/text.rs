@@ -24,7 +24,7 @@ pub fn decode<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str, Fault> {
         (_, Ok(text)) => return Ok(text),
         ([0, b'G', b'I', b'T', b'C', b'R', b'Y', b'P', b'T', ..], _) => {
             let message = format!("`{path}` is encrypted; run `git-crypt unlock`");
-            return Err(Fault::new(Code::File, message));
+            return Err(Fault::new(Code::WithheldFile, message));
         }
         (_, Err(error)) => {
             let line = bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count();

@@ -1,12 +1,15 @@
 //! What git knows: the repository around a folder, its remote, and its older revisions.
 
 mod revision;
+mod withholding;
 
+use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 pub use revision::{Revision, RevisionFiles};
+pub use withholding::Withholding;
 
 use crate::files::path;
 
@@ -45,11 +48,28 @@ impl Checkout {
 
     /// Whether a file's content stays out of git. In doubt it does.
     pub fn leaves_out(&self, place: &str) -> bool {
-        const NOT_IGNORED: i32 = 1;
-        self.inner(place).is_none_or(|inner| {
-            let answer = self.git(&["check-ignore", "--quiet", "--", &inner]).output();
-            !answer.is_ok_and(|answer| answer.status.code() == Some(NOT_IGNORED))
-        })
+        self.ignores(place) != Some(false)
+    }
+
+    /// `None` if git cannot tell.
+    fn ignores(&self, place: &str) -> Option<bool> {
+        let answer = self.git(&["check-ignore", "--quiet", "--", &self.inner(place)?]).output();
+        answer.ok()?.status.code().filter(|code| *code < 2).map(|code| code == 0)
+    }
+
+    /// Whether a filter such as git-crypt or transcrypt encrypts a file. In doubt it does.
+    fn encrypts(&self, place: &str) -> bool {
+        let Some(inner) = self.inner(place) else { return false };
+        // Few repositories have such a filter, and asking git costs a process for each file.
+        let names_one = |folder: &Path| {
+            let rules = Path::new(&self.top).join(folder).join(".gitattributes");
+            fs::symlink_metadata(&rules).is_ok_and(|found| found.is_file())
+                && fs::read(rules).is_ok_and(|it| String::from_utf8_lossy(&it).contains("crypt"))
+        };
+        Path::new(&inner).ancestors().skip(1).any(names_one)
+            && self.ask(&["check-attr", "filter", "--", &inner]).ok().is_none_or(|answer| {
+                answer.rsplit(": ").next().is_some_and(|filter| filter.contains("crypt"))
+            })
     }
 
     /// The files at or below these paths that are not as in a commit. `None` if it is unknown.

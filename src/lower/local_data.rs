@@ -48,8 +48,13 @@ fn local_file(query: &Query<'_>, is_secret: bool) -> Result<Value, Fault> {
         Some(path) if query.files.kind(path).is_ok_and(|kind| kind.is_some()) => path,
         _ => return Ok(after_apply(query, &filename).sensitive_if(is_secret)),
     };
-    let mut attributes =
-        vec![("content", String::from_utf8_lossy(&query.files.read(path)?).into_owned().into())];
+    let bytes = match query.files.read(path) {
+        Err(fault) if fault.code == Code::WithheldFile => {
+            return Ok(after_apply(query, &filename).sensitive_if(true));
+        }
+        read => read?,
+    };
+    let mut attributes = vec![("content", String::from_utf8_lossy(&bytes).into_owned().into())];
     for (name, function) in DIGESTS {
         attributes.push((name, functions::call(function, vec![filename.clone()], query.files)?));
     }

@@ -1,7 +1,5 @@
 //! An output folder with its settings resolved: where every command starts.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
@@ -15,7 +13,7 @@ use super::{real_path, variables};
 use crate::convert::{Conversion, Request, convert};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::files::{Boundary, Disk, Files, path};
-use crate::git::{Checkout, without_credentials};
+use crate::git::{Checkout, Withholding, without_credentials};
 use crate::plan::Settings;
 
 /// What the command line says. Its paths start at the working directory.
@@ -105,16 +103,12 @@ impl Project {
     }
 
     pub fn convert_from(&self, files: &dyn Files) -> Conversion {
-        let checkout = Checkout::around(&self.source);
-        let answers = RefCell::new(BTreeMap::new());
-        let is_outside_git = |file: &str| {
-            *answers.borrow_mut().entry(file.to_owned()).or_insert_with(|| {
-                let place = real_path(path::join(&self.source, file));
-                checkout.as_ref().is_none_or(|checkout| checkout.leaves_out(&place))
-            })
-        };
-        let request = Request { files, settings: &self.settings, is_outside_git: &is_outside_git };
-        let mut conversion = convert(&request);
+        let files = Withholding::new(files);
+        let custody = |file: &str| files.custody(file);
+        let mut conversion =
+            convert(&Request { files: &files, settings: &self.settings, custody: &custody });
+        let withheld = files.warnings().into_iter().filter_map(|it| self.unless_allowed(it));
+        conversion.diagnostics.extend(withheld);
         self.lock.carry_into(&mut conversion, &self.out);
         if self.wanted.repo_url.is_none() && !conversion.is_void {
             let message = "no git remote was found, so the Applications hold a placeholder URL";

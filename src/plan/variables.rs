@@ -10,6 +10,7 @@ use crate::chart::{Knob, Supply};
 use crate::config::{self, Assignment, Origin, State, VariableArgument};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::eval::{Constraint, Evaluated, Machine, variable};
+use crate::files::Custody;
 use crate::kubernetes::looks_secret;
 use crate::syntax::ast::Name;
 use crate::value::{Formula, Type, Value};
@@ -44,10 +45,13 @@ impl RootVariables {
             settings.environments.iter().map(|(name, file)| (Some(name.clone()), Some(file)));
         let unnamed = settings.environments.is_empty().then_some((None, None));
         let (mut environments, mut assignments) = (Vec::new(), Vec::new());
+        // It may set any variable, so no default can be trusted.
+        let mut has_locked_file = false;
         for ((name, file), state) in named.chain(unnamed).zip(states.iter().cloned()) {
             let mut given = settings.variables.clone();
             given.arguments.extend(file.cloned().map(VariableArgument::File));
             let (assigned, errors) = (input.assignments)(&given);
+            has_locked_file |= errors.iter().any(|it| it.code == Code::WithheldFile);
             diagnostics.extend(errors);
             assignments.push(assigned);
             let workspace = settings
@@ -59,7 +63,8 @@ impl RootVariables {
         let machine = Machine::new(input.files, input.sources);
         let read = |(name, declaration): (&Name, _)| {
             let given: Vec<_> = assignments.iter().map(|assigned| assigned.get(name)).collect();
-            let has_default = !unset.contains(&Placeholder::Variable(name.clone()));
+            let has_default =
+                !has_locked_file && !unset.contains(&Placeholder::Variable(name.clone()));
             (name.clone(), RootVariable::read(declaration, &given, has_default, input, &machine))
         };
         let by_name: BTreeMap<_, _> = input.root.variables.iter().map(read).collect();
@@ -109,29 +114,30 @@ impl RootVariable {
             let assigned = assignment
                 .map(|given| variable::assigned(declaration, &constraint, &given.value, machine));
             variable::settle(declaration, &constraint, assigned.transpose()?, machine)
-                .map(|value| value.filter(|_| has_default))
+                .map(|value| value.filter(|_| has_default || assignment.is_some()))
         };
         let mut values: Vec<Evaluated<Option<Value>>> = given.iter().copied().map(settle).collect();
-        let is_outside_git = |given: Option<&Assignment>| match given.map(|given| &given.origin) {
-            Some(Origin::File(path)) => (input.is_outside_git)(path),
-            Some(Origin::Environment | Origin::CommandLine) => true,
+        let custody = |given: Option<&Assignment>| match given.map(|given| &given.origin) {
+            Some(Origin::File(path)) => (input.custody)(path),
+            None if declaration.default.is_some() && has_default => Custody::InGit,
             // With no value here, it gets one from outside git when Terraform runs.
-            None => declaration.default.is_none() || !has_default,
+            None | Some(Origin::Environment | Origin::CommandLine) => Custody::OutsideGit,
         };
-        let may_be_secret = |value: &Evaluated<Option<Value>>| {
+        let may_be_secret = |(value, given): (&Evaluated<Option<Value>>, Option<&Assignment>)| {
             let value = value.as_ref().ok().and_then(Option::as_ref);
-            let named = looks_secret(&declaration.name)
-                && value.map_or(constraint.ty(), Value::ty) != Type::Bool;
-            named || value.is_some_and(has_secret_name)
+            let is_switch = value.map_or(constraint.ty(), Value::ty) == Type::Bool;
+            let is_named =
+                looks_secret(&declaration.name) && !is_switch || value.is_some_and(has_secret_name);
+            match custody(given) {
+                Custody::InGit => false,
+                Custody::OutsideGit => is_named,
+                Custody::Encrypted => !is_switch,
+            }
         };
         let is_excepted = input.settings.not_secret.iter().any(|name| **name == *declaration.name);
         let is_secret = declaration.sensitive
             || values.iter().flatten().flatten().any(Value::holds_secret)
-            || !is_excepted
-                && values
-                    .iter()
-                    .zip(given)
-                    .any(|(value, given)| may_be_secret(value) && is_outside_git(*given));
+            || !is_excepted && values.iter().zip(given.iter().copied()).any(may_be_secret);
         for value in values.iter_mut().flatten().flatten() {
             *value = value.clone().sensitive_if(is_secret);
         }

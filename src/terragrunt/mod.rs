@@ -72,7 +72,8 @@ impl<'a> Unit<'a> {
         let (mut all, errors) =
             config::assignments(&self.files, sources, &self.extra.around(given));
         let origin = || Origin::File(TERRAGRUNT_FILE.into());
-        for (name, value) in &self.inputs {
+        let may_be_overridden = errors.iter().any(|it| it.code == Code::WithheldFile);
+        for (name, value) in self.inputs.iter().filter(|_| !may_be_overridden) {
             all.entry(name.clone()).or_insert_with(|| Assignment {
                 value: self.as_passed(name, value),
                 origin: origin(),

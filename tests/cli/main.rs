@@ -13,4 +13,5 @@ mod secrets;
 mod settings;
 mod stability;
 mod usage;
+mod withheld_files;
 mod writing;

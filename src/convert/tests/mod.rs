@@ -11,7 +11,7 @@ mod state;
 mod templates;
 
 use super::{Conversion, Request, convert};
-use crate::files::Memory;
+use crate::files::{Custody, Memory};
 use crate::plan::{Block, Settings, Status};
 
 struct Converted(Conversion);
@@ -22,7 +22,11 @@ fn run_with(text: &str, change: impl FnOnce(&mut Settings)) -> Converted {
     let files = Memory::new(text.split("//- ").filter_map(|file| file.split_once('\n')));
     let mut settings = Settings::default();
     change(&mut settings);
-    Converted(convert(&Request { files: &files, settings: &settings, is_outside_git: &|_| false }))
+    Converted(convert(&Request {
+        files: &files,
+        settings: &settings,
+        custody: &|_| Custody::InGit,
+    }))
 }
 
 #[track_caller]

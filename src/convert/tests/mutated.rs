@@ -8,7 +8,7 @@ use proptest::sample::Index;
 use regex::Regex;
 
 use crate::convert::{Request, convert};
-use crate::files::Memory;
+use crate::files::{Custody, Memory};
 use crate::plan::{SecretMode, Settings};
 
 const CASES: [&str; 5] =
@@ -69,7 +69,7 @@ proptest! {
         }
         let files = Memory::new(files.iter().map(|(path, text)| (path.as_str(), text.as_str())));
         let settings = Settings { secrets: SecretMode::Values, ..Settings::default() };
-        let result = convert(&Request { files: &files, settings: &settings, is_outside_git: &|_| false });
+        let result = convert(&Request { files: &files, settings: &settings, custody: &|_| Custody::InGit });
         let has_error = result.diagnostics.iter().any(crate::diagnostic::Diagnostic::is_error);
         prop_assert!(has_error || !result.rendered.files.is_empty());
     }

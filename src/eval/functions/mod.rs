@@ -142,6 +142,7 @@ fn apply(
     }
     match (function.body)(&call) {
         Ok(result) => Ok(result.sensitive_if(is_marked)),
+        Err(fault) if fault.code == Code::WithheldFile => Ok(call.unknown().sensitive_if(true)),
         Err(fault) if is_marked && fault.code != Code::Limit => {
             Err(Fault::new(fault.code, "the call fails; its reason could show a sensitive value"))
         }

@@ -17,7 +17,7 @@ use super::{Cluster, Fixed, Plan, Settings, Status, clusters, external_secrets, 
 use crate::config::{Assignment, Given, Module};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::eval::{BlockId, Constants, Dependencies, Needs, Outline};
-use crate::files::Files;
+use crate::files::{Custody, Files};
 use crate::kubernetes::{self, Object};
 use crate::lower::{Family, Keep, Stop};
 use crate::syntax::ast::Name;
@@ -32,7 +32,7 @@ pub struct Configuration<'a> {
     pub sources: &'a Sources,
     pub settings: &'a Settings,
     pub assignments: &'a Assign<'a>,
-    pub is_outside_git: &'a dyn Fn(&str) -> bool,
+    pub custody: &'a dyn Fn(&str) -> Custody,
 }
 
 /// Names that the charts use for themselves under `.Values`.
