@@ -62,6 +62,10 @@ impl<'o, 'a> Dependencies<'o, 'a> {
         graph
     }
 
+    pub fn has_missing_module(&self) -> bool {
+        self.nodes.iter().any(|(_, node)| matches!(node, Node::Missing(_)))
+    }
+
     fn node(&self, id: BlockId) -> Option<usize> {
         let block = self.outline.block(id);
         self.nodes.get_index_of(&(block.site, Node::Resource(block.resource.name.clone())))

@@ -140,6 +140,10 @@ pub fn for_unknown(what: &str, value: &Value) -> Keep {
         [] => {
             Keep::new(format!("{what} is known only when Terraform runs"), "write it as a constant")
         }
+        _ if value.holds_secret() => Keep::new(
+            format!("{what} waits on {}, which may be secret", variables.join(" and ")),
+            "give --var-file or --var, and list a harmless variable under `not_secret`",
+        ),
         _ => Keep::new(
             format!("{what} waits on {}", variables.join(" and ")),
             "give --var-file or --var",

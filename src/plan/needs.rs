@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
+use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Block, Status};
 use crate::diagnostic::{Code, Diagnostic};
@@ -28,21 +28,41 @@ pub fn of_each(
         };
         (pairs <= limits::DEPENDENCIES).then_some(needs).ok_or_else(refusal)
     });
-    needs.collect()
+    let mut needs = needs.collect::<Result<Vec<_>, _>>()?;
+    if graph.has_missing_module() {
+        drop_guessed_cycles(&mut needs);
+    }
+    Ok(needs)
 }
 
-/// An error for each set of blocks that wait for one another, with its members.
-pub fn cycles(outline: &Outline<'_>, needs: &[Needs]) -> Vec<(Vec<usize>, Diagnostic)> {
-    let ids: Vec<BlockId> = outline.blocks().map(|(id, _)| id).collect();
+/// A module that is not installed is taken to need all its arguments for each of its outputs.
+/// Where that closes a cycle, the guess was wrong.
+fn drop_guessed_cycles(needs: &mut [Needs]) {
+    for members in tangles(needs) {
+        for at in &members {
+            let Needs { blocks, indirect } = &mut needs[*at];
+            for (id, _) in indirect.extract_if(.., |(id, _)| members.contains(&id.index())) {
+                blocks.remove(&id);
+            }
+        }
+    }
+}
+
+/// The sets of blocks that wait for one another.
+fn tangles(needs: &[Needs]) -> Vec<BTreeSet<usize>> {
     let edges = needs
         .iter()
         .enumerate()
         .flat_map(|(at, needs)| needs.blocks.iter().map(move |other| (at, other.index())));
     let graph = DiGraph::<(), (), usize>::from_edges(edges);
     let components = kosaraju_scc(&graph).into_iter().filter(|component| component.len() > 1);
-    let cycles = components.map(|component| {
-        let members: BTreeSet<usize> =
-            component.into_iter().map(petgraph::graph::NodeIndex::index).collect();
+    components.map(|nodes| nodes.into_iter().map(NodeIndex::index).collect()).collect()
+}
+
+/// An error for each set of blocks that wait for one another, with its members.
+pub fn cycles(outline: &Outline<'_>, needs: &[Needs]) -> Vec<(Vec<usize>, Diagnostic)> {
+    let ids: Vec<BlockId> = outline.blocks().map(|(id, _)| id).collect();
+    let cycles = tangles(needs).into_iter().map(|members| {
         // Within a component every walk comes back on itself.
         let (mut path, mut seen) = (Vec::new(), BTreeMap::new());
         let mut next = members.first().copied();

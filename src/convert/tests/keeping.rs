@@ -174,3 +174,15 @@ fn as_values_a_releases_secret_settings_move() {
         assert_eq!(as_values(&text).moves("r").required().len(), 1);
     }
 }
+
+#[test]
+fn a_loop_over_a_variable_that_only_looks_secret_stays_without_an_error() {
+    let text = object("it", "ConfigMap", "", "for_each = var.users")
+        + "variable \"users\" { type = map(any) }\n";
+    let given = r#"{ ann = { password = "hunter2" } }"#.to_owned();
+    let argument = crate::config::VariableArgument::Var { name: "users".into(), text: given };
+    run_with(&text, |settings| settings.variables.arguments.push(argument))
+        .valid()
+        .keeps("it", "waits on var.users, which may be secret")
+        .never_writes("hunter2");
+}

@@ -231,3 +231,12 @@ fn self_healing_that_would_fight_a_controller_is_warned_of() {
         object("job", "batch/v1/Job", "spec = { ttlSecondsAfterFinished = 1, template = {} }", "");
     run(&job).says(&["would run it again"]);
 }
+
+#[test]
+fn a_module_that_is_not_installed_makes_no_cycle() {
+    let call = "module \"m\" {\n source = \"a/b/c\"\n x = kubernetes_manifest.b.manifest\n}\n";
+    let first = object("a", "ConfigMap", "", "depends_on = [module.m.role]");
+    let second = object("b", "ConfigMap", "", "depends_on = [kubernetes_manifest.a]");
+    let converted = run(&(first + &second + call));
+    assert!(converted.place("a").1 < converted.place("b").1);
+}

@@ -16,7 +16,7 @@ use super::variables::RootVariables;
 use super::{Cluster, Fixed, Plan, Settings, Status, clusters, external_secrets, needs, state};
 use crate::config::{Assignment, Given, Module};
 use crate::diagnostic::{Diagnostic, Sources};
-use crate::eval::{BlockId, Constants, Dependencies, Needs, Outline};
+use crate::eval::{BlockId, Constants, Dependencies, Guard, Needs, Outline};
 use crate::files::{Custody, Files};
 use crate::kubernetes::{self, Object};
 use crate::lower::{Family, Keep, Stop};
@@ -199,13 +199,23 @@ impl Planner<'_, '_> {
                 .enumerate()
                 .filter(|(at, _)| self.moves(*at))
                 .flat_map(|(_, block)| block);
+            let looped_over: BTreeSet<Name> = (moving.clone().flat_map(|it| &it.guards))
+                .filter(|guard| matches!(guard, Guard::Range(_)))
+                .flat_map(|guard| guard.subject().reach().variables)
+                .collect();
+            // Terraform takes it as `for_each`, but its keys must not show here. The block stays.
+            let stays_hidden = |name: &Name| {
+                looped_over.contains(name)
+                    && self.input.root.variables.get(name).is_some_and(|it| !it.sensitive)
+            };
             let deciding = moving.flat_map(|lowered| match &lowered.outcome {
                 Err(Stop::NeedsKnown { value, .. }) => [lowered.conditions(), value.clone()],
                 _ => [lowered.conditions(), Value::NULL],
             });
             let needed: BTreeSet<Name> = deciding
-                .chain(pass.revealed.iter().cloned())
                 .flat_map(|value| value.reach().variables)
+                .filter(|name| !stays_hidden(name))
+                .chain(pass.revealed.iter().flat_map(|value| value.reach().variables))
                 .collect();
             let before = self.fixed.len();
             needed
