@@ -88,6 +88,15 @@ impl Writer<'_> {
         }
     }
 
+    /// Whether Helm holds a number as an integer, where it holds a chart value as a float.
+    pub(super) fn is_int(&mut self, number: &Value) -> bool {
+        let is_arithmetic = match number.formula() {
+            Some(Formula::Call(name, _)) => matches!(&**name, "min" | "max"),
+            formula => matches!(formula, Some(Formula::Binary(..) | Formula::Unary(..))),
+        };
+        is_count(number) || is_arithmetic && self.translates(number)
+    }
+
     fn has_whole_elements(&mut self, collection: &Value, demand: &Demand) -> bool {
         match collection.formula() {
             None => collection.parts().into_iter().all(|item| self.is_whole(item, demand)),
@@ -99,12 +108,11 @@ impl Writer<'_> {
     }
 }
 
-/// Whether Helm holds a number as an integer, where it holds a chart value as a float.
-pub(super) fn is_int(number: &Value) -> bool {
+/// Whether a number is whole whatever it is computed from.
+pub(super) fn is_count(number: &Value) -> bool {
     match number.formula() {
         None => number.as_number().is_some_and(Number::is_integer),
-        Some(Formula::Call(name, _)) => matches!(&**name, "length" | "min" | "max"),
-        Some(Formula::Binary(..) | Formula::Unary(..)) => number.reach().externals.is_empty(),
+        Some(Formula::Call(name, _)) => &**name == "length",
         Some(formula) => matches!(
             formula,
             Formula::Key(_) | Formula::Coerce(Coercion::Integer | Coercion::Octal, _)

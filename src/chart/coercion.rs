@@ -86,7 +86,7 @@ impl Writer<'_> {
             }
             Coercion::Integer => {
                 let number = self.integer(&without_yaml(source), &Demand::Integer)?;
-                Ok(if super::arithmetic::is_int(source) { number } else { number.pipe("int64") })
+                Ok(if self.is_int(source) { number } else { number.pipe("int64") })
             }
             Coercion::TenDigits => {
                 let number = self.expression(source)?.wrapped("float64");
@@ -113,17 +113,25 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn through_yaml(&mut self, place: YamlPlace, text: &Value) -> Translated {
+    /// `value` is what `text` gives at its place.
+    pub(super) fn through_yaml(
+        &mut self,
+        value: &Value,
+        place: YamlPlace,
+        text: &Value,
+    ) -> Translated {
         let reach = text.reach();
         let is_given =
             |name| self.knobs.by_name.get(name).is_some_and(|knob| knob.supply == Supply::Written);
+        // With no value to fix it at, it is taken for the scalar that its place suggests.
         if !reach.variables.iter().any(is_given) {
-            // With no value to fix it at, it is taken for the scalar that its place suggests.
-            return self.expression(if place == YamlPlace::WholePlain {
-                unstringed(text)
-            } else {
-                text
-            });
+            return match value.ty() {
+                Type::String => self.expression(text),
+                _ if reach.externals.is_empty() || reach.has_free_loop => {
+                    self.expression(unstringed(text))
+                }
+                _ => Ok(self.input(value, None)),
+            };
         }
         let rule = match place {
             YamlPlace::WholePlain => TextRule::WholePlain,
@@ -198,7 +206,7 @@ impl Writer<'_> {
 }
 
 /// What a string was converted from, if its type is not known.
-pub(super) fn unstringed(text: &Value) -> &Value {
+fn unstringed(text: &Value) -> &Value {
     match text.formula() {
         Some(Formula::Convert(source)) if source.ty() == Type::Dynamic => source,
         _ => text,

@@ -1,6 +1,5 @@
 //! Formulas as template expressions: literals, operators and conditionals.
 
-use super::arithmetic::is_int;
 use super::demand::Demand;
 use super::input::attribute_words;
 use super::knob::Place;
@@ -134,7 +133,7 @@ impl Writer<'_> {
             Formula::Call(name, arguments) => self.function(name, arguments),
             Formula::Convert(source) => self.converted(source, &value.ty()),
             Formula::Coerce(coercion, source) => self.coerced(*coercion, source),
-            Formula::InYaml(place, source) => self.through_yaml(*place, source),
+            Formula::InYaml(place, source) => self.through_yaml(value, *place, source),
             Formula::For(_) | Formula::Splat(_) => {
                 blocked("a `for` expression inside another expression")
             }
@@ -211,7 +210,7 @@ impl Writer<'_> {
             (Type::Number, Type::Number)
                 if !(is_equality && (self.may_be_null(left) || self.may_be_null(right))) =>
             {
-                if is_int(left) && is_int(right) {
+                if self.is_int(left) && self.is_int(right) {
                     [self.present(left)?, self.present(right)?]
                 } else {
                     [self.float(left)?, self.float(right)?]

@@ -81,6 +81,12 @@ impl Writer<'_> {
             ("join", [separator, texts]) if holds_strings(texts) => {
                 self.piped(texts, "join", std::slice::from_ref(separator))
             }
+            // An input is never null, so Terraform must make this choice.
+            ("coalesce", [choices @ .., _])
+                if choices.iter().any(|choice| !choice.reach().externals.is_empty()) =>
+            {
+                blocked("`coalesce` of an apply-time value")
+            }
             ("coalesce", [.., last]) if arguments.iter().all(|text| text.ty() == Type::String) => {
                 let result = Pipeline::call("coalesce", self.each(arguments, Self::expression)?);
                 if last.as_str().is_some_and(|last| !last.is_empty()) {

@@ -4,8 +4,12 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::demand::Demand;
+use super::pipeline::Pipeline;
 use crate::syntax::ast::Name;
-use crate::value::{Data, Formula, Value};
+use crate::value::{Data, Formula, Type, Value};
+
+/// The named template behind [`provided`].
+pub const PROVIDED: &str = "tf2argo.provided";
 
 #[derive(Debug, Clone)]
 pub struct Input {
@@ -35,7 +39,11 @@ impl Inputs {
         site: impl FnOnce() -> Vec<String>,
     ) -> &mut Input {
         if !self.by_value.contains_key(value) {
-            let stem = snake_case(&attribute_words(value).unwrap_or_else(site));
+            let named = match value.formula() {
+                Some(Formula::InYaml(_, text)) => text,
+                _ => value,
+            };
+            let stem = snake_case(&attribute_words(named).unwrap_or_else(site));
             // The numbers in use have no gaps, so halving finds the last.
             let is_taken = |number: usize| self.keys.contains(format!("{stem}_{number}").as_str());
             let (mut last, mut step) = (1, self.keys.len().next_power_of_two());
@@ -70,6 +78,20 @@ impl Inputs {
             self.keys.remove(&input.key);
         }
     }
+}
+
+/// Whether an input could be "", which `required` refuses.
+pub(super) fn may_be_empty(input: &Value) -> bool {
+    const NEVER_EMPTY: [&str; 6] = ["arn", "email", "endpoint", "id", "name", "result"];
+    let attribute = attribute_words(input).and_then(|mut words| words.pop());
+    matches!(input.ty(), Type::String | Type::Dynamic)
+        && !attribute.is_some_and(|attribute| NEVER_EMPTY.contains(&attribute.as_str()))
+}
+
+/// A condition that fails unless each of these chart values is set.
+pub fn provided<'n>(values: Pipeline, names: impl IntoIterator<Item = &'n str>) -> Pipeline {
+    let arguments = [values].into_iter().chain(names.into_iter().map(Pipeline::string));
+    Pipeline::call("include", [Pipeline::string(PROVIDED), Pipeline::call("list", arguments)])
 }
 
 /// The parts of `module.a.aws_iam_role.b.arn`, if the value is no more than such a reference.

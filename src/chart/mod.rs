@@ -23,7 +23,7 @@ mod text;
 mod writer;
 
 pub use demand::Demand;
-pub use input::{Input, Inputs};
+pub use input::{Input, Inputs, PROVIDED, provided};
 pub use knob::{Knob, Knobs, Place, Supply};
 pub use node::{action, embedded};
 pub use pipeline::{Pipeline, literal};

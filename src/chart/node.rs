@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use super::access::narrowed_table;
-use super::coercion::unstringed;
 use super::knob::Place;
 use super::pipeline::Pipeline;
 use super::scalar::{DELETED_BY_HELM, escape_actions, inline};
 use super::writer::{Nulls, Translated, Writer};
-use crate::value::{Coercion, Data, Formula, Type, Value, YamlPlace};
+use crate::value::{Coercion, Data, Formula, Type, Value};
 
 /// A call that stands for its argument written as a YAML document inside a `|` scalar.
 const EMBEDDED_YAML: &str = "embedded YAML";
@@ -177,14 +176,13 @@ impl Writer<'_> {
     fn scalar(&mut self, value: &Value) -> Translated<Node> {
         let expression = self.expression(value)?;
         let ty = match value.formula() {
-            Some(Formula::InYaml(YamlPlace::WholePlain, text)) => unstringed(text).ty(),
             Some(Formula::Coerce(Coercion::IntOrString, _)) => Type::Dynamic,
             _ => value.ty(),
         };
         Ok(Node::Inline(match ty {
             Type::String if !mentions_deleted_text(value) => expression.pipe("quote"),
             Type::Bool => expression,
-            Type::Number if super::arithmetic::is_int(value) => expression,
+            Type::Number if self.is_int(value) => expression,
             _ => expression.pipe("toJson"),
         }))
     }

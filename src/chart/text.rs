@@ -135,11 +135,11 @@ impl Writer<'_> {
                     .item
                     .convert(&Type::String)
                     .or_else(|_| super::writer::blocked("`join` of these items"))?;
-                let separator = self.raw_text(separator)?;
                 let ((header, _), body) = self.in_loop(&each.over, |writer| {
+                    let separator = writer.raw_text(separator)?;
                     writer.joined_item(each.condition.as_ref(), &item, &separator)
                 })?;
-                if !separator.is_empty() {
+                if separator.as_str() != Some("") {
                     raw.push_str("{{ $first := true }}");
                 }
                 let _ = write!(raw, "{{{{ range {header} }}}}{body}");

@@ -4,8 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::arithmetic::is_count;
 use super::demand::Demand;
-use super::input::Inputs;
+use super::input::{Inputs, PROVIDED, may_be_empty, provided};
 use super::knob::{Knobs, Place, Supply};
 use super::node::Piece;
 use super::pipeline::Pipeline;
@@ -230,13 +231,19 @@ impl<'a> Writer<'a> {
         let key = input.key.clone();
         self.usage.inputs.push(key.clone());
         self.fragility += 1;
-        let message = Pipeline::string(&format!("inputs.{key} is required"));
-        let input =
-            Pipeline::call("required", [message, self.values().field("inputs").field(&key)]);
+        let (name, place) = (format!("inputs.{key}"), self.values().field("inputs").field(&key));
+        if may_be_empty(&value) {
+            self.usage.helpers.push(PROVIDED);
+            return Pipeline::call("and", [provided(self.values(), [name.as_str()]), place]);
+        }
+        let message = Pipeline::string(&format!("{name} is required"));
+        let input = Pipeline::call("required", [message, place]);
         // Under `helm lint`, `required` gives "" for what is missing.
         match value.ty() {
             ty if ty.is_mapping() => input.pipe("default dict"),
             ty if ty.is_sequence() => input.pipe("default list"),
+            // Helm reads every number as a float.
+            _ if is_count(&value) => input.pipe("int64"),
             _ => input,
         }
     }

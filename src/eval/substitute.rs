@@ -85,7 +85,13 @@ fn recompute(value: &Value, formula: &Formula, replace: &Replace<'_>) -> Result<
         Formula::For(each) => recompute_loop(each, replace),
         Formula::Splat(operand) => rebuilt(Formula::Splat(again(operand)?)),
         Formula::Coerce(coercion, operand) => rebuilt(Formula::Coerce(*coercion, again(operand)?)),
-        Formula::InYaml(place, operand) => rebuilt(Formula::InYaml(*place, again(operand)?)),
+        Formula::InYaml(place, operand) => match again(operand)? {
+            text if text.as_str().is_none() => rebuilt(Formula::InYaml(*place, text)),
+            text if value.ty() == Type::Dynamic => {
+                Ok(functions::call("jsondecode", vec![text.clone()], &no_files()).unwrap_or(text))
+            }
+            text => Ok(text),
+        },
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write as _;
 
 use super::{OWN_VALUES, Renderer, environments};
-use crate::chart::{self, Pipeline, Shared, Supply, Usage, Writer, scalar};
+use crate::chart::{self, PROVIDED, Pipeline, Shared, Supply, Usage, Writer, scalar};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::Guard;
 use crate::lower::Family;
@@ -12,7 +12,6 @@ use crate::plan::Block;
 use crate::syntax::ast::Name;
 use crate::value::Value;
 
-pub const PROVIDED: &str = "tf2argo.provided";
 pub const REPLACING: &str = "tf2argo.replacing";
 
 const HELPERS: [(&str, &str); 2] = [
@@ -85,13 +84,7 @@ impl Renderer<'_> {
         let required = self.required_among(&usage);
         if !required.is_empty() {
             usage.helpers.push(PROVIDED);
-            let names = [Pipeline::atom(".Values")]
-                .into_iter()
-                .chain(required.iter().map(|name| Pipeline::string(name)));
-            let test = Pipeline::call(
-                "include",
-                [Pipeline::string(PROVIDED), Pipeline::call("list", names)],
-            );
+            let test = chart::provided(Pipeline::atom(".Values"), required.iter().map(|it| &**it));
             text = format!("{{{{- if {test} }}}}\n{text}{{{{- end }}}}\n");
         }
         Template { text: defined.take_new() + &text, usage }

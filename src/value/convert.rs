@@ -262,6 +262,7 @@ fn convert_inside(formula: &Formula, target: &Type) -> Option<Formula> {
         return None;
     }
     match (formula, target) {
+        (Formula::InYaml(place, text), Type::String) => Some(Formula::InYaml(*place, text.clone())),
         (Formula::Call(name, parts), Type::Map(_) | Type::List(_))
             if matches!(&**name, "merge" | "concat") =>
         {

@@ -65,6 +65,7 @@ pub enum Formula {
     /// A conversion that a provider makes on the way to the cluster.
     Coerce(Coercion, Value),
     /// A string that stood in YAML text, on condition that it did not change how that text parses.
+    /// With no type, it is all of a plain scalar, and takes the type that its text spells.
     InYaml(YamlPlace, Value),
     /// An error on a branch that may never be taken.
     Fails(Rc<str>),

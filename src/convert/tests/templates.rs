@@ -310,3 +310,26 @@ proptest! {
         prop_assert_eq!(read, Ok(object), "{}", text);
     }
 }
+
+#[test]
+fn an_untyped_input_in_a_plain_scalar_has_the_type_that_its_text_spells() {
+    let local = "resource \"x_y\" \"z\" {}\nlocals { p = yamldecode(\"p: ${x_y.z.p}\").p }\n";
+    let required = |spec: &str| {
+        run(&(object("it", "example.com/v1/Thing", &format!("spec = {spec}"), "") + local))
+            .required()
+    };
+    assert_eq!(required("local.p"), ["inputs.x_y_z_p = try(jsondecode(x_y.z.p), x_y.z.p)"]);
+    assert_eq!(required("\"a-${local.p}\""), ["inputs.x_y_z_p = tostring(x_y.z.p)"]);
+    assert!(required("local.p == 5")[0].ends_with(" == 5"));
+}
+
+#[test]
+fn an_input_that_may_be_empty_is_not_given_to_required() {
+    let check = |expression: &str, part: &str| {
+        run(&(holding(expression) + "resource \"x_y\" \"z\" {}\n")).has("configmap-it.yaml", part);
+    };
+    check("x_y.z.arn", "required \"inputs.x_y_z_arn is required\"");
+    check("x_y.z.note", "(list .Values \"inputs.x_y_z_note\")) .Values.inputs.x_y_z_note | quote");
+    check("coalesce(x_y.z.note, \"a\")", ".Values.inputs.it_key | quote");
+    check("length(x_y.z.list) > 0", ".Values.inputs.it_key | int64");
+}

@@ -204,10 +204,10 @@ impl Walk {
             Schema::Map(item) if matches!(**item, Schema::String) => Some(Type::map(Type::String)),
             _ => None,
         };
-        if ty == Type::Dynamic {
-            return value.convert(&of_strings?).ok();
-        } else if scalar::is_retyped(value) {
+        if scalar::is_retyped(value) {
             return Some(Value::call("yamldecode", Type::Dynamic, vec![as_written(value)]));
+        } else if ty == Type::Dynamic {
+            return value.convert(&of_strings?).ok();
         } else if !if is_list { ty.is_sequence() } else { ty.is_mapping() } {
             return self.mismatch(value, schema, setting);
         }

@@ -45,6 +45,14 @@ impl Printer<'_> {
             }
             Formula::Convert(operand) => return self.conversion(&unknown.ty, operand),
             Formula::Coerce(coercion, operand) => return self.coercion(*coercion, operand),
+            Formula::InYaml(_, text) if unknown.ty == Type::Dynamic => {
+                let text = match text.formula() {
+                    Some(Formula::Convert(source)) if !text.is_sensitive() => source,
+                    _ => text,
+                };
+                let decoded = Value::call("jsondecode", Type::Dynamic, vec![text.clone()]);
+                return self.call("try", [&decoded, text]);
+            }
             Formula::InYaml(_, operand) => return self.marked(operand),
             // No message is a bool, and Terraform quotes it in the error.
             Formula::Fails(message) => return self.call("tobool", [&Value::from(&**message)]),
@@ -163,7 +171,7 @@ impl Printer<'_> {
             Type::Dynamic | Type::Tuple(_) | Type::Object(_) => return self.marked(operand),
         };
         let (from, to) = (operand.ty().element(), ty.element());
-        if from == to || !from.is_primitive() || !to.is_primitive() {
+        if from == to || !(from.is_primitive() || from == Type::Dynamic) || !to.is_primitive() {
             return self.call(function, [operand]);
         }
         // These functions keep the type of the elements.

@@ -102,10 +102,15 @@ pub fn primitive(hole: &Value) -> Option<Value> {
         .then(|| inner.clone().sensitive_if(hole.is_sensitive()))
 }
 
-/// The value of a hole that is all of a plain scalar, unless it is a string.
+/// The value of a hole that is all of a plain scalar, unless it is declared to be a string.
 fn whole(hole: &Value, dialect: Dialect) -> Option<Value> {
+    let is_untyped =
+        matches!(hole.formula(), Some(Formula::Convert(inner)) if inner.ty() == Type::Dynamic);
+    let untyped =
+        || Value::unknown(Type::Dynamic, Formula::InYaml(YamlPlace::WholePlain, hole.clone()));
     primitive(hole)
         .or_else(|| call(hole, "jsonencode").and_then(|_| encoded::decoded(hole, dialect)))
+        .or_else(|| is_untyped.then(untyped))
 }
 
 fn unindented(hole: &Value) -> &Value {
