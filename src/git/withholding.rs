@@ -36,14 +36,23 @@ impl<'a> Withholding<'a> {
         })
     }
 
-    /// One for each file that has been held back.
+    /// One for each file that has been held back, or that could not be though it is encrypted.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let causes = self.causes.borrow();
         let warnings = causes.iter().filter_map(|(file, cause)| {
             let message = format!("`{file}` {}, so its content is an unknown secret", (*cause)?);
             Some(Diagnostic::warning(Code::WithheldFile, message))
         });
-        warnings.collect()
+        let is_encrypted_code = |file: &&String| {
+            is_code(path::file_name(file))
+                && self.checkout.as_ref().is_some_and(|it| it.encrypts(&self.place(file)))
+        };
+        let code = causes.keys().filter(is_encrypted_code).map(|file| {
+            let message = format!("`{file}` is encrypted in git, but the charts are not");
+            let warning = Diagnostic::warning(Code::PossibleSecret, message);
+            warning.hint("wrap each secret in it in `sensitive()`")
+        });
+        warnings.chain(code).collect()
     }
 
     fn place(&self, file: &str) -> String {
@@ -53,7 +62,7 @@ impl<'a> Withholding<'a> {
     fn cause(&self, file: &str) -> Option<&'static str> {
         let (checkout, name) = (self.checkout.as_ref()?, path::file_name(file));
         // Without its code and its values there is nothing to convert.
-        if is_terraform(name) || name.contains(".tfvars") || name.strip_suffix(".hcl").is_some() {
+        if is_code(name) || name.contains(".tfvars") {
             return None;
         }
         let place = self.place(file);
@@ -66,6 +75,10 @@ impl<'a> Withholding<'a> {
             .then_some("is ignored by git and is not here"),
         }
     }
+}
+
+fn is_code(name: &str) -> bool {
+    is_terraform(name) || name.strip_suffix(".hcl").is_some()
 }
 
 impl Files for Withholding<'_> {

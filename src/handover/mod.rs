@@ -27,6 +27,7 @@ use crate::convert::Conversion;
 use crate::diagnostic::{Code, Diagnostic, Sources};
 use crate::eval::{Outline, SiteId};
 use crate::files::Files;
+use crate::git::Withholding;
 use crate::lower::Family;
 use crate::output::Project;
 use crate::plan::{Block, Plan, Status};
@@ -113,7 +114,8 @@ fn fill(
     conversion: &Conversion,
     options: Options,
 ) -> Result<(), Diagnostic> {
-    let (files, Conversion { plan, sources, rendered, .. }) = (&project.files(), conversion);
+    let (disk, Conversion { plan, sources, rendered, .. }) = (project.files(), conversion);
+    let files = &Withholding::new(&disk);
     if files.kind(TERRAGRUNT_FILE).is_ok_and(|kind| kind.is_some()) {
         return Err(refusal("a Terragrunt unit cannot be rewritten, since units share their code")
             .hint("`tf2argo handover --state-rm` lists what Terraform must forget; the migration guide has the steps"));

@@ -38,7 +38,9 @@ impl Bindings {
                 let hole =
                     Value::unknown(ty.unwrap_or(Type::Dynamic), Formula::Variable(name.clone()));
                 let value = value.filter(|_| is_known).cloned().unwrap_or(hole);
-                (name.clone(), Ok(value.sensitive_if(variable.is_secret)))
+                // A value that merely goes into a Secret may be a `for_each`, which a mark forbids.
+                let is_only_compared = way == Variables::Given && value.is_wholly_known();
+                (name.clone(), Ok(value.sensitive_if(variable.is_secret && !is_only_compared)))
             });
             bindings.collect()
         };

@@ -74,3 +74,10 @@ fn a_locked_var_file_may_override_any_default() {
     assert!(written.contains("b: certain") && !written.contains("unsure"));
     scratch.convert(&["--var-file=infra/terraform.tfvars"]).exits(1).says("git-crypt unlock");
 }
+
+#[test]
+fn encrypted_code_is_read_with_a_warning() {
+    let scratch = repository(&config_map("a", "1"));
+    scratch.append(".gitattributes", "main.tf filter=git-crypt\n");
+    scratch.convert(&[]).exits(0).says("`main.tf` is encrypted in git, but the charts are not");
+}

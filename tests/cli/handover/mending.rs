@@ -126,3 +126,24 @@ fn what_the_server_assigns_is_refused_at_its_line() {
     let trigger = "resource \"a_b\" \"c\" {\n  lifecycle {\n    replace_triggered_by = [kubectl_manifest.k.name]\n  }\n}\n";
     refused(&converted(trigger)).says("rest.tf:3");
 }
+
+#[test]
+fn a_variable_that_also_goes_into_a_secret_can_be_looped_over() {
+    let scratch = Scratch::with(
+        r#"variable "zones" { default = ["a"] }
+resource "kubernetes_namespace_v1" "zone" {
+  for_each = toset(var.zones)
+  metadata { name = each.key }
+}
+resource "kubernetes_secret_v1" "zones" {
+  metadata { name = "zones" }
+  data = { all = join(",", var.zones) }
+}
+output "first" { value = kubernetes_namespace_v1.zone["a"].id }
+"#,
+    );
+    scratch.convert(&[]).exits(0);
+    hand_over(&scratch);
+    let mended = r#"{ for each_key, each_value in toset(var.zones) : each_key => each_key }["a"]"#;
+    assert!(scratch.read("infra/main.tf").contains(&format!("value = {mended} }}")));
+}

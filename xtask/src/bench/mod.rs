@@ -15,7 +15,7 @@ use crate::lab::Tools;
 use crate::process::Run;
 use inputs::Root;
 
-const RUNS: usize = 7;
+const RUNS: usize = 15;
 
 type Generator = fn(usize) -> Root;
 
