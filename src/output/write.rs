@@ -6,7 +6,9 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use anyhow::{Context, Result};
 
@@ -39,15 +41,12 @@ impl Changes<'_> {
         let journal = serde_json::to_vec(&self.journal)?;
         let files = self.files.iter().filter_map(|it| Some((&it.path[..], it.new.as_deref()?)));
         let settings = self.settings.as_ref().map(|text| (SETTINGS_FILE, text.as_bytes()));
-        let mut made = BTreeSet::new();
-        for (path, bytes) in files.chain(settings).chain([(JOURNAL_FILE, &journal[..])]) {
-            let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-            if made.insert(folder) {
-                fs::create_dir_all(staged.join(folder))?;
-            }
-            fs::write(staged.join(path), bytes)?;
+        let all: Vec<_> = files.chain(settings).chain([(JOURNAL_FILE, &journal[..])]).collect();
+        let folders = all.iter().map(|(path, _)| path.rsplit_once('/').map_or("", |it| it.0));
+        for folder in folders.collect::<BTreeSet<_>>() {
+            fs::create_dir_all(staged.join(folder))?;
         }
-        Ok(())
+        write_all(staged, &all)
     }
 
     fn commit(&self, out: &Path, staged: &Path) -> io::Result<()> {
@@ -70,6 +69,18 @@ impl Changes<'_> {
         unless_absent(fs::rename(lock, out.join(LOCK_FILE)))?;
         fs::remove_dir_all(out.join(WORK_FOLDER))
     }
+}
+
+/// On two threads, since making many small files is a third of a run's time.
+fn write_all(folder: &Path, files: &[(&str, &[u8])]) -> io::Result<()> {
+    let write = |some: &[(&str, &[u8])]| {
+        some.iter().try_for_each(|(path, bytes)| fs::write(folder.join(path), bytes))
+    };
+    let (first, second) = files.split_at(files.len() / 2);
+    thread::scope(|scope| {
+        let other = thread::Builder::new().spawn_scoped(scope, || write(second))?;
+        write(first).and(other.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    })
 }
 
 /// A folder that is new moves in one step.
