@@ -333,3 +333,20 @@ fn an_input_that_may_be_empty_is_not_given_to_required() {
     check("coalesce(x_y.z.note, \"a\")", ".Values.inputs.it_key | quote");
     check("length(x_y.z.list) > 0", ".Values.inputs.it_key | int64");
 }
+
+#[test]
+fn a_separator_is_read_from_inside_its_loop() {
+    let variables = "variable \"by\" { default = \"-\" }\nvariable \"all\" {\n type = list(string)\n default = []\n}\n";
+    run(&(holding("\"${join(var.by, [for x in var.all : upper(x)])}\\n\"") + variables))
+        .has("configmap-it.yaml", "{{ if not $first }}{{ $.Values.by }}");
+}
+
+#[test]
+fn terraform_makes_strings_of_an_untyped_inputs_items() {
+    let required =
+        run(&(holding("join(\",\", x_y.z.ports)") + "resource \"x_y\" \"z\" {}\n")).required();
+    assert_eq!(
+        required,
+        ["inputs.x_y_z_ports = tolist([for item in x_y.z.ports : tostring(item)])"]
+    );
+}
