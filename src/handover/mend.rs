@@ -9,6 +9,7 @@ use std::fmt::Write as _;
 
 use super::arguments::{Guess, guesses};
 use super::probe::{Sample, Variables};
+use super::projection::{self, Attributes, Reads, constant_step};
 use super::text::{Edit, edited, indent_at, literal, reindented};
 use super::{Context, keep_hint, refusal};
 use crate::config::{Repetition, Resource};
@@ -27,11 +28,13 @@ pub struct Source {
     /// Whether an operator or a step can follow it without parentheses.
     is_term: bool,
     is_secret: bool,
+    /// If the text is a loop over a block's instances, what it gives for one.
+    item: Option<String>,
 }
 
 impl Source {
     fn term(text: String) -> Self {
-        Self { text, is_term: true, is_secret: false }
+        Self { text, is_term: true, is_secret: false, item: None }
     }
 
     /// As something that more can follow on its last line.
@@ -77,29 +80,19 @@ pub fn steps_text(steps: &[PathStep]) -> String {
     text
 }
 
-fn constant_step(step: &Step) -> Option<PathStep> {
-    match &step.kind {
-        StepKind::Attribute(name) => Some(name.into()),
-        StepKind::Index(key) => match &key.bare().kind {
-            ExprKind::String(name) => Some(name.into()),
-            ExprKind::Number(digits) => digits.parse::<usize>().ok().map(Into::into),
-            _ => None,
-        },
-        StepKind::Splat(_) => None,
-    }
-}
-
 /// Mends the expressions of one site's module.
 pub struct Mender<'c, 'a> {
     context: &'c Context<'a>,
     site: SiteId,
     /// By reference. `None` while it is being worked on, and if it cannot be mended.
     known: RefCell<BTreeMap<String, Option<Source>>>,
+    /// An expression is added before it is mended.
+    pub reads: RefCell<Reads>,
 }
 
 impl<'c, 'a> Mender<'c, 'a> {
     pub fn new(context: &'c Context<'a>, site: SiteId) -> Self {
-        Self { context, site, known: RefCell::default() }
+        Self { context, site, known: RefCell::default(), reads: RefCell::default() }
     }
 
     /// The moved resource that a traversal starts at, and the steps after its name.
@@ -128,6 +121,12 @@ impl<'c, 'a> Mender<'c, 'a> {
                 .hint(keep_hint(&address))
         };
         let is_repeated = !matches!(resource.repetition, Repetition::Single);
+        let does_not_follow = || refuse("the value does not follow from its arguments alone");
+        let reads = self.reads.borrow().of(span).cloned();
+        if let Some(attributes) = reads.filter(|_| is_repeated && after.is_empty()) {
+            let source = self.projected(resource, &attributes).ok_or_else(does_not_follow)?;
+            return Ok(vec![Edit::new(span.range(), source.text)]);
+        }
         let (selector, inner) = match after.split_first() {
             Some((first @ Step { kind: StepKind::Splat(each), .. }, _)) => (Some(first), &each[..]),
             Some((first, rest)) if is_repeated => (Some(first), rest),
@@ -137,8 +136,7 @@ impl<'c, 'a> Mender<'c, 'a> {
         let Some(last) = inner[..path.len()].last() else {
             return Err(refuse("takes it whole, where only a named attribute can be rewritten"));
         };
-        let mut source = (self.attribute(resource, &path, false))
-            .ok_or_else(|| refuse("the value does not follow from its arguments alone"))?;
+        let mut source = self.attribute(resource, &path, false).ok_or_else(does_not_follow)?;
         if source.is_secret {
             source = source.inside("sensitive");
         }
@@ -205,6 +203,21 @@ impl<'c, 'a> Mender<'c, 'a> {
         found
     }
 
+    /// The instances of a block that repeats, with only these attributes.
+    fn projected(&self, resource: &Resource, attributes: &Attributes) -> Option<Source> {
+        let is_counted = matches!(resource.repetition, Repetition::Count(_));
+        let key = if is_counted { "count_index" } else { "each_key" };
+        let item = |path: &Vec<PathStep>| {
+            let all = self.attribute(resource, path, false)?;
+            let item = all.item.clone().unwrap_or_else(|| format!("{}[{key}]", all.operand()));
+            Some(if all.is_secret { format!("sensitive({item})") } else { item })
+        };
+        let items = attributes.iter().map(item).collect::<Option<Vec<_>>>()?;
+        let placed: Vec<_> =
+            attributes.iter().map(Vec::as_slice).zip(items.iter().map(String::as_str)).collect();
+        self.for_each_instance(resource, Source::term(projection::object(&placed)))
+    }
+
     fn samples(&self, text: &str, way: Variables) -> Option<Vec<Sample>> {
         self.context.probe.samples(&self.context.outline.site(self.site).path, text, way)
     }
@@ -229,26 +242,27 @@ impl<'c, 'a> Mender<'c, 'a> {
 
     fn for_each_instance(&self, resource: &Resource, source: Source) -> Option<Source> {
         let item = source.closed();
-        Some(match &resource.repetition {
-            Repetition::Single => source,
+        let text = match &resource.repetition {
+            Repetition::Single => return Some(source),
             Repetition::Count(count) => {
                 let indexes = self.expression(count).ok()?.inside("range").text;
-                Source::term(format!("[for count_index in {indexes} : {item}]"))
+                format!("[for count_index in {indexes} : {item}]")
             }
             Repetition::ForEach(collection) => {
+                self.reads.borrow_mut().add_for_each(collection, "each", &resource.body);
                 let collection = self.expression(collection).ok()?.closed();
                 // `terraform fmt` takes `in (` for a call.
                 let gap = if collection.starts_with('(') { "" } else { " " };
-                Source::term(format!(
-                    "{{ for each_key, each_value in{gap}{collection} : each_key => {item} }}"
-                ))
+                format!("{{ for each_key, each_value in{gap}{collection} : each_key => {item} }}")
             }
-        })
+        };
+        Some(Source { item: Some(item), ..Source::term(text) })
     }
 
     /// The text of one of the module's expressions, mended, as for an argument at the first level.
     /// `count` and `each` become the names that [`Self::for_each_instance`] binds.
     pub fn expression(&self, expression: &Expr) -> Result<Source, Diagnostic> {
+        self.reads.borrow_mut().add_expression(expression);
         let (mut edits, mut errors) = (Vec::new(), Vec::new());
         expression.references(&mut |root, steps, span| match (root, steps.first()) {
             ("count" | "each", Some(Step { kind: StepKind::Attribute(name), span: last })) => {
@@ -269,7 +283,7 @@ impl<'c, 'a> Mender<'c, 'a> {
             ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Conditional(_)
         );
         let is_term = !is_operation && !text.starts_with("<<") && !text.contains('*');
-        Ok(Source { text, is_term, is_secret: false })
+        Ok(Source { is_term, ..Source::term(text) })
     }
 
     /// The value as an expression, if one serves every instance and names only what stays.
@@ -290,11 +304,9 @@ impl<'c, 'a> Mender<'c, 'a> {
             let mut texts = samples.iter().map(print);
             let text = texts.next()??;
             let is_term = samples[0].value.as_unknown().is_none() && !text.starts_with('-');
-            texts.all(|other| other.as_ref() == Some(&text)).then_some(Source {
-                text,
-                is_term,
-                is_secret: false,
-            })
+            texts
+                .all(|other| other.as_ref() == Some(&text))
+                .then_some(Source { is_term, ..Source::term(text) })
         })
     }
 }

@@ -9,6 +9,7 @@ mod inputs;
 mod mend;
 mod modules;
 mod probe;
+mod projection;
 mod provider;
 mod repoint;
 mod strip;

@@ -92,7 +92,11 @@ impl Stripper<'_, '_> {
         if matches!(&*block.kind, "moved" | "removed" | "terraform") {
             return;
         }
+        if let Some((for_each, iterator)) = block.body.attribute("for_each").zip(iterator(block)) {
+            self.mender.reads.borrow_mut().add_for_each(&for_each.value, iterator, &block.body);
+        }
         for attribute in &block.body.attributes {
+            self.mender.reads.borrow_mut().add_expression(&attribute.value);
             match &*attribute.name {
                 "depends_on" if &*block.kind != "locals" => self.depends_on(block, attribute),
                 "replace_triggered_by" if &*block.kind == "lifecycle" => self.triggers(attribute),
@@ -162,6 +166,16 @@ impl Stripper<'_, '_> {
             });
             self.edits.push(Edit::new(range, ""));
         }
+    }
+}
+
+/// The name by which a block's body knows the current item of its `for_each`.
+fn iterator(block: &Block) -> Option<&str> {
+    match (&*block.kind, block.body.attribute("iterator").map(|it| &it.value.kind)) {
+        ("resource" | "data" | "module", _) => Some("each"),
+        ("dynamic", Some(ExprKind::Variable(name))) => Some(name),
+        ("dynamic", None) => block.labels.first().map(|label| &**label),
+        _ => None,
     }
 }
 

@@ -7,6 +7,8 @@ use crate::diagnostic::Span;
 /// The names that loops bind are passed too.
 pub type Visit<'v, 'a> = dyn FnMut(&'a str, &'a [Step], Span) + 'v;
 
+type VisitPart<'v, 'a> = dyn FnMut(&'a Expr) + 'v;
+
 impl Body {
     pub fn references<'a>(&'a self, visit: &mut Visit<'_, 'a>) {
         self.attributes.iter().for_each(|attribute| attribute.value.references(visit));
@@ -16,56 +18,67 @@ impl Body {
 
 impl Expr {
     pub fn references<'a>(&'a self, visit: &mut Visit<'_, 'a>) {
-        let mut each = |inner: &'a Self| inner.references(visit);
         match &self.kind {
-            ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::String(_) => {}
             ExprKind::Variable(name) => visit(name, &[], self.span),
+            ExprKind::Traversal(base, steps) if let ExprKind::Variable(name) = &base.kind => {
+                visit(name, steps, self.span);
+                in_steps(steps, &mut |key| key.references(visit));
+            }
+            _ => self.each_part(&mut |part| part.references(visit)),
+        }
+    }
+
+    /// Visits the expressions directly inside this one.
+    pub fn each_part<'a>(&'a self, visit: &mut VisitPart<'_, 'a>) {
+        match &self.kind {
+            ExprKind::Null
+            | ExprKind::Bool(_)
+            | ExprKind::Number(_)
+            | ExprKind::String(_)
+            | ExprKind::Variable(_) => {}
             ExprKind::Traversal(base, steps) => {
-                match &base.kind {
-                    ExprKind::Variable(name) => visit(name, steps, self.span),
-                    _ => each(base),
-                }
+                visit(base);
                 in_steps(steps, visit);
             }
             ExprKind::Template(parts) => in_template(parts, visit),
-            ExprKind::Tuple(items) => items.iter().for_each(each),
+            ExprKind::Tuple(items) => items.iter().for_each(visit),
             ExprKind::Object(entries) => {
-                entries.iter().flat_map(|(key, value)| [key, value]).for_each(each)
+                entries.iter().flat_map(|(key, value)| [key, value]).for_each(visit)
             }
-            ExprKind::Call(call) => call.arguments.iter().for_each(each),
-            ExprKind::Unary(_, inner) | ExprKind::Parenthesized(inner) => each(inner),
-            ExprKind::Binary(_, left, right) => [&**left, right].into_iter().for_each(each),
-            ExprKind::Conditional(parts) => parts.iter().for_each(each),
+            ExprKind::Call(call) => call.arguments.iter().for_each(visit),
+            ExprKind::Unary(_, inner) | ExprKind::Parenthesized(inner) => visit(inner),
+            ExprKind::Binary(_, left, right) => [&**left, right].into_iter().for_each(visit),
+            ExprKind::Conditional(parts) => parts.iter().for_each(visit),
             ExprKind::For(inner) => {
                 let parts = [&inner.head.collection, &inner.value].into_iter();
-                parts.chain(&inner.key).chain(&inner.condition).for_each(each);
+                parts.chain(&inner.key).chain(&inner.condition).for_each(visit);
             }
         }
     }
 }
 
-fn in_steps<'a>(steps: &'a [Step], visit: &mut Visit<'_, 'a>) {
+fn in_steps<'a>(steps: &'a [Step], visit: &mut VisitPart<'_, 'a>) {
     for step in steps {
         match &step.kind {
             StepKind::Attribute(_) => {}
-            StepKind::Index(key) => key.references(visit),
+            StepKind::Index(key) => visit(key),
             StepKind::Splat(each) => in_steps(each, visit),
         }
     }
 }
 
-fn in_template<'a>(parts: &'a [TemplatePart], visit: &mut Visit<'_, 'a>) {
+fn in_template<'a>(parts: &'a [TemplatePart], visit: &mut VisitPart<'_, 'a>) {
     for part in parts {
         match part {
             TemplatePart::Text(_) => {}
-            TemplatePart::Interpolation(inner) => inner.references(visit),
+            TemplatePart::Interpolation(inner) => visit(inner),
             TemplatePart::If { condition, then, otherwise } => {
-                condition.references(visit);
+                visit(condition);
                 in_template(then, visit);
                 in_template(otherwise, visit);
             }
             TemplatePart::For { head, body } => {
-                head.collection.references(visit);
+                visit(&head.collection);
                 in_template(body, visit);
             }
         }

@@ -80,6 +80,35 @@ fn instances_stay_apart() {
 }
 
 #[test]
+fn a_resource_that_is_looped_over_keeps_the_attributes_that_are_read() {
+    let each =
+        |item: &str| format!("{{ for each_key, each_value in var.teams : each_key => {item} }}");
+    let name = r#"name = "${each_key}-${each_value}""#;
+    let (named, accounts) =
+        (format!("{{ metadata = [{{ {name} }}] }}"), "kubernetes_service_account_v1.each");
+    let cases = [
+        ("keys(@)", "{}"),
+        ("values(@)[*].metadata[0].name", &named),
+        (
+            "{ for k, v in @ : v.metadata.0.name => v.metadata[0].namespace }",
+            &format!("{{ metadata = [{{ namespace = var.name, {name} }}] }}"),
+        ),
+    ];
+    for (value, item) in cases {
+        check_value(&value.replace('@', accounts), &value.replace('@', &each(item)));
+    }
+    let block = "resource \"a_b\" \"c\" {\n  for_each = @\n  x = each.value.metadata[0].name\n}\n";
+    check(&block.replace('@', accounts), &block.replace('@', &each(&named)));
+    check_value(
+        "one(helm_release.counted).name",
+        r#"one([for count_index in range(var.name == "" ? 0 : 1) : { name = "r${count_index}" }]).name"#,
+    );
+    for value in ["[for v in @ : v]", "[for v in @ : v.metadata[0].uid]", "values(@)"] {
+        refused(&converted(&output(&value.replace('@', accounts)))).says("rest.tf:2");
+    }
+}
+
+#[test]
 fn checks_and_providers_are_mended() {
     let text = |name: &str| {
         format!(
