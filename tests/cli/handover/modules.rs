@@ -45,16 +45,16 @@ fn a_module_that_is_kept_for_one_call_is_copied_for_the_other() {
 
 #[test]
 fn a_module_outside_the_root_is_never_edited() {
-    let scratch = Scratch::with(&call("m", "../shared/m"));
-    scratch.write("shared/m/main.tf", module() + &call("other", "../other"));
-    scratch.write("shared/m/files/a.txt", "a");
-    scratch.write("shared/other/main.tf", "variable \"name\" {}\n");
+    let scratch = Scratch::with(&call("m", "../common/m"));
+    scratch.write("common/m/main.tf", module() + &call("other", "../other"));
+    scratch.write("common/m/files/a.txt", "a");
+    scratch.write("common/other/main.tf", "variable \"name\" {}\n");
     scratch.commit();
     scratch.convert(&[]).exits(0);
-    let shared = scratch.tree("shared");
+    let common = scratch.tree("common");
     hand_over(&scratch);
-    assert_eq!(scratch.tree("shared"), shared);
-    holds(&scratch, "infra/tf2argo-modules/m/main.tf", "source = \"../../../shared/other\"");
+    assert_eq!(scratch.tree("common"), common);
+    holds(&scratch, "infra/tf2argo-modules/m/main.tf", "source = \"../../../common/other\"");
     holds(&scratch, "infra/tf2argo-modules/m/files/a.txt", "a");
 }
 
