@@ -73,6 +73,7 @@ impl Checkout {
     }
 
     /// The files at or below these paths that are not as in a commit. `None` if it is unknown.
+    #[cfg(feature = "cluster")]
     pub fn changed_since(&self, commit: &str, paths: &[String]) -> Option<Vec<String>> {
         let list = |words: &[&str]| {
             let paths = paths.iter().map(String::as_str);

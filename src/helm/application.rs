@@ -13,6 +13,7 @@ impl Application {
     }
 
     /// Where the Application itself is kept.
+    #[cfg(feature = "cluster")]
     pub fn namespace(&self) -> &str {
         text(&self.0["metadata"]["namespace"])
     }
@@ -45,10 +46,12 @@ impl Application {
     }
 
     /// Such as `ServerSideApply=true`.
+    #[cfg(feature = "cluster")]
     pub fn sync_options(&self) -> &[Json] {
         items(&self.0["spec"]["syncPolicy"]["syncOptions"])
     }
 
+    #[cfg(feature = "cluster")]
     pub fn has_option(&self, option: &str) -> bool {
         self.sync_options().iter().any(|given| given == option)
     }
