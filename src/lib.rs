@@ -1,28 +1,12 @@
 //! Moves Kubernetes objects out of Terraform into Helm charts and an Argo CD App-of-Apps.
+//!
+//! The code has five groups. Each uses only those before it: `base`, `terraform`, `convert`,
+//! `project`, `commands`.
 
-mod chart;
-mod cli;
-#[cfg(feature = "cluster")]
-mod cluster;
-mod config;
+mod base;
+mod commands;
 mod convert;
-mod diagnostic;
-mod eval;
-mod files;
-mod git;
-mod handover;
-mod helm;
-mod kubernetes;
-mod limits;
-mod lower;
-mod order;
-mod output;
-mod plan;
-mod render;
-mod review;
-mod syntax;
-mod terragrunt;
-mod value;
-mod yaml;
+mod project;
+mod terraform;
 
-pub use cli::run;
+pub use commands::run;

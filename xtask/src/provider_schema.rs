@@ -1,6 +1,6 @@
 //! Condenses `terraform providers schema -json` to the table that the typed resources use.
 //!
-//! `src/lower/typed/provider.rs` reads the table and describes its format.
+//! `src/convert/providers/typed/provider.rs` reads the table and describes its format.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::lab::Tools;
 use crate::process::Run;
 
-pub const TABLE: &str = "src/lower/typed/provider.txt";
+pub const TABLE: &str = "src/convert/providers/typed/provider.txt";
 const PROVIDER: &str = "registry.terraform.io/hashicorp/kubernetes";
 
 pub fn write() -> Result<()> {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::lab::{Cluster, Tools};
 
 /// Where the table lives, from the root of the repository.
-pub const TABLE: &str = "src/kubernetes/schema/built_in.txt";
+pub const TABLE: &str = "src/convert/kubernetes/schema/built_in.txt";
 
 pub fn write() -> Result<()> {
     let (tools, scratch) = (Tools::install()?, tempfile::tempdir()?);

@@ -1,7 +1,7 @@
 //! Each error has its code and line, and all independent ones come in one run.
 
 use super::{holding, object, run, run_with};
-use crate::plan::Status;
+use crate::convert::plan::Status;
 
 #[track_caller]
 fn check(text: &str, expected: &[&str]) {

@@ -1,7 +1,7 @@
 //! `--secrets external-secrets`.
 
 use super::{Converted, object, release, run_with};
-use crate::plan::{SecretMode, SecretStore};
+use crate::convert::plan::{SecretMode, SecretStore};
 
 #[track_caller]
 fn run(text: &str) -> Converted {

@@ -1,7 +1,7 @@
 //! What real repositories do.
 
 use super::{holding, object, release, run, run_with};
-use crate::plan::SecretMode;
+use crate::convert::plan::SecretMode;
 
 #[test]
 fn a_generated_password_can_be_set_on_a_release() {

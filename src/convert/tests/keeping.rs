@@ -1,7 +1,7 @@
 //! What stays in Terraform, and what becomes of secrets.
 
 use super::{Converted, holding, object, release, run, run_with};
-use crate::plan::{Cluster, SecretMode};
+use crate::convert::plan::{Cluster, SecretMode};
 
 const PASSWORD: &str = "variable \"pw\" {\n sensitive = true\n default = \"hunter2\"\n}\n";
 
@@ -180,7 +180,8 @@ fn a_loop_over_a_variable_that_only_looks_secret_stays_without_an_error() {
     let text = object("it", "ConfigMap", "", "for_each = var.users")
         + "variable \"users\" { type = map(any) }\n";
     let given = r#"{ ann = { password = "hunter2" } }"#.to_owned();
-    let argument = crate::config::VariableArgument::Var { name: "users".into(), text: given };
+    let argument =
+        crate::terraform::config::VariableArgument::Var { name: "users".into(), text: given };
     run_with(&text, |settings| settings.variables.arguments.push(argument))
         .valid()
         .keeps("it", "waits on var.users, which may be secret")

@@ -1,7 +1,7 @@
 //! Variables, locals, modules and instances.
 
 use super::{holding, object, run, run_with};
-use crate::config::VariableArgument;
+use crate::terraform::config::VariableArgument;
 
 /// What the ConfigMap of [`holding`] has with the given values.
 #[track_caller]

@@ -11,8 +11,8 @@ mod state;
 mod templates;
 
 use super::{Conversion, Request, convert};
-use crate::files::{Custody, Memory};
-use crate::plan::{Block, Settings, Status};
+use crate::base::files::{Custody, Memory};
+use crate::convert::plan::{Block, Settings, Status};
 
 struct Converted(Conversion);
 
@@ -63,7 +63,7 @@ impl Converted {
     #[track_caller]
     fn valid(self) -> Self {
         assert!(
-            !self.0.diagnostics.iter().any(crate::diagnostic::Diagnostic::is_error),
+            !self.0.diagnostics.iter().any(crate::base::diagnostic::Diagnostic::is_error),
             "{:#?}",
             self.said()
         );

@@ -7,9 +7,9 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use regex::Regex;
 
+use crate::base::files::{Custody, Memory};
+use crate::convert::plan::{SecretMode, Settings};
 use crate::convert::{Request, convert};
-use crate::files::{Custody, Memory};
-use crate::plan::{SecretMode, Settings};
 
 const CASES: [&str; 5] =
     ["crds-first", "helm-values", "live-values", "modules-and-files", "operator"];
@@ -70,7 +70,7 @@ proptest! {
         let files = Memory::new(files.iter().map(|(path, text)| (path.as_str(), text.as_str())));
         let settings = Settings { secrets: SecretMode::Values, ..Settings::default() };
         let result = convert(&Request { files: &files, settings: &settings, custody: &|_| Custody::InGit });
-        let has_error = result.diagnostics.iter().any(crate::diagnostic::Diagnostic::is_error);
+        let has_error = result.diagnostics.iter().any(crate::base::diagnostic::Diagnostic::is_error);
         prop_assert!(has_error || !result.rendered.files.is_empty());
     }
 }

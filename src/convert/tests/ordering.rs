@@ -1,7 +1,7 @@
 //! Waves and Applications.
 
 use super::{object, release, run, run_with};
-use crate::plan::Split;
+use crate::convert::plan::Split;
 
 fn deployment(label: &str, pod: &str, meta: &str) -> String {
     let labels = format!("{{ app = \"{label}\" }}");

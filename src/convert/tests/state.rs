@@ -3,8 +3,8 @@
 use serde_json::{Value as Json, json};
 
 use super::{Converted, holding, object, release, run_with};
-use crate::config::{StateFiles, VariableArgument};
-use crate::plan::SAVED_STATE_FILE;
+use crate::convert::plan::SAVED_STATE_FILE;
+use crate::terraform::config::{StateFiles, VariableArgument};
 
 fn with_files(text: &str, state: Option<&str>) -> Converted {
     let (state, saved) = (state.map(str::to_owned), "saved.json".to_owned());

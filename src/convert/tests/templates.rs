@@ -3,9 +3,9 @@
 use proptest::prelude::*;
 
 use super::{holding, object, release, run, run_with};
-use crate::chart::plain_yaml;
-use crate::value::Value;
-use crate::yaml::{self, Dialect};
+use crate::convert::template::plain_yaml;
+use crate::terraform::value::Value;
+use crate::terraform::yaml::{self, Dialect};
 
 const CLOUD: &str = "resource \"aws_iam_role\" \"a\" {}\n";
 
@@ -120,7 +120,7 @@ fn a_cloud_map_in_a_merge_is_one_input() {
 fn only_an_input_that_is_meant_to_be_null_is_tested_for_it() {
     let secret = "resource \"kubernetes_secret\" \"s\" {\n metadata { name = \"s\" }\n data = { a = aws_iam_role.a.id }\n}\n";
     let converted = run_with(&(secret.to_owned() + CLOUD), |settings| {
-        settings.secrets = crate::plan::SecretMode::Values
+        settings.secrets = crate::convert::plan::SecretMode::Values
     });
     assert_eq!(converted.required().len(), 1);
     let optional = run(&(holding("try(aws_iam_role.a.arn, null)") + CLOUD));
@@ -280,8 +280,9 @@ fn json_like() -> impl Strategy<Value = Value> {
         "(?s).{0,2}"
     ];
     let text = prop::collection::vec(piece, 0..4).prop_map(|pieces| Value::from(pieces.concat()));
-    let fraction = any::<i32>()
-        .prop_map(|number| crate::value::Number::parse(&format!("{number}.25")).unwrap().into());
+    let fraction = any::<i32>().prop_map(|number| {
+        crate::terraform::value::Number::parse(&format!("{number}.25")).unwrap().into()
+    });
     let scalar = prop_oneof![
         Just(Value::NULL),
         any::<bool>().prop_map(Value::from),

@@ -1,0 +1,7 @@
+//! What every other group needs: diagnostics, limits, reading files, and words for messages.
+
+pub mod diagnostic;
+pub mod files;
+pub mod limits;
+pub mod secret_names;
+pub mod words;

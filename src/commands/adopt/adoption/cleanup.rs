@@ -1,0 +1,91 @@
+//! What Terraform and Helm leave behind.
+
+use anyhow::{Result, bail};
+use serde_json::{Value as Json, json};
+
+use super::Stopped;
+use crate::commands::cluster::client::Write;
+use crate::commands::cluster::discovery::{Cluster, escape};
+use crate::commands::cluster::survey::{Child, Finding};
+use crate::commands::cluster::{argocd, parallel};
+use crate::project::helm::{Application, items, text};
+
+/// For an object that a controller writes at the same moment.
+const ATTEMPTS: usize = 10;
+
+/// Under server-side apply a field that leaves git would stay, held by Terraform's manager.
+/// Gives the number of objects that had one.
+pub fn clear_field_managers(cluster: &Cluster, child: &Child) -> Result<usize> {
+    let cleared = parallel::map(&child.findings, parallel::REQUESTS, |finding| {
+        let Finding { wanted, identity, .. } = finding;
+        let is_server_side = argocd::is_set("ServerSideApply", wanted, &child.application);
+        let Some(resource) = cluster.resource(wanted).filter(|_| is_server_side) else {
+            return Ok(false);
+        };
+        let path = resource.path(wanted);
+        for _ in 0..ATTEMPTS {
+            let live = cluster.client.get(&path)?.unwrap_or_default();
+            let Some(managers) = without_terraform(items(&live["metadata"]["managedFields"]))
+            else {
+                return Ok(false);
+            };
+            let version = &live["metadata"]["resourceVersion"];
+            let request =
+                json!({ "metadata": { "resourceVersion": version, "managedFields": managers } });
+            if cluster.client.write(Write::MergePatch, &path, &request)? {
+                return Ok(true);
+            }
+        }
+        bail!(Stopped(format!("{identity} keeps changing; run this again")))
+    })?;
+    Ok(cleared.into_iter().filter(|cleared| *cleared).count())
+}
+
+/// `None` if there is nothing to remove, or Argo CD does not hold the object yet.
+fn without_terraform(managers: &[Json]) -> Option<Vec<&Json>> {
+    let is_terraform = |entry: &&Json| {
+        let name = text(&entry["manager"]);
+        entry["subresource"].is_null()
+            && (["Terraform", "HashiCorp", "kubectl"].contains(&name)
+                || name.starts_with("terraform-provider-"))
+    };
+    let others: Vec<_> = managers.iter().filter(|entry| !is_terraform(entry)).collect();
+    let is_held = others.iter().any(|entry| entry["manager"] == argocd::FIELD_MANAGER);
+    (is_held && others.len() < managers.len()).then_some(others)
+}
+
+/// The paths of the Secrets in which Helm keeps the history of an Application's release.
+pub fn helm_records(cluster: &Cluster, application: &Application) -> Result<Vec<String>> {
+    let secrets = format!("/api/v1/namespaces/{}/secrets", escape(application.target_namespace()));
+    let labels = escape(&format!("owner=helm,name={}", application.release_name()));
+    let listed =
+        cluster.client.get(&format!("{secrets}?labelSelector={labels}"))?.unwrap_or_default();
+    let records = items(&listed["items"]).iter().filter(|it| it["type"] == "helm.sh/release.v1");
+    Ok(records.map(|it| format!("{secrets}/{}", escape(text(&it["metadata"]["name"])))).collect())
+}
+
+pub fn delete(cluster: &Cluster, paths: &[String]) -> Result<()> {
+    paths
+        .iter()
+        .try_for_each(|path| cluster.client.write(Write::Delete, path, &json!({})).map(drop))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(managers: &[&str], expected: Option<&[&str]>) {
+        let entries: Vec<_> = managers.iter().map(|name| json!({ "manager": name })).collect();
+        let left = without_terraform(&entries);
+        let left = left.map(|left| left.iter().map(|it| text(&it["manager"])).collect::<Vec<_>>());
+        assert_eq!(left.as_deref(), expected);
+    }
+
+    #[test]
+    fn only_terraform_goes_and_only_once_argo_cd_holds_the_object() {
+        let all = ["Terraform", "terraform-provider-helm_v3", "kubectl-edit", "argocd-controller"];
+        check(&all, Some(&all[2..]));
+        check(&all[..3], None);
+        check(&all[2..], None);
+    }
+}

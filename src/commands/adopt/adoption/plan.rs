@@ -1,0 +1,213 @@
+//! What an adoption will do, and what stands in its way.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use anyhow::Result;
+use serde_json::Value as Json;
+
+use super::{Options, cleanup, readiness, sync, watch};
+use crate::base::words::counted;
+use crate::commands::cluster::forecast::Outcome;
+use crate::commands::cluster::report::{advice, tally};
+use crate::commands::cluster::survey::{Child, Gap, Subject, survey};
+use crate::commands::cluster::{Progress, Site, argocd};
+use crate::convert::kubernetes::GroupKind;
+use crate::project::helm::{Application, Identity, items, text};
+
+pub struct Adoption<'a> {
+    site: &'a Site,
+    options: Options,
+    steps: Vec<Step>,
+    /// While there is one, nothing is synced.
+    pub obstacles: Vec<String>,
+}
+
+pub(super) struct Step {
+    /// As it was when the plan was made.
+    pub live: Application,
+    pub child: Child,
+    /// The paths of the Helm release records to delete.
+    pub records: Vec<String>,
+}
+
+impl<'a> Adoption<'a> {
+    pub fn plan(site: &'a Site, options: Options, progress: Progress<'_>) -> Result<Self> {
+        let lives = readiness::live_children(site, options, progress)?;
+        let subject =
+            |live| Subject { application: readiness::with_exact_versions(live), live: None };
+        let children = survey(site, &lives.iter().map(subject).collect::<Vec<_>>(), progress)?;
+        let (mut steps, mut obstacles) = (Vec::new(), Vec::new());
+        for (live, child) in lives.into_iter().zip(children) {
+            let wants_records = options.removes_helm_records && site.folder.is_release(&live);
+            let records = match site.cluster_of(&live) {
+                Ok(cluster) if wants_records => cleanup::helm_records(cluster, &live)?,
+                _ => Vec::new(),
+            };
+            let step = Step { live, child, records };
+            match readiness::obstacle(site, &step.live)? {
+                Some(obstacle) => obstacles.push(obstacle),
+                None => obstacles.extend(step.obstacles()),
+            }
+            steps.push(step);
+        }
+        Ok(Self { site, options, steps, obstacles })
+    }
+
+    /// Whether every object stays as it is, but for Argo CD's annotations.
+    pub fn alters_nothing(&self) -> bool {
+        self.obstacles.is_empty() && self.steps.iter().all(|step| step.child.is_quiet())
+    }
+
+    /// Tells `progress` one line for each thing that is done, and gives a closing one.
+    pub fn carry_out(&self, progress: Progress<'_>) -> Result<String> {
+        anyhow::ensure!(
+            self.obstacles.is_empty() && !self.options.is_dry_run,
+            "the plan forbids it"
+        );
+        for (number, step) in (1..).zip(&self.steps) {
+            let say = |line: &str| {
+                progress(&format!("[{number}/{}] {}: {line}", self.steps.len(), step.live.name()));
+            };
+            let cluster = self.site.cluster_of(&step.live).map_err(anyhow::Error::msg)?;
+            if step.is_done() {
+                say("already adopted");
+            } else {
+                say("syncing without hooks");
+                if !sync::first_sync(self.site, &step.live, self.options.patience)? {
+                    say(
+                        "warning: it stays OutOfSync, so automation would sync it again, with hooks",
+                    );
+                }
+                sync::confirm_untouched(cluster, &step.child)?;
+            }
+            let cleared = cleanup::clear_field_managers(cluster, &step.child)?;
+            if cleared > 0 {
+                say(&format!(
+                    "cleared Terraform's field manager on {}",
+                    counted(cleared, "object")
+                ));
+            }
+        }
+        // Last, since while the records are there the releases can go back to Terraform.
+        for step in self.steps.iter().filter(|step| !step.records.is_empty()) {
+            let cluster = self.site.cluster_of(&step.live).map_err(anyhow::Error::msg)?;
+            cleanup::delete(cluster, &step.records)?;
+            let records = counted(step.records.len(), "Helm release record");
+            progress(&format!("{}: removed {records}", step.live.name()));
+        }
+        let objects = self.steps.iter().map(|step| step.child.findings.len()).sum();
+        Ok(format!(
+            "Argo CD has {} in {}. No UID, pod template or Secret changed.",
+            counted(objects, "object"),
+            counted(self.steps.len(), "Application")
+        ))
+    }
+}
+
+impl Step {
+    fn obstacles(&self) -> Vec<String> {
+        let name = self.live.name();
+        if let Some(Gap::Skipped(reason) | Gap::Unrendered(reason)) = &self.child.gap {
+            return vec![format!("{name} cannot be checked: {reason}")];
+        }
+        let mut obstacles = Vec::new();
+        for finding in &self.child.findings {
+            let is_forced = argocd::is_set("Force", &finding.wanted, &self.live);
+            let harm = match finding.hazard() {
+                _ if finding.forecast.outcome == Outcome::Failed => Some("fail at"),
+                _ if is_forced && finding.forecast.live.is_some() => {
+                    Some("follow the sync option Force=true, and delete")
+                }
+                hazard => hazard.map(|hazard| hazard.harm),
+            };
+            let identity = &finding.identity;
+            obstacles.extend(harm.map(|harm| format!("syncing {name} would {harm} {identity}")));
+        }
+        let rendered = Named::among(self.child.findings.iter().map(|it| it.identity.clone()));
+        let is_own_namespace =
+            |it: &Identity| it.kind.is("", "Namespace") && it.name == self.live.target_namespace();
+        let unseen = self.managed().filter(|it| !rendered.has(it) && !is_own_namespace(it));
+        obstacles.extend(unseen.map(|identity| {
+            format!(
+                "Argo CD renders {identity} for {name}, but Helm here does not, so it is unchecked"
+            )
+        }));
+        obstacles
+    }
+
+    /// What Argo CD says that it would apply.
+    fn managed(&self) -> impl Iterator<Item = Identity> {
+        let resources = items(&self.live.0["status"]["resources"]).iter();
+        resources.filter(|it| it["hook"] != true && it["requiresPruning"] != true).map(listed)
+    }
+
+    /// Being in sync is not enough: objects that already match are not tracked until a sync.
+    fn is_done(&self) -> bool {
+        let result = &self.live.0["status"]["operationState"]["syncResult"];
+        let applied = Named::among(items(&result["resources"]).iter().map(listed));
+        watch::phase(&self.live) == "Succeeded"
+            && watch::is_idle(&self.live)
+            && self.child.is_quiet()
+            && self.managed().all(|identity| applied.has(&identity))
+    }
+}
+
+/// An entry of one of Argo CD's lists of resources.
+fn listed(resource: &Json) -> Identity {
+    let [group, kind, namespace, name] =
+        ["group", "kind", "namespace", "name"].map(|key| text(&resource[key]));
+    Identity { kind: GroupKind::new(group, kind), namespace: namespace.into(), name: name.into() }
+}
+
+/// Objects, where one with no namespace matches any: Argo CD does not always know a kind's scope.
+struct Named {
+    exact: BTreeSet<Identity>,
+    anywhere: BTreeSet<Identity>,
+}
+
+impl Named {
+    fn among(identities: impl Iterator<Item = Identity>) -> Self {
+        let exact: BTreeSet<_> = identities.collect();
+        Self { anywhere: exact.iter().map(Self::bare).collect(), exact }
+    }
+
+    fn has(&self, identity: &Identity) -> bool {
+        self.exact.contains(identity)
+            || self.exact.contains(&Self::bare(identity))
+            || self.anywhere.contains(identity)
+    }
+
+    fn bare(identity: &Identity) -> Identity {
+        Identity { namespace: String::new(), ..identity.clone() }
+    }
+}
+
+impl fmt::Display for Adoption<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}: Argo CD syncs these in order, without hooks.\n", self.site)?;
+        for step in &self.steps {
+            write!(f, "{}", step.child)?;
+            if step.is_done() {
+                writeln!(f, "  is adopted already")?;
+            } else {
+                step.child
+                    .hooks
+                    .iter()
+                    .try_for_each(|hook| writeln!(f, "  skips the hook {hook}"))?;
+                let automated = &step.live.0["spec"]["syncPolicy"]["automated"];
+                if automated.is_object() && automated["enabled"] != false {
+                    writeln!(
+                        f,
+                        "  warning: it is automated, so Argo CD may sync it first, with hooks"
+                    )?;
+                }
+            }
+            if !step.records.is_empty() {
+                writeln!(f, "  removes {}", counted(step.records.len(), "Helm release record"))?;
+            }
+        }
+        let children = || self.steps.iter().map(|step| &step.child);
+        writeln!(f, "{}\nIn all: {}.", advice(children()), tally(children()))
+    }
+}

@@ -1,0 +1,96 @@
+//! `tf2argo check`.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::{ArgMatches, Args};
+use similar::TextDiff;
+
+use super::flags::ProjectFlags;
+use super::report::{Format, Report};
+use super::{Exit, console, convert, progress};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::files::path;
+use crate::base::words::counted;
+use crate::commands::diff::review::coloured;
+use crate::project::{Change, Changes, LOCK_FILE, Project, moves};
+
+const EXAMPLES: &str = "\
+Examples:
+  tf2argo check -o gitops
+  tf2argo check -o gitops --format github";
+
+/// Fail, and show the difference, if the output folder is out of date. Writes nothing
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    project: ProjectFlags,
+    /// Fail on a warning or a resource that stays in Terraform, too
+    #[arg(long)]
+    strict: bool,
+    /// How the result is printed
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
+    let project = convert::state::opened(arguments.project.wishes(matches)?, Project::open)?;
+    let conversion = progress::during("Converting", || project.convert());
+    let mut report = Report::of(&project, &conversion);
+    let mut result = String::new();
+    if !report.has_errors() {
+        let changes = Changes::find(&project, &conversion)?;
+        let stale: Vec<_> = changes.files.iter().filter(|change| change.matters()).collect();
+        if stale.is_empty() {
+            result = format!("{} is up to date.\n", console::shown(&project.out));
+        } else {
+            // The lock's hashes would only repeat what the other files show.
+            let telling = stale.iter().filter(|it| it.path != LOCK_FILE || stale.len() == 1);
+            result = telling.map(|change| unified_diff(&project.out, change)).collect();
+            let moves = moves(&project.lock, &conversion.plan);
+            let flag = match (changes.conflicts.is_empty(), moves.is_empty()) {
+                (false, _) => " --force",
+                (true, false) => " --accept-moves",
+                (true, true) => "",
+            };
+            report.diagnostics.extend(changes.conflicts.iter().cloned());
+            moves.into_iter().chain(project.missing_secrets()).for_each(|it| report.add(it));
+            report.add(out_of_date(&project, stale.len(), flag));
+        }
+    }
+    if let Some(refusal) = arguments.strict.then(|| convert::strictness(&conversion)).flatten() {
+        report.add(refusal);
+    }
+    match arguments.format {
+        Format::Json => {}
+        Format::Text => console::out(&result),
+        Format::Github => console::out(&super::report::github::inert(&result)),
+    }
+    report.print(arguments.format);
+    Ok(Exit::found_if(report.has_errors()))
+}
+
+fn out_of_date(project: &Project, files: usize, flag: &str) -> Diagnostic {
+    let (out, files) = (console::shown_as_word(&project.out), counted(files, "file"));
+    Diagnostic::error(Code::Stale, format!("{out} is out of date: {files} would change"))
+        .hint(format!("run `tf2argo convert -o {out}{flag}` and commit the result"))
+}
+
+fn unified_diff(out: &str, change: &Change) -> String {
+    let shown = console::shown(&path::join(out, &change.path));
+    let side = |prefix: &str, bytes: Option<&[u8]>| match bytes {
+        Some(bytes) => {
+            (format!("{prefix}/{shown}"), String::from_utf8_lossy(bytes).replace("\r\n", "\n"))
+        }
+        None => ("/dev/null".to_owned(), String::new()),
+    };
+    let (old_name, old) = side("a", change.old.as_deref());
+    let (new_name, new) = side("b", change.new.as_deref());
+    if old.contains('\0') || new.contains('\0') {
+        return format!("Binary files {old_name} and {new_name} differ\n");
+    }
+    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&old, &new);
+    let text = diff.unified_diff().header(&old_name, &new_name).to_string();
+    text.lines().map(|line| coloured(line) + "\n").collect()
+}

@@ -1,0 +1,113 @@
+//! A cluster, and the kinds that it serves.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use anyhow::{Context, Result};
+use serde_json::Value as Json;
+
+use super::client::Client;
+use super::parallel;
+use crate::project::helm::{Helm, items, text};
+
+pub struct Cluster {
+    pub client: Client,
+    version: String,
+    /// By apiVersion and kind.
+    resources: BTreeMap<(String, String), Resource>,
+}
+
+pub struct Resource {
+    /// Such as `/apis/apps/v1`.
+    base: String,
+    plural: String,
+    pub is_namespaced: bool,
+}
+
+impl Cluster {
+    pub fn connect(context: Option<&str>) -> Result<Self> {
+        let client = Client::new(context)?;
+        let get = |path| {
+            client.get(path)?.with_context(|| format!("{} is no Kubernetes API", client.server))
+        };
+        let version = text(&get("/version")?["gitVersion"]).to_owned();
+        let groups = get("/apis")?;
+        let versions = items(&groups["groups"]).iter().flat_map(|group| items(&group["versions"]));
+        let bases = versions.map(|version| format!("/apis/{}", text(&version["groupVersion"])));
+        let bases: Vec<_> = bases.chain(["/api/v1".to_owned()]).collect();
+        // An aggregated API that is down serves nothing, which matters only if it is used.
+        let lists = parallel::map(&bases, parallel::REQUESTS, |base| {
+            Ok(client.try_get(base)?.map(|list| list.body).unwrap_or_default())
+        })?;
+        let mut resources = BTreeMap::new();
+        for (base, list) in bases.iter().zip(&lists) {
+            for listed in items(&list["resources"]) {
+                let (plural, is_namespaced) = (text(&listed["name"]), listed["namespaced"] == true);
+                if !plural.contains('/') {
+                    let key = (text(&list["groupVersion"]).into(), text(&listed["kind"]).into());
+                    let (base, plural) = (base.clone(), plural.to_owned());
+                    resources.insert(key, Resource { base, plural, is_namespaced });
+                }
+            }
+        }
+        Ok(Self { client, version, resources })
+    }
+
+    /// `None` if its kind is not served at its version.
+    pub fn resource(&self, object: &Json) -> Option<&Resource> {
+        self.resources.get(&(text(&object["apiVersion"]).into(), text(&object["kind"]).into()))
+    }
+
+    /// Helm, with the capabilities that Argo CD would give it here.
+    pub fn inform(&self, helm: &Helm) -> Helm {
+        let served =
+            self.resources.keys().flat_map(|(at, kind)| [at.clone(), format!("{at}/{kind}")]);
+        let release = self.version.trim_start_matches('v').split(['-', '+']).next();
+        Helm {
+            kube_version: release.filter(|release| !release.is_empty()).map(str::to_owned),
+            api_versions: served.collect::<BTreeSet<_>>().into_iter().collect(),
+            confidential: helm.confidential.clone(),
+        }
+    }
+}
+
+impl Resource {
+    pub fn collection(&self, namespace: &str) -> String {
+        let Self { base, plural, .. } = self;
+        if self.is_namespaced {
+            format!("{base}/namespaces/{}/{plural}", escape(namespace))
+        } else {
+            format!("{base}/{plural}")
+        }
+    }
+
+    pub fn path(&self, object: &Json) -> String {
+        let [namespace, name] = ["namespace", "name"].map(|key| text(&object["metadata"][key]));
+        format!("{}/{}", self.collection(namespace), escape(name))
+    }
+}
+
+/// A name in a URL. With a bare `#` or `?` it would cut off the query that asks for a dry run.
+pub fn escape(name: &str) -> String {
+    name.bytes().fold(String::new(), |mut escaped, byte| {
+        if byte.is_ascii_alphanumeric() || b"-._".contains(&byte) {
+            escaped.push(byte.into());
+        } else {
+            // Writing to a string cannot fail.
+            let _ = write!(escaped, "%{byte:02X}");
+        }
+        escaped
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_reach_into_the_query() {
+        let roles = Resource { base: "/b".into(), plural: "roles".into(), is_namespaced: true };
+        let role = serde_json::json!({ "metadata": { "namespace": "n?", "name": "a:b#/" } });
+        assert_eq!(roles.path(&role), "/b/namespaces/n%3F/roles/a%3Ab%23%2F");
+    }
+}

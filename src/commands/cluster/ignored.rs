@@ -1,0 +1,153 @@
+//! An Application's `ignoreDifferences`, as a sync respects them.
+
+use serde_json::{Value as Json, json};
+
+use crate::project::helm::{Application, Identity, items, text};
+
+#[derive(Debug, PartialEq, Eq)]
+enum Step {
+    /// A key, or the position of an item.
+    Name(String),
+    Every,
+}
+
+/// The ignored fields of one object.
+pub struct Ignored(Vec<Vec<Step>>);
+
+impl Ignored {
+    /// Without `RespectIgnoreDifferences=true` a sync overwrites them like any other field. A rule
+    /// that is more than a path is left out, so that a change is foreseen and not missed.
+    pub fn of<'a>(
+        applications: impl IntoIterator<Item = &'a Application>,
+        object: &Identity,
+    ) -> Self {
+        let covers = |rule: &&Json| {
+            let is = |key, actual: &str| {
+                let pattern = globset::Glob::new(text(&rule[key]));
+                pattern.is_ok_and(|pattern| pattern.compile_matcher().is_match(actual))
+            };
+            let allows = |key, actual: &str| ["", actual].contains(&text(&rule[key]));
+            allows("name", &object.name)
+                && allows("namespace", &object.namespace)
+                && is("kind", &object.kind.kind)
+                && is("group", &object.kind.group)
+        };
+        let rules = (applications.into_iter())
+            .filter(|application| application.has_option("RespectIgnoreDifferences=true"))
+            .flat_map(|application| items(&application.0["spec"]["ignoreDifferences"]));
+        let paths = rules.filter(covers).flat_map(|rule| {
+            let pointers = items(&rule["jsonPointers"]).iter().map(|it| pointer(text(it)));
+            pointers.chain(items(&rule["jqPathExpressions"]).iter().map(|it| jq_path(text(it))))
+        });
+        Self(paths.flatten().collect())
+    }
+
+    /// Makes the ignored fields of `wanted` what they are in `live`.
+    pub fn keep(&self, wanted: &mut Json, live: &Json) {
+        self.0.iter().for_each(|path| copy(path, wanted, live));
+    }
+}
+
+fn copy(path: &[Step], wanted: &mut Json, live: &Json) {
+    match (path, wanted) {
+        ([], wanted) => *wanted = live.clone(),
+        ([Step::Every, rest @ ..], Json::Array(wanted)) => {
+            wanted.iter_mut().zip(items(live)).for_each(|(wanted, live)| copy(rest, wanted, live));
+        }
+        ([Step::Name(name), rest @ ..], Json::Array(wanted)) => {
+            if let Some((at, item)) =
+                name.parse().ok().and_then(|at: usize| Some((at, wanted.get_mut(at)?)))
+            {
+                copy(rest, item, &live[at]);
+            }
+        }
+        ([Step::Name(key)], Json::Object(wanted)) if live[key].is_null() => {
+            wanted.shift_remove(key);
+        }
+        ([Step::Name(key), rest @ ..], Json::Object(wanted)) => match wanted.get_mut(key) {
+            Some(inner) => copy(rest, inner, &live[key]),
+            None => {
+                let mut inner = json!({});
+                copy(rest, &mut inner, &live[key]);
+                wanted.extend((inner != json!({})).then(|| (key.clone(), inner)));
+            }
+        },
+        _ => {}
+    }
+}
+
+fn pointer(pointer: &str) -> Option<Vec<Step>> {
+    let steps = pointer.strip_prefix('/')?.split('/');
+    Some(steps.map(|step| Step::Name(step.replace("~1", "/").replace("~0", "~"))).collect())
+}
+
+/// Reads `.a.b[]?["c.d"][0]."e"`, and nothing more of jq.
+fn jq_path(mut rest: &str) -> Option<Vec<Step>> {
+    let mut steps = Vec::new();
+    while !rest.is_empty() {
+        let is_bracket = rest.trim_start_matches('.').starts_with('[');
+        rest = rest.strip_prefix(".[").or_else(|| rest.strip_prefix(['.', '[']))?;
+        let mut quoted = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+        let (step, length) = match quoted.next() {
+            Some(Ok(key)) => (Step::Name(key), quoted.byte_offset()),
+            _ => match rest
+                .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .unwrap_or(rest.len())
+            {
+                0 if is_bracket => (Step::Every, 0),
+                0 => return None,
+                length => (Step::Name(rest[..length].to_owned()), length),
+            },
+        };
+        steps.push(step);
+        rest = if is_bracket { rest[length..].strip_prefix(']')? } else { &rest[length..] };
+        rest = rest.trim_start_matches('?');
+    }
+    (!steps.is_empty()).then_some(steps)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Gives the `s` that is applied where the chart has all 1 and the cluster all 2.
+    fn check(rule: &Json, option: &str, expected: &Json) {
+        let spec =
+            json!({ "ignoreDifferences": [rule], "syncPolicy": { "syncOptions": [option] } });
+        let object =
+            |s| json!({ "apiVersion": "v1", "kind": "K", "metadata": { "name": "n" }, "s": s });
+        let mut wanted = object(json!({ "a/b": 1, "l": [{ "x": 1 }], "new": 1 }));
+        let live = object(json!({ "a/b": 2, "l": [{ "x": 2 }] }));
+        let ignored = Ignored::of([&Application(json!({ "spec": spec }))], &Identity::of(&live));
+        ignored.keep(&mut wanted, &live);
+        assert_eq!(&wanted["s"], expected);
+    }
+
+    const RESPECT: &str = "RespectIgnoreDifferences=true";
+
+    #[test]
+    fn pointers_keep_what_is_live() {
+        let rule =
+            json!({ "kind": "K", "jsonPointers": ["/s/a~1b", "/s/l/0/x", "/s/new", "/s/no/x"] });
+        check(&rule, RESPECT, &json!({ "a/b": 2, "l": [{ "x": 2 }] }));
+    }
+
+    #[test]
+    fn plain_jq_paths_do_too() {
+        let rule = json!({ "kind": "*", "jqPathExpressions": [r#".s["a/b"]"#, r#".s.l[]?."x""#] });
+        check(&rule, RESPECT, &json!({ "a/b": 2, "l": [{ "x": 2 }], "new": 1 }));
+    }
+
+    #[test]
+    fn any_other_rule_keeps_nothing() {
+        let untouched = json!({ "a/b": 1, "l": [{ "x": 1 }], "new": 1 });
+        check(&json!({ "kind": "K", "jsonPointers": ["/s"] }), "", &untouched);
+        check(&json!({ "kind": "K", "name": "m", "jsonPointers": ["/s"] }), RESPECT, &untouched);
+        check(&json!({ "kind": "K", "group": "g", "jsonPointers": ["/s"] }), RESPECT, &untouched);
+        check(
+            &json!({ "kind": "K", "jqPathExpressions": [".s | select(.y)"] }),
+            RESPECT,
+            &untouched,
+        );
+    }
+}

@@ -1,0 +1,216 @@
+//! What syncing each Application would do, object by object.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+use serde_json::Value as Json;
+
+use super::discovery::Cluster;
+use super::forecast::{Forecast, Outcome, Question, differences};
+use super::ignored::Ignored;
+use super::{Progress, Site, parallel};
+use crate::convert::kubernetes::change::{FieldChange, Side, group_kind};
+use crate::convert::kubernetes::is_secret;
+use crate::project::helm::{Application, Confidential, Identity, Manifest, items, text};
+
+pub struct Subject {
+    /// What is rendered.
+    pub application: Application,
+    /// Its `ignoreDifferences` count too.
+    pub live: Option<Application>,
+}
+
+pub struct Child {
+    pub application: Application,
+    /// Why it has no findings, if it could not be looked into.
+    pub gap: Option<Gap>,
+    pub hooks: Vec<Identity>,
+    pub findings: Vec<Finding>,
+}
+
+pub enum Gap {
+    Skipped(String),
+    Unrendered(String),
+}
+
+pub struct Finding {
+    pub identity: Identity,
+    pub wanted: Json,
+    pub wave: i64,
+    pub forecast: Forecast,
+    /// The fields that the chart makes anew each time it is rendered, unless they are ignored.
+    pub generated: Vec<FieldChange>,
+}
+
+impl Finding {
+    pub fn is_quiet(&self) -> bool {
+        self.forecast.outcome == Outcome::Unchanged && self.generated.is_empty()
+    }
+}
+
+pub fn survey(site: &Site, subjects: &[Subject], progress: Progress<'_>) -> Result<Vec<Child>> {
+    let mut children = parallel::map(subjects, parallel::RENDERINGS, |subject| {
+        progress(&format!("Rendering {}", subject.application.name()));
+        Ok(render(site, subject))
+    })?;
+    let mut arrivals = BTreeMap::<_, Arrivals<'_>>::new();
+    for child in &children {
+        arrivals.entry(child.application.other_cluster()).or_default().add(child);
+    }
+    let work = subjects.iter().zip(&children).flat_map(|(subject, child)| {
+        let cluster = site.cluster_of(&child.application).ok();
+        child.findings.iter().filter_map(move |finding| Some((subject, cluster?, finding)))
+    });
+    let (work, done): (Vec<_>, _) = (work.collect(), AtomicUsize::new(0));
+    let forecasts = parallel::map(&work, parallel::REQUESTS, |&(subject, cluster, finding)| {
+        let application = &subject.application;
+        let arrivals = &arrivals[&application.other_cluster()];
+        let count = done.fetch_add(1, Ordering::Relaxed) + 1;
+        progress(&format!("Trying object {count} of {}", work.len()));
+        let Some(resource) = cluster.resource(&finding.wanted) else {
+            return Ok(arrivals.unserved(application, finding));
+        };
+        let (wanted, ignored) = (&finding.wanted, &subject.ignored(&finding.identity));
+        Question { cluster, resource, application, wanted, ignored, planned: &arrivals.names }.ask()
+    })?;
+    let findings = children.iter_mut().flat_map(|child| &mut child.findings);
+    for (finding, forecast) in findings.zip(forecasts) {
+        finding.forecast = forecast;
+        hide(finding, &site.helm.confidential);
+    }
+    Ok(children)
+}
+
+impl Subject {
+    fn ignored(&self, object: &Identity) -> Ignored {
+        Ignored::of(self.live.iter().chain([&self.application]), object)
+    }
+}
+
+fn render(site: &Site, subject: &Subject) -> Child {
+    let application = subject.application.clone();
+    let mut child = Child { application, gap: None, hooks: Vec::new(), findings: Vec::new() };
+    child.gap = match site.cluster_of(&subject.application) {
+        Ok(cluster) => {
+            let filled = fill(&mut child, site, cluster, subject);
+            filled.err().map(|error| Gap::Unrendered(format!("{error:#}")))
+        }
+        Err(reason) => Some(Gap::Skipped(reason)),
+    };
+    child
+}
+
+fn fill(child: &mut Child, site: &Site, cluster: &Cluster, subject: &Subject) -> Result<()> {
+    let (helm, application) = (cluster.inform(&site.helm), &subject.application);
+    let render = || -> Result<Vec<Manifest>> {
+        let mut manifests = site.folder.manifests(&helm, application)?;
+        manifests.iter_mut().for_each(|it| place(&mut it.body, cluster, application));
+        Ok(manifests)
+    };
+    let first = render()?;
+    // What a chart makes up at random is nearly always a Secret, or comes from one.
+    let has_secret = first.iter().any(|manifest| is_secret(&group_kind(&manifest.body)));
+    let second = if has_secret { render()? } else { Vec::new() };
+    let second = second.into_iter().filter(|manifest| !manifest.is_hook);
+    let mut second: BTreeMap<_, _> = second.map(|it| (Identity::of(&it.body), it.body)).collect();
+    for Manifest { body, wave, is_hook } in first {
+        let identity = Identity::of(&body);
+        if is_hook {
+            child.hooks.push(identity);
+            continue;
+        }
+        let mut generated = Vec::new();
+        if let Some(mut again) = second.remove(&identity) {
+            subject.ignored(&identity).keep(&mut again, &body);
+            generated = differences(&body, &again);
+            generated.iter_mut().for_each(FieldChange::hide);
+        }
+        let forecast = Forecast::default();
+        child.findings.push(Finding { identity, wanted: body, wave, forecast, generated });
+    }
+    Ok(())
+}
+
+/// Gives an object the namespace that Argo CD would.
+fn place(object: &mut Json, cluster: &Cluster, application: &Application) {
+    let is_namespaced = cluster.resource(object).map(|resource| resource.is_namespaced);
+    let Some(metadata) = object["metadata"].as_object_mut() else { return };
+    if is_namespaced == Some(false) {
+        metadata.shift_remove("namespace");
+    } else if is_namespaced.is_some()
+        && metadata.get("namespace").is_none_or(|it| text(it).is_empty())
+    {
+        let fallback = Some(application.target_namespace()).filter(|it| !it.is_empty());
+        metadata.insert("namespace".into(), fallback.unwrap_or("default").into());
+    }
+}
+
+fn hide(Finding { forecast, generated, .. }: &mut Finding, confidential: &Confidential) {
+    let is_secret = |side: &Side| match side {
+        Side::Shown(Json::String(text)) => confidential.is_in(text),
+        Side::Shown(value) => confidential.is_in(&value.to_string()),
+        Side::Absent | Side::Hidden => false,
+    };
+    for change in &mut forecast.changes {
+        let is_generated = generated.iter().any(|field| field.path == change.path);
+        if is_generated || is_secret(&change.before) || is_secret(&change.after) {
+            change.hide();
+        }
+    }
+    forecast.reason = forecast.reason.as_ref().map(|reason| confidential.scrub(reason));
+}
+
+/// What the sync brings to one cluster.
+#[derive(Default)]
+struct Arrivals<'a> {
+    names: BTreeSet<&'a str>,
+    /// By apiVersion and kind: the first Application to define it, and the CRD's wave there.
+    definitions: BTreeMap<(String, &'a str), (&'a Application, i64)>,
+}
+
+impl<'a> Arrivals<'a> {
+    fn add(&mut self, child: &'a Child) {
+        let application = &child.application;
+        if application.has_option("CreateNamespace=true") {
+            self.names.insert(application.target_namespace());
+        }
+        for Finding { identity, wanted, wave, .. } in &child.findings {
+            self.names.insert(&identity.name);
+            let (spec, is_crd) = (&wanted["spec"], identity.kind.is_crd());
+            for version in
+                items(&spec["versions"]).iter().filter(|it| is_crd && it["served"] == true)
+            {
+                let api_version = format!("{}/{}", text(&spec["group"]), text(&version["name"]));
+                let key = (api_version, text(&spec["names"]["kind"]));
+                self.definitions.entry(key).or_insert((application, *wave));
+            }
+        }
+    }
+
+    fn unserved(&self, application: &Application, finding: &Finding) -> Forecast {
+        let [api_version, kind] = ["apiVersion", "kind"].map(|key| text(&finding.wanted[key]));
+        let (outcome, reason) = match self.definitions.get(&(api_version.to_owned(), kind)) {
+            None => (
+                Outcome::Failed,
+                format!("the cluster does not serve {kind} in {api_version}; install its CRD"),
+            ),
+            Some(&(owner, wave)) => {
+                let is_in_time = if owner.name() == application.name() {
+                    wave <= finding.wave
+                } else {
+                    owner.wave() <= application.wave()
+                };
+                if is_in_time {
+                    (Outcome::Pending, format!("its CRD comes first, with {}", owner.name()))
+                } else {
+                    (
+                        Outcome::Failed,
+                        format!("its CRD comes in a later wave, with {}", owner.name()),
+                    )
+                }
+            }
+        };
+        Forecast { outcome, reason: Some(reason), ..Forecast::default() }
+    }
+}

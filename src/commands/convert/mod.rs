@@ -1,0 +1,113 @@
+//! `tf2argo convert`.
+
+pub mod state;
+mod summary;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{ArgMatches, Args};
+
+use super::flags::{ProjectFlags, SettingFlags};
+use super::report::{Format, Report};
+use super::{Exit, console, progress};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::words::counted;
+use crate::convert::Conversion;
+use crate::convert::plan::Status;
+use crate::project::{Changes, Project, Wishes, moves};
+
+const EXAMPLES: &str = "\
+Examples:
+  tf2argo convert infra -o gitops
+  tf2argo convert infra -o gitops --var-file prod.tfvars --secrets external-secrets
+  tf2argo convert infra -o gitops --env dev=dev.tfvars --env prod=prod.tfvars
+  tf2argo convert -o gitops            Again, with the settings in gitops/tf2argo.toml";
+
+/// Write the Helm charts and Argo CD Applications for a Terraform root
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
+pub struct Arguments {
+    /// The Terraform root or Terragrunt unit [default: the recorded one, or .]
+    dir: Option<PathBuf>,
+    #[command(flatten)]
+    project: ProjectFlags,
+    /// Fail, and write nothing, on a warning or a resource that stays in Terraform
+    #[arg(long)]
+    strict: bool,
+    /// After an error, still write what converted
+    #[arg(long)]
+    keep_going: bool,
+    /// Accept that objects change Application or go back to Terraform
+    #[arg(long)]
+    accept_moves: bool,
+    /// Overwrite files that were edited by hand, and accept moves
+    #[arg(long)]
+    force: bool,
+    /// How the result is printed
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
+    let Arguments { dir, project, strict, keep_going, accept_moves, force, format, settings } =
+        arguments;
+    let wishes = settings.added_to(Wishes { source: dir, ..project.wishes(matches)? })?;
+    let project = state::opened(wishes, Project::open_or_start)?;
+    let conversion = progress::during("Converting", || project.convert());
+    let mut report = Report::of(&project, &conversion);
+
+    let mut refusals = if accept_moves || force || conversion.is_void {
+        Vec::new()
+    } else {
+        moves(&project.lock, &conversion.plan)
+    };
+    refusals.extend(strict.then(|| strictness(&conversion)).flatten());
+    let may_write =
+        refusals.is_empty() && !conversion.is_void && (keep_going || !report.has_errors());
+    refusals.into_iter().for_each(|refusal| report.add(refusal));
+
+    let mut written = None;
+    if may_write {
+        let mut changes = Changes::find(&project, &conversion)?;
+        state::fill_in(&project, &conversion, &mut changes);
+        if force || changes.conflicts.is_empty() {
+            progress::during("Writing", || changes.write())?;
+            if changes.any_matters() {
+                project.missing_secrets().into_iter().for_each(|warning| report.add(warning));
+            }
+            written = Some(changes);
+        } else {
+            report.diagnostics.extend(changes.conflicts);
+        }
+    }
+    report.print(format);
+    match &written {
+        _ if format == Format::Json => {}
+        Some(changes) => console::out(&summary::summary(&project, &conversion, changes)),
+        None => console::err(&summary::nothing_written(&conversion, &report, keep_going)),
+    }
+    let exit = Exit::found_if(written.is_none() || report.has_errors());
+    // Freeing a large plan piece by piece would only delay the exit.
+    drop((report, written));
+    std::mem::forget(conversion);
+    Ok(exit)
+}
+
+/// The error that `--strict` makes of warnings and kept resources.
+pub fn strictness(conversion: &Conversion) -> Option<Diagnostic> {
+    let warnings = conversion.diagnostics.iter().filter(|it| !it.is_error()).count();
+    let blocks = conversion.plan.blocks.iter();
+    let kept: Vec<_> = blocks.filter(|it| matches!(it.status, Status::Kept(_))).collect();
+    let mut found = Vec::from_iter((warnings > 0).then(|| counted(warnings, "warning")));
+    if let Some(first) = kept.first() {
+        let kept = counted(kept.len(), "resource");
+        found.push(format!("{kept} left in Terraform, such as {}", first.address));
+    }
+    let message = format!("`--strict` does not allow {}", found.join(" and "));
+    let hint = "mend each cause, or accept a warning with `[[allow]]` in tf2argo.toml";
+    (!found.is_empty()).then(|| Diagnostic::error(Code::Strict, message).hint(hint))
+}

@@ -1,0 +1,124 @@
+//! What `convert` says when it is done.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use anstyle::Style;
+
+use crate::base::words::{counted, printable};
+use crate::commands::console::{shown, shown_as_word};
+use crate::commands::report::Report;
+use crate::convert::Conversion;
+use crate::convert::plan::{Block, Status};
+use crate::convert::providers::Keep;
+use crate::project::{Changes, Project};
+
+const BOLD: Style = Style::new().bold();
+/// The README has the whole of each list.
+const LISTED: usize = 8;
+const NAMED: usize = 3;
+
+pub fn summary(project: &Project, conversion: &Conversion, changes: &Changes) -> String {
+    let Conversion { plan, rendered, .. } = conversion;
+    let count = |has: fn(&Status) -> bool| -> usize {
+        plan.blocks.iter().filter(|block| has(&block.status)).map(instances).sum()
+    };
+    let converted = counted(count(|it| *it == Status::Converted), "resource");
+    let applications = counted(plan.applications.len(), "Application");
+    let mut lines = vec![format!("{BOLD}Converted {converted}{BOLD:#} into {applications}.")];
+
+    let failed = count(|it| matches!(it, Status::Failed(_)));
+    if failed > 0 {
+        let failed = counted(failed, "resource");
+        lines.push(format!("{BOLD}{failed} failed.{BOLD:#} What they gave before is unchanged."));
+    }
+    let kept = count(|it| matches!(it, Status::Kept(_)));
+    if kept > 0 {
+        lines.push(format!("\n{BOLD}Kept in Terraform: {}{BOLD:#}", counted(kept, "resource")));
+        lines.extend(shortened(kept_by_cause(&plan.blocks), "cause"));
+    }
+    let required = rendered.values.iter().filter(|value| value.required);
+    let required: Vec<_> = required
+        .map(|value| {
+            format!("  {}", printable(&format!("{}  ({})", value.key, value.source.describe())))
+        })
+        .collect();
+    if !required.is_empty() {
+        lines.push(format!("\n{BOLD}Required values: {}{BOLD:#}", required.len()));
+        lines.extend(shortened(required, "value"));
+    }
+
+    let out = shown(&project.out);
+    let removed = changes.files.iter().filter(|change| change.new.is_none()).count();
+    lines.push(match (changes.files.len() - removed, removed) {
+        (0, 0) => format!("\n{out} is up to date."),
+        (written, 0) => format!("\nWrote {} in {out}.", counted(written, "file")),
+        (written, _) => {
+            format!("\nWrote {} in {out}, and removed {removed}.", counted(written, "file"))
+        }
+    });
+    if project.lock.files.is_empty() {
+        let repository = &project.settings.repository;
+        lines.push(format!("Argo CD will read {} at {}.", repository.url, repository.revision));
+        lines.push(format!(
+            "Next: read {out}/README.md and commit the folder. `tf2argo verify -o {}` compares it \
+             with a cluster.",
+            shown_as_word(&project.out)
+        ));
+    } else if !changes.files.is_empty() {
+        let out = shown_as_word(&project.out);
+        lines.push(format!("Next: review with `tf2argo diff -o {out} --base HEAD`, and commit."));
+    }
+    lines.join("\n") + "\n"
+}
+
+pub fn nothing_written(conversion: &Conversion, report: &Report, keep_going: bool) -> String {
+    let errors = report.diagnostics.iter().filter(|it| it.diagnostic.is_error()).count();
+    let has =
+        |status: fn(&Status) -> bool| conversion.plan.blocks.iter().any(|it| status(&it.status));
+    let would_help = !keep_going
+        && !conversion.is_void
+        && has(|it| *it == Status::Converted)
+        && has(|it| matches!(it, Status::Failed(_)));
+    let advice =
+        if would_help { " `--keep-going` writes the resources that converted." } else { "" };
+    format!("Nothing was written, because of {}.{advice}\n", counted(errors, "error"))
+}
+
+/// A kept block whose instances are not known counts as one.
+fn instances(block: &Block) -> usize {
+    block.addresses.len().max(usize::from(block.status != Status::Converted))
+}
+
+fn kept_by_cause(blocks: &[Block]) -> Vec<String> {
+    let mut groups: BTreeMap<&Keep, Vec<&Block>> = BTreeMap::new();
+    for block in blocks {
+        if let Status::Kept(keep) = &block.status {
+            groups.entry(keep).or_default().push(block);
+        }
+    }
+    let size = |blocks: &[&Block]| blocks.iter().map(|block| instances(block)).sum::<usize>();
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|(_, blocks)| Reverse(size(blocks)));
+    let describe = |(keep, blocks): (&Keep, Vec<&Block>)| {
+        let mut named: Vec<_> = blocks.iter().take(NAMED).map(|it| it.address.clone()).collect();
+        named.extend((blocks.len() > NAMED).then(|| format!("and {} more", blocks.len() - NAMED)));
+        format!(
+            "  {} because {}\n      {}\n      Way forward: {}",
+            size(&blocks),
+            printable(&keep.cause),
+            printable(&named.join(", ")),
+            printable(&keep.way_forward)
+        )
+    };
+    groups.into_iter().map(describe).collect()
+}
+
+fn shortened(mut lines: Vec<String>, noun: &str) -> Vec<String> {
+    if lines.len() > LISTED + 1 {
+        let rest = counted(lines.len() - LISTED, &format!("more {noun}"));
+        lines.truncate(LISTED);
+        lines.push(format!("  and {rest}, in the README"));
+    }
+    lines
+}

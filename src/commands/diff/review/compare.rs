@@ -1,0 +1,234 @@
+//! Compares two snapshots object by object, and picks out what is dangerous.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::order::Order;
+use super::rbac;
+use super::snapshot::{Item, Key, Snapshot};
+use crate::base::words::counted;
+use crate::convert::kubernetes::change::{FieldChange, Side, compare};
+use crate::project::RELEASE;
+
+/// Its JSON form is a contract.
+#[derive(Debug, Serialize)]
+pub struct Review {
+    format_version: u32,
+    pub base: String,
+    pub dangerous: Vec<Danger>,
+    /// The titles of the workloads whose pods are replaced.
+    pub restarts: Vec<String>,
+    pub changes: Vec<Change>,
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    pub order: Option<Order>,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Danger {
+    pub risk: Risk,
+    /// An object's title, or a value's key.
+    pub subject: String,
+    pub detail: String,
+}
+
+/// The gravest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Risk {
+    Deletion,
+    ImmutableField,
+    ApplicationChange,
+    WiderRbac,
+    RequiredValue,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    Removed,
+    Changed,
+    Added,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Change {
+    pub action: Action,
+    /// Such as `Deployment web/api [prod]`.
+    #[serde(rename = "object")]
+    pub title: String,
+    pub group: String,
+    pub kind: String,
+    pub namespace: Option<String>,
+    pub name: String,
+    pub environment: Option<String>,
+    pub address: Option<String>,
+    pub before: Option<Place>,
+    pub after: Option<Place>,
+    pub fields: Vec<FieldChange>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Place {
+    pub application: String,
+    pub wave: i64,
+}
+
+impl Review {
+    pub fn between(base: &str, old: &Snapshot, new: &Snapshot) -> Self {
+        let (mut changes, mut dangerous) = (Vec::new(), Vec::new());
+        for key in old.items.keys().chain(new.items.keys()).collect::<BTreeSet<_>>() {
+            let (before, after) = (old.items.get(key), new.items.get(key));
+            let Some(mut change) = Change::between(key, before, after) else { continue };
+            let is_confidential = |side: &Side| matches!(side, Side::Shown(it) if new.confidential.is_in(it.as_str().unwrap_or(&it.to_string())));
+            let confidential = change
+                .fields
+                .iter_mut()
+                .filter(|it| is_confidential(&it.before) || is_confidential(&it.after));
+            confidential.for_each(FieldChange::hide);
+            let is_kept = change.address.as_ref().is_some_and(|it| new.kept.contains(it));
+            let body = |item: Option<&'_ Item>| item.map_or(Json::Null, |item| item.body.clone());
+            let widening = || rbac::widening(&body(before), &body(after));
+            let widening = change.group.starts_with("rbac.").then(widening).flatten();
+            let risks = change.risks(is_kept).chain(widening.map(|it| (Risk::WiderRbac, it)));
+            let subject = || change.title.clone();
+            dangerous.extend(risks.map(|(risk, detail)| Danger {
+                risk,
+                subject: subject(),
+                detail,
+            }));
+            changes.push(change);
+        }
+        for (key, source) in new.required.iter().filter(|(key, _)| !old.required.contains_key(*key))
+        {
+            let detail = format!("nothing syncs until it has a value; it stands for {source}");
+            dangerous.push(Danger { risk: Risk::RequiredValue, subject: key.clone(), detail });
+        }
+        changes.sort_by_key(|change| change.action);
+        dangerous.sort();
+        let restarts = changes.iter().filter(|change| change.restarts());
+        let notes: BTreeSet<_> = old.notes.iter().chain(&new.notes).cloned().collect();
+        Self {
+            format_version: 1,
+            base: base.to_owned(),
+            dangerous,
+            restarts: restarts.map(|change| change.title.clone()).collect(),
+            order: Order::if_changed(old, new, &changes),
+            changes,
+            notes: notes.into_iter().collect(),
+        }
+    }
+
+    pub fn with_action(&self, action: Action) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(move |change| change.action == action)
+    }
+
+    /// "1 added, 2 changed, 0 removed; 1 workload will restart."
+    pub fn tally(&self) -> String {
+        if self.changes.is_empty() && self.dangerous.is_empty() {
+            return "No object changes.".to_owned();
+        }
+        let [added, changed, removed] = [Action::Added, Action::Changed, Action::Removed]
+            .map(|it| self.with_action(it).count());
+        let restarts = match self.restarts.len() {
+            0 => String::new(),
+            count => format!("; {} will restart", counted(count, "workload")),
+        };
+        format!("{added} added, {changed} changed, {removed} removed{restarts}.")
+    }
+}
+
+impl Risk {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Deletion => "Deletion",
+            Self::ImmutableField => "Immutable field",
+            Self::ApplicationChange => "Change of Application",
+            Self::WiderRbac => "Wider RBAC",
+            Self::RequiredValue => "New required value",
+        }
+    }
+}
+
+impl Key {
+    pub fn title(&self) -> String {
+        let places = self.environment.iter().chain(&self.cluster).map(|it| format!(" [{it}]"));
+        std::iter::once(self.identity.to_string()).chain(places).collect()
+    }
+}
+
+impl Change {
+    fn between(key: &Key, before: Option<&Item>, after: Option<&Item>) -> Option<Self> {
+        let (action, fields) = match (before, after) {
+            (Some(before), Some(after)) => (Action::Changed, compare(&before.body, &after.body)),
+            (Some(_), None) => (Action::Removed, Vec::new()),
+            (None, _) => (Action::Added, Vec::new()),
+        };
+        let place = |item: &Item| Place { application: item.application.clone(), wave: item.wave };
+        let address = after.or(before)?.block.clone();
+        let (before, after, identity) = (before.map(place), after.map(place), &key.identity);
+        (before != after || !fields.is_empty()).then(|| Self {
+            action,
+            title: key.title(),
+            group: identity.kind.group.clone(),
+            kind: identity.kind.kind.clone(),
+            namespace: Some(identity.namespace.clone()).filter(|it| !it.is_empty()),
+            name: identity.name.clone(),
+            environment: key.environment.clone(),
+            address,
+            before,
+            after,
+            fields,
+        })
+    }
+
+    fn restarts(&self) -> bool {
+        self.fields.iter().any(|field| field.restarts_pods)
+    }
+
+    /// Lines about the object as a whole.
+    pub fn remarks(&self) -> Vec<String> {
+        let Some((before, after)) = self.before.as_ref().zip(self.after.as_ref()) else {
+            return Vec::new();
+        };
+        let moved = if before.application == after.application {
+            (before.wave != after.wave)
+                .then(|| format!("moves from wave {} to {}", before.wave, after.wave))
+        } else {
+            Some(format!("moves from Application {} to {}", before.application, after.application))
+        };
+        let is_upgraded = self.kind == RELEASE && !self.fields.is_empty();
+        let upgrade = is_upgraded.then(|| "its pods may restart".to_owned());
+        moved.into_iter().chain(upgrade).collect()
+    }
+
+    fn risks(&self, is_kept: bool) -> impl Iterator<Item = (Risk, String)> {
+        let loss = match (self.group.as_str(), self.kind.as_str()) {
+            ("apiextensions.k8s.io", "CustomResourceDefinition") => {
+                Some("every object of its kind")
+            }
+            ("", "Namespace") => Some("everything in it"),
+            ("", "PersistentVolumeClaim" | "PersistentVolume") => Some("the data on its volume"),
+            _ => None,
+        };
+        let whole = match (&self.before, &self.after) {
+            (Some(_), None) if is_kept => Some((
+                Risk::ApplicationChange,
+                "it goes back to Terraform, and its Application could prune it".to_owned(),
+            )),
+            (Some(_), None) => loss.map(|it| (Risk::Deletion, format!("pruning it deletes {it}"))),
+            (Some(Place { application: old, .. }), Some(Place { application: new, .. })) => {
+                let detail = format!("it moves from {old} to {new}, and {old} could prune it");
+                (old != new).then_some((Risk::ApplicationChange, detail))
+            }
+            (None, _) => None,
+        };
+        let immutable = self.fields.iter().find(|field| field.immutable).map(|field| {
+            let detail = format!("{} cannot be updated, so the sync will fail", field.path);
+            (Risk::ImmutableField, detail)
+        });
+        whole.into_iter().chain(immutable)
+    }
+}

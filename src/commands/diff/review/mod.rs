@@ -1,0 +1,16 @@
+//! What changes in the cluster between two revisions, for a reviewer.
+
+mod charts;
+mod compare;
+mod fields;
+mod markdown;
+mod order;
+mod rbac;
+mod required;
+mod snapshot;
+mod text;
+
+pub use charts::compared_charts;
+pub use compare::Review;
+pub use snapshot::Snapshot;
+pub use text::coloured;

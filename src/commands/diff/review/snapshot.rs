@@ -1,0 +1,152 @@
+//! What one revision would put in the cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value as Json, json};
+
+use crate::convert::Conversion;
+use crate::convert::plan::{Cluster, Member, Payload, Status};
+use crate::convert::providers::release::{Chart, Release};
+use crate::project::helm::{Confidential, Identity};
+use crate::project::{RELEASE, hash};
+use crate::terraform::eval::Guard;
+use crate::terraform::value::{Data, Value};
+
+#[derive(Default)]
+pub struct Snapshot {
+    pub items: BTreeMap<Key, Item>,
+    /// The wave of each Application.
+    pub applications: BTreeMap<String, i64>,
+    /// The source of each value that must be supplied, by its key.
+    pub required: BTreeMap<String, String>,
+    /// The addresses of the blocks that stay in Terraform.
+    pub kept: BTreeSet<String>,
+    /// What could not be looked into.
+    pub notes: Vec<String>,
+    /// Values that the user gave, which must not be shown.
+    pub confidential: Confidential,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub identity: Identity,
+    /// Unless it is Argo CD's own.
+    pub cluster: Option<String>,
+    pub environment: Option<String>,
+}
+
+/// An object, or a release in the shape of one.
+#[derive(Debug, Clone)]
+pub struct Item {
+    pub body: Json,
+    pub application: String,
+    /// An object's within its Application; a release's among the Applications.
+    pub wave: i64,
+    /// The address of its block.
+    pub block: Option<String>,
+}
+
+impl Snapshot {
+    pub fn of(Conversion { plan, rendered, .. }: &Conversion) -> Self {
+        let mut snapshot = Self::default();
+        for block in &plan.blocks {
+            if matches!(block.status, Status::Kept(_)) {
+                snapshot.kept.insert(block.address.clone());
+            }
+            let cluster = match &block.cluster {
+                Cluster::Own => None,
+                Cluster::Other { destination, .. } => Some(destination.clone()),
+            };
+            for member in &block.instances {
+                let application = plan.application_title(member);
+                let wave = plan.applications[member.placement.application].wave;
+                snapshot.applications.insert(application.clone(), wave);
+                let (wave, block) = (member.placement.wave, Some(block.address.clone()));
+                let item = Item { body: body(member), application, wave, block };
+                let environment = plan.environments[member.environment].name.clone();
+                snapshot.add(item, cluster.clone(), environment);
+            }
+        }
+        let required = rendered.values.iter().filter(|value| value.required);
+        snapshot.required = required.map(|it| (it.key.clone(), it.source.describe())).collect();
+        snapshot
+    }
+
+    pub(super) fn add(&mut self, item: Item, cluster: Option<String>, environment: Option<String>) {
+        let mut key = Key { identity: Identity::of(&item.body), cluster, environment };
+        // Names that are not known can print alike.
+        if self.items.contains_key(&key) {
+            let origin = item.block.as_ref().unwrap_or(&item.application);
+            key.identity.name.extend([" (", origin, ")"]);
+        }
+        self.items.insert(key, item);
+    }
+}
+
+fn body(member: &Member) -> Json {
+    let mut body = match &member.payload {
+        Payload::Object(object) => shown(&object.body),
+        Payload::Release(release) => release_body(release),
+    };
+    let conditions = member.guards.iter().map(|guard| match guard {
+        Guard::If(condition) => format!("if {condition}"),
+        Guard::Range(over) => format!("for each of {}", over.collection),
+    });
+    body["(exists)"] = conditions.collect();
+    body
+}
+
+fn release_body(release: &Release) -> Json {
+    let parameters = release.values.parameters.iter().map(|it| (&it.name, shown(&it.value)));
+    let mut body = json!({
+        "kind": RELEASE,
+        "metadata": { "name": shown(&release.name), "namespace": shown(&release.namespace) },
+        "create_namespace": shown(&release.create_namespace),
+        "skip_crds": shown(&release.skip_crds),
+        "values": with_nulls_shown(shown(&release.values.merged())),
+        "set": parameters.collect::<Json>(),
+    });
+    match &release.chart {
+        Chart::Remote { repository, name, version } => {
+            body["repository"] = shown(repository);
+            body["chart"] = shown(name);
+            body["version"] = shown(version);
+        }
+        Chart::Local(chart) => {
+            body["chart"] = chart.name.as_str().into();
+            // A chart's own files may hold a Secret, so their text is not shown.
+            let digest = |bytes| format!("content {}", &hash(bytes)[..8]);
+            body["files"] = chart.files.iter().map(|(path, it)| (path, digest(it))).collect();
+        }
+    }
+    body
+}
+
+/// In a release's values a null is not an absence: it removes the chart's default.
+pub(super) fn with_nulls_shown(values: Json) -> Json {
+    match values {
+        Json::Null => "(null)".into(),
+        Json::Object(entries) => {
+            entries.into_iter().map(|(key, part)| (key, with_nulls_shown(part))).collect()
+        }
+        other => other,
+    }
+}
+
+/// With each unknown as its expression, and nothing of a secret.
+fn shown(value: &Value) -> Json {
+    match value.data() {
+        Data::Unknown(_) => format!("(known later: {value})").into(),
+        _ if value.is_sensitive() => value.to_string().into(),
+        Data::Sequence(sequence) => sequence.items.iter().map(shown).collect(),
+        Data::Mapping(mapping) => {
+            mapping.entries.iter().map(|(key, part)| (&**key, shown(part))).collect()
+        }
+        // JSON would round it, and hide a change in the last digits.
+        Data::Number(number) if number.to_i64().is_none() => match value.to_json() {
+            Some(near) if Value::from(&near) == *value => near,
+            _ => number.to_string().into(),
+        },
+        _ => value.to_json().unwrap_or_default(),
+    }
+}

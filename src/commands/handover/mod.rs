@@ -1,0 +1,187 @@
+//! `tf2argo handover`.
+
+mod preview;
+mod rewrite;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{ArgMatches, Args};
+
+use super::flags::ProjectFlags;
+use super::report::{Format, Report};
+use super::{Exit, console, progress};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::words::counted;
+use crate::commands::handover::rewrite::{AUTOMATED, Options, Transaction};
+use crate::convert::Conversion;
+use crate::convert::plan::{Block, Status};
+use crate::project::{Changes, Project, Wishes};
+
+const EXAMPLES: &str = "\
+Examples:
+  tf2argo handover -o gitops                            Show the change to the Terraform
+  tf2argo handover -o gitops --bootstrap-only --write   Add only the held root Application
+  tf2argo handover -o gitops --write";
+
+/// Rewrite the Terraform so that it forgets what moved and starts the root Application
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
+pub struct Arguments {
+    /// The Terraform root [default: the recorded one]
+    dir: Option<PathBuf>,
+    #[command(flatten)]
+    project: ProjectFlags,
+    /// Make the change, all or nothing, instead of showing it
+    #[arg(long)]
+    write: bool,
+    /// Add only the bootstrap, and leave every resource with Terraform
+    #[arg(long)]
+    bootstrap_only: bool,
+    /// Give Argo CD's own release the health check that makes waves wait. Argo CD may restart
+    #[arg(long)]
+    health_check: bool,
+    /// Only print the `terraform state rm` commands that do the work of the `removed` blocks
+    #[arg(long, conflicts_with_all = ["write", "bootstrap_only", "health_check"])]
+    state_rm: bool,
+}
+
+pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
+    let Arguments { dir, project, write, bootstrap_only, health_check, state_rm } = arguments;
+    let mut project = Project::open(Wishes { source: dir, ..project.wishes(matches)? })?;
+    let before = progress::during("Converting", || project.convert());
+    if has_errors(&project, &before, &before.diagnostics, false) {
+        return Ok(Exit::Found);
+    }
+    if has_errors(&project, &before, unreadiness(&project, &before)?.as_slice(), true) {
+        return Ok(Exit::Found);
+    }
+    if state_rm {
+        console::out_exactly(&state_rm_commands(&project, &before));
+        return Ok(Exit::Done);
+    }
+    let rewrite = rewrite::rewrite(&project, &before, Options { bootstrap_only, health_check });
+    if has_errors(&project, &before, &rewrite.diagnostics, true) {
+        return Ok(Exit::Found);
+    }
+    let leaving = moved(&before).filter(|_| !bootstrap_only).count();
+    let mut settled = BTreeMap::new();
+    if leaving > 0 {
+        settled.extend(
+            project
+                .lock
+                .hand_over(&before, &project.settings)
+                .into_iter()
+                .map(|(path, new)| (path, Some(new))),
+        );
+        project.settings.carried = project.lock.carried.clone();
+    }
+    let after = Transaction::rehearse(&project, &rewrite);
+    if has_errors(&project, &after, &after.diagnostics, false) {
+        console::err("Those errors would be in the rewritten Terraform, so nothing was changed.\n");
+        return Ok(Exit::Found);
+    }
+    let transaction = Transaction::new(&project, &rewrite, &after, settled)?;
+    if transaction.is_empty() {
+        console::out("There is nothing to change.\n");
+    } else if write {
+        transaction.commit()?;
+        console::out(&summary(&project, &before, &rewrite, leaving, health_check));
+    } else {
+        console::out(&preview::of(&project, &before, &rewrite));
+        console::err(
+            "Nothing was written; `--write` makes this change. *** hides what may be a secret.\n",
+        );
+    }
+    Ok(Exit::Done)
+}
+
+fn moved(conversion: &Conversion) -> impl Iterator<Item = &Block> {
+    conversion.plan.blocks.iter().filter(|block| block.status == Status::Converted)
+}
+
+/// Prints the errors, and the warnings if asked to.
+fn has_errors(
+    project: &Project,
+    conversion: &Conversion,
+    found: &[Diagnostic],
+    warns: bool,
+) -> bool {
+    let mut report = Report::of(project, conversion);
+    report.diagnostics.clear();
+    found.iter().filter(|it| warns || it.is_error()).for_each(|it| report.add(it.clone()));
+    report.print(Format::Text);
+    report.has_errors()
+}
+
+/// Why Argo CD could not take over from the output folder as it is.
+fn unreadiness(project: &Project, conversion: &Conversion) -> Result<Option<Diagnostic>> {
+    let out = console::shown_as_word(&project.out);
+    let error = if Changes::find(project, conversion)?.any_matters() {
+        Diagnostic::error(
+            Code::Stale,
+            format!("{out} is out of date, so Argo CD would build something else"),
+        )
+        .hint(format!("run `tf2argo convert -o {out}`, and review and commit the result"))
+    } else if conversion.diagnostics.iter().any(|it| it.code == Code::NoRepository) {
+        Diagnostic::error(Code::NoRepository, "the Applications hold a placeholder URL")
+            .hint(format!("run `tf2argo convert -o {out} --repo-url URL`"))
+    } else if moved(conversion).next().is_none() && project.lock.handed_over.is_empty() {
+        Diagnostic::error(
+            Code::Handover,
+            "every resource is kept, so there is nothing to hand over",
+        )
+        .hint(format!("{out}/README.md says why"))
+    } else {
+        return Ok(None);
+    };
+    Ok(Some(error))
+}
+
+fn state_rm_commands(project: &Project, conversion: &Conversion) -> String {
+    let instances = moved(conversion).flat_map(|block| &block.addresses);
+    let all: BTreeSet<&String> = instances.chain(&project.lock.carried.instances).collect();
+    all.into_iter()
+        .map(|it| ["terraform state rm '", &it.replace('\'', r"'\''"), "'\n"].concat())
+        .collect()
+}
+
+fn summary(
+    project: &Project,
+    before: &Conversion,
+    rewrite: &rewrite::Rewrite,
+    leaving: usize,
+    has_health_check: bool,
+) -> String {
+    let (files, source) = (counted(rewrite.files.len(), "file"), console::shown(&project.source));
+    let out = console::shown_as_word(&project.out);
+    let mut lines = vec![format!("Changed {files} in {source}.")];
+    lines.extend(
+        rewrite.copies.iter().map(|(to, from)| format!("{to} is a private copy of {from}.")),
+    );
+    if leaving > 0 {
+        let blocks = counted(leaving, "resource block");
+        lines.push(format!(
+            "Terraform will forget {blocks}. Their files in {out} are now yours to edit."
+        ));
+    }
+    lines.push("\nNext, commit and push both folders. Then, in each environment:".to_owned());
+    lines.push(format!(
+        "  1. terraform init, and apply with {AUTOMATED} = false. The plan must destroy nothing."
+    ));
+    if leaving == 0 {
+        lines.push(format!("  2. tf2argo adopt -o {out} --dry-run"));
+    } else {
+        lines.push(format!("  2. tf2argo adopt -o {out}"));
+        lines.push(format!("  3. Set {AUTOMATED} = true, and apply again."));
+    }
+    if !has_health_check && before.plan.blocks.iter().any(|block| block.installs_argocd) {
+        lines.push(
+            "\n`--health-check` gives Argo CD's release the check that makes waves wait."
+                .to_owned(),
+        );
+    }
+    lines.join("\n") + "\n"
+}

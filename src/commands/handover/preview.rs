@@ -1,0 +1,146 @@
+//! The change to the Terraform as a diff that shows no secret.
+//!
+//! A literal anywhere can flow into a Secret, so there are no lines of context. In the changed
+//! lines literals are masked wherever a block speaks of secrets or passes values on.
+
+use std::collections::BTreeSet;
+use std::fmt::Write as _;
+use std::ops::Range;
+use std::rc::Rc;
+use std::time::Duration;
+
+use similar::TextDiff;
+
+use crate::base::diagnostic::{Code, Exposure, FileId, SourceFile, Span};
+use crate::base::files::path;
+use crate::commands::console;
+use crate::commands::diff::review::coloured;
+use crate::commands::handover::rewrite::{Rewrite, Rewritten};
+use crate::commands::report::Quoter;
+use crate::convert::Conversion;
+use crate::project::Project;
+use crate::terraform::syntax::parse_body;
+
+pub fn of(project: &Project, conversion: &Conversion, rewrite: &Rewrite) -> String {
+    let shown = |name: &str| console::shown(&path::join(&project.source, name));
+    let mut text = String::new();
+    for (to, from) in &rewrite.copies {
+        let _ = writeln!(text, "Copy {} to {}", shown(from), shown(to));
+    }
+    let carriers = conversion.plan.blocks.iter().filter(|block| {
+        block.templates.iter().any(|member| member.payload.content().holds_secret())
+    });
+    let carriers = carriers.map(|block| block.name.to_string()).collect();
+    for (name, Rewritten { origin, old, new }) in
+        rewrite.files.iter().filter(|(_, it)| it.old != it.new)
+    {
+        let title = |side: &str, name: &str, exists: bool| {
+            if exists { format!("{side}/{}", shown(name)) } else { "/dev/null".to_owned() }
+        };
+        let _ = writeln!(
+            text,
+            "--- {}\n+++ {}",
+            title("a", origin, old.is_some()),
+            title("b", name, new.is_some())
+        );
+        let is_new = old.is_none();
+        let [mut old, mut new] =
+            [old, new].map(|it| Side::new(conversion, name, it.as_deref(), &carriers));
+        let (old_text, new_text) = (Rc::clone(&old.file.text), Rc::clone(&new.file.text));
+        let diff = TextDiff::configure()
+            .timeout(Duration::from_secs(2))
+            .diff_lines(&*old_text, &*new_text);
+        for hunk in diff.grouped_ops(0) {
+            let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
+            let (gone, added) = (
+                first.old_range().start..last.old_range().end,
+                first.new_range().start..last.new_range().end,
+            );
+            let place = |lines: &Range<usize>| {
+                format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
+            };
+            line(&mut text, &format!("@@ -{} +{} @@", place(&gone), place(&added)));
+            for at in gone {
+                line(&mut text, &format!("-{}", old.masked(at)));
+            }
+            for at in added {
+                // No secret is ever written to a new file.
+                let shown = if is_new { new.plain(at).to_owned() } else { new.masked(at) };
+                line(&mut text, &format!("+{shown}"));
+            }
+        }
+    }
+    text
+}
+
+fn line(text: &mut String, line: &str) {
+    let _ = writeln!(text, "{}", coloured(line));
+}
+
+/// A file before or after the change.
+struct Side<'a> {
+    id: FileId,
+    file: Rc<SourceFile>,
+    lines: Vec<Range<usize>>,
+    /// Each block with what stands above it, and whether to mask it whatever it says.
+    blocks: Vec<(Range<usize>, bool)>,
+    quoter: Quoter<'a>,
+}
+
+impl<'a> Side<'a> {
+    fn new(
+        conversion: &'a Conversion,
+        name: &str,
+        bytes: Option<&[u8]>,
+        carriers: &BTreeSet<String>,
+    ) -> Self {
+        let text = String::from_utf8_lossy(bytes.unwrap_or_default());
+        let id = conversion.sources.add(name, (*text).into(), Exposure::Quotable);
+        let mut start = 0;
+        let blocks = parse_body(id, &text).0.blocks.into_iter().map(|block| {
+            let passes_on = matches!(&*block.kind, "locals" | "module" | "provider")
+                || (&*block.kind == "output" && name.contains('/'));
+            let end = block.span.range().end;
+            let end = text[end..].find('\n').map_or(text.len(), |at| end + at + 1);
+            (
+                std::mem::replace(&mut start, end)..end,
+                passes_on || carriers.contains(&block.labels.join(".")),
+            )
+        });
+        let blocks = blocks.collect();
+        let mut start = 0;
+        let lines = similar::DiffableStr::tokenize_lines(&*text).into_iter().map(|line| {
+            start += line.len();
+            start - line.len()..start
+        });
+        Self {
+            id,
+            file: conversion.sources.file(id),
+            lines: lines.collect(),
+            blocks,
+            quoter: Quoter::new(&conversion.sources, &[]),
+        }
+    }
+
+    fn plain(&self, line: usize) -> &str {
+        self.file.text[self.lines[line].clone()].trim_end()
+    }
+
+    fn masked(&mut self, line: usize) -> String {
+        let range = self.lines[line].clone();
+        if self.plain(line).is_empty() {
+            return String::new();
+        }
+        let block =
+            self.blocks.get(self.blocks.partition_point(|(block, _)| block.end <= range.start));
+        let (start, is_delicate) =
+            block.map_or((0, true), |(block, is_delicate)| (block.start, *is_delicate));
+        let before = &self.file.text[start..range.start];
+        let is_in_comment = before.rsplit_once("/*").is_some_and(|(outer, inner)| {
+            !inner.contains("*/") && outer.chars().last().is_none_or(char::is_whitespace)
+        });
+        let code = if is_delicate { Code::PossibleSecret } else { Code::Handover };
+        let excerpt = self.quoter.excerpt(Span::new(self.id, range), code);
+        excerpt.filter(|_| !is_in_comment).map_or("***".to_owned(), |excerpt| excerpt.text)
+    }
+}

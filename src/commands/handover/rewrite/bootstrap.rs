@@ -1,0 +1,104 @@
+//! `helm_release.tf2argo`, which installs the root Application and passes it Terraform's values.
+//!
+//! Its file is the user's once written. A later run only adds to the tables in it.
+
+use std::collections::BTreeMap;
+
+use super::table::{Table, arguments};
+use super::text::{Edit, edited, literal};
+use super::{Context, Rewrite, environments, refusal};
+use crate::base::diagnostic::{Diagnostic, Exposure};
+use crate::convert::emit::{ChartValue, ValueSource};
+use crate::terraform::syntax::parse_body;
+
+const FILE: &str = "tf2argo.tf";
+/// The variable that lets Argo CD sync by itself.
+pub const AUTOMATED: &str = "tf2argo_automated";
+const TEMPLATE: &str = include_str!("../../../../templates/bootstrap.tf");
+
+pub struct Release<'r> {
+    pub values: &'r [ChartValue],
+    pub inputs: BTreeMap<String, String>,
+    /// The helm provider's alias, if it has one.
+    pub provider: Option<String>,
+    pub namespace: &'r str,
+}
+
+impl Release<'_> {
+    pub fn write(&self, context: &Context<'_>, rewrite: &mut Rewrite) -> Result<(), Diagnostic> {
+        let existing = context.plan.root.resources.values().find(|it| it.name.is_bootstrap());
+        let path = existing.map_or(FILE.to_owned(), |it| context.sources.place(it.header).0);
+        let mut text = rewrite.text(context.files, &path)?.unwrap_or_default();
+        if existing.is_none() {
+            text = if text.is_empty() { text } else { text + "\n" } + &self.first_text(context);
+        }
+        let (mut variables, mut inputs) = (Table::default(), Table::default());
+        for value in self.values.iter().filter(|value| value.enters_at_root) {
+            match &value.source {
+                ValueSource::Variable(name) if value.secret => {
+                    variables.set(name, format!("sensitive(var.{name})"))
+                }
+                ValueSource::Variable(name) => variables.set(name, format!("var.{name}")),
+                ValueSource::Input(_) => {}
+            }
+        }
+        self.inputs.iter().for_each(|(key, expression)| inputs.set(key, expression.clone()));
+        // With nothing new to hand over, the conditions are the user's to keep as they are.
+        let conditions = if existing.is_some() && context.plan.applications.is_empty() {
+            Table::default()
+        } else {
+            environments::conditions(context, self.values)?
+        };
+
+        let file = context.sources.add(&path, text.as_str().into(), Exposure::Quotable);
+        let (body, mut edits) = (parse_body(file, &text).0, Vec::new());
+        let tables = [
+            ("tf2argo_environments", conditions),
+            ("tf2argo_variables", variables),
+            ("tf2argo_inputs", inputs),
+        ];
+        for (name, newer) in tables.into_iter().filter(|(_, table)| *table != Table::default()) {
+            let local = body.blocks_of("locals").find_map(|block| block.body.attribute(name));
+            let found = local.and_then(|it| Some((it.value.span, Table::read(&text, &it.value)?)));
+            let (span, old) = found.ok_or_else(|| {
+                refusal(format!("`{path}` has no local `{name}` that is written as an object"))
+                    .hint("restore it from git, beside helm_release.tf2argo")
+            })?;
+            let mut new = old.clone();
+            new.update(newer);
+            edits.extend((new != old).then(|| Edit::new(span.range(), new.text(1))));
+        }
+        rewrite.set(context.files, &path, edited(&text, 0..text.len(), edits));
+        Ok(())
+    }
+
+    fn first_text(&self, context: &Context<'_>) -> String {
+        let provider =
+            self.provider.iter().map(|alias| ("provider".to_owned(), format!("helm.{alias}")));
+        let own = [
+            ("name", "\"tf2argo\"".to_owned()),
+            ("namespace", literal(&self.namespace.into())),
+            ("chart", "local.tf2argo_chart".to_owned()),
+        ];
+        let own: Vec<_> =
+            provider.chain(own.map(|(name, value)| (name.to_owned(), value))).collect();
+        let installers =
+            context.plan.blocks.iter().filter(|block| block.installs_argocd).map(|block| {
+                block
+                    .module
+                    .first()
+                    .map_or_else(|| block.address.clone(), |call| format!("module.{call}"))
+            });
+        let installers = Vec::from_iter(installers.collect::<std::collections::BTreeSet<_>>());
+        let depends_on = match installers.join(", ") {
+            list if list.is_empty() => list,
+            list => format!("  depends_on = [{list}]\n\n"),
+        };
+        let chart = literal(&format!("/{}/bootstrap", context.out).into());
+        let chart = chart.replacen('"', "\"${path.root}", 1);
+        TEMPLATE
+            .replace("@ARGUMENTS@\n", &arguments(&own, 1))
+            .replace("@DEPENDS_ON@\n", &depends_on)
+            .replace("@CHART@", &chart)
+    }
+}

@@ -1,0 +1,184 @@
+//! Rewrites the Terraform so that it forgets what moved and starts the root Application.
+
+mod additions;
+mod arguments;
+mod bootstrap;
+mod environments;
+mod health;
+mod inputs;
+mod mend;
+mod modules;
+mod probe;
+mod projection;
+mod provider;
+mod repoint;
+mod strip;
+mod table;
+mod text;
+mod transaction;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write as _;
+
+pub use bootstrap::AUTOMATED;
+pub use transaction::Transaction;
+
+use crate::base::diagnostic::{Code, Diagnostic, Sources};
+use crate::base::files::Files;
+use crate::convert::Conversion;
+use crate::convert::plan::{Block, Plan, Status};
+use crate::convert::providers::Family;
+use crate::project::Project;
+use crate::project::git::Withholding;
+use crate::terraform::config::{ResourceName, TERRAGRUNT_FILE};
+use crate::terraform::eval::{Outline, SiteId};
+
+const REMOVED_FILE: &str = "tf2argo_removed.tf";
+
+#[derive(Debug, Clone, Copy)]
+pub struct Options {
+    /// Add the bootstrap, and leave every resource with Terraform.
+    pub bootstrap_only: bool,
+    /// Give Argo CD's own release the health check of `argocd-cm.patch.yaml`.
+    pub health_check: bool,
+}
+
+/// The change to the Terraform. Its paths start at the root.
+#[derive(Debug, Default)]
+pub struct Rewrite {
+    pub files: BTreeMap<String, Rewritten>,
+    /// From the folder of each private copy to the module's own.
+    pub copies: BTreeMap<String, String>,
+    /// After an error the rest must not be used.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Debug)]
+pub struct Rewritten {
+    /// The file that it is made from, which for a private copy is another.
+    pub origin: String,
+    /// What that file holds, if it exists.
+    pub old: Option<Vec<u8>>,
+    pub new: Option<Vec<u8>>,
+}
+
+/// What every step of the rewrite reads.
+struct Context<'a> {
+    files: &'a dyn Files,
+    sources: &'a Sources,
+    plan: &'a Plan,
+    outline: &'a Outline<'a>,
+    probe: probe::Probe<'a>,
+    options: Options,
+    /// The way from the Terraform root to the output folder.
+    out: String,
+}
+
+impl Context<'_> {
+    /// The block at a site, if it is converted.
+    fn moved(&self, site: SiteId, name: &ResourceName) -> Option<&Block> {
+        let block = &self.plan.blocks[self.outline.find(site, name)?.index()];
+        (block.status == Status::Converted).then_some(block)
+    }
+
+    /// The blocks that this run takes out of Terraform.
+    fn leaving(&self) -> impl Iterator<Item = &Block> {
+        let blocks = self.plan.blocks.iter().filter(|_| !self.options.bootstrap_only);
+        blocks.filter(|block| block.status == Status::Converted)
+    }
+}
+
+fn refusal(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(Code::Handover, message)
+}
+
+fn keep_hint(address: &str) -> String {
+    format!("change that, or leave it in Terraform with `tf2argo convert --keep {address}`")
+}
+
+/// `conversion` is the project's, and has no error.
+pub fn rewrite(project: &Project, conversion: &Conversion, options: Options) -> Rewrite {
+    let mut rewrite = Rewrite::default();
+    if let Err(error) = fill(&mut rewrite, project, conversion, options) {
+        rewrite.diagnostics.push(error);
+    }
+    rewrite.files.retain(|path, file| file.old != file.new || *path != file.origin);
+    // A module that is called twice shows its faults twice.
+    let mut seen = BTreeSet::new();
+    rewrite.diagnostics.retain(|it| seen.insert((it.span, it.message.clone())));
+    rewrite
+}
+
+fn fill(
+    rewrite: &mut Rewrite,
+    project: &Project,
+    conversion: &Conversion,
+    options: Options,
+) -> Result<(), Diagnostic> {
+    let (disk, Conversion { plan, sources, rendered, .. }) = (project.files(), conversion);
+    let files = &Withholding::new(&disk);
+    if files.kind(TERRAGRUNT_FILE).is_ok_and(|kind| kind.is_some()) {
+        return Err(refusal("a Terragrunt unit cannot be rewritten, since units share their code")
+            .hint("`tf2argo handover --state-rm` lists what Terraform must forget; the migration guide has the steps"));
+    }
+    let handed = &project.lock.carried;
+    let names = plan.environments.iter().filter_map(|environment| environment.name.as_ref());
+    if !handed.is_empty() && !names.eq(&handed.environments) {
+        return Err(refusal("the environments are not those of the earlier handover").hint(
+            "restore them in tf2argo.toml; the handed-over charts have no values for others",
+        ));
+    }
+    let outline = &Outline::new(&plan.root, &|name| Family::of(name).is_some())?;
+    let bindings = probe::Bindings::of(plan);
+    let probe = probe::Probe::new(files, sources, plan, &bindings);
+    let out = crate::base::files::path::relative(&project.source, &project.out);
+    let context = Context { files, sources, plan, outline, probe, options, out };
+
+    let mut additions = additions::Additions::default();
+    let inputs = inputs::expressions(&context, &rendered.values, &mut additions)?;
+    let provider = provider::choose(&context, &mut additions)?;
+    if options.health_check {
+        health::add(&context, &mut additions)?;
+        rewrite.set(files, health::FILE, health::values());
+    }
+    modules::rewrite(&context, &additions, rewrite)?;
+    let namespace = &project.settings.argocd_namespace;
+    let release = bootstrap::Release { values: &rendered.values, inputs, provider, namespace };
+    release.write(&context, rewrite)?;
+    let mut removed = String::new();
+    for Block { address, .. } in context.leaving() {
+        let _ = write!(
+            removed,
+            "\nremoved {{\n  from = {address}\n\n  lifecycle {{\n    destroy = false\n  }}\n}}\n"
+        );
+    }
+    if !removed.is_empty() {
+        let heading = "# Argo CD runs these now. Keep each block until every environment has applied it:\n\
+                       # without it Terraform destroys the live object.\n";
+        let text = rewrite.text(files, REMOVED_FILE)?;
+        rewrite.set(files, REMOVED_FILE, text.unwrap_or_else(|| heading.into()) + &removed);
+    }
+    Ok(())
+}
+
+impl Rewrite {
+    /// A file's text as it will be.
+    fn text(&self, files: &dyn Files, path: &str) -> Result<Option<String>, Diagnostic> {
+        let bytes = match self.files.get(path) {
+            Some(file) => file.new.clone(),
+            None if files.kind(path).map_err(unreadable)?.is_none() => None,
+            None => Some(files.read(path).map_err(unreadable)?.to_vec()),
+        };
+        Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    fn set(&mut self, files: &dyn Files, path: &str, text: String) {
+        let old = files.read(path).ok().map(|bytes| bytes.to_vec());
+        self.files
+            .insert(path.into(), Rewritten { origin: path.into(), old, new: Some(text.into()) });
+    }
+}
+
+fn unreadable(fault: crate::base::diagnostic::Fault) -> Diagnostic {
+    Diagnostic::error(fault.code, fault.message)
+}

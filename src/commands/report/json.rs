@@ -1,0 +1,68 @@
+//! The document that `--format json` prints. Its fields are a contract.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value as Json, json};
+
+use crate::base::diagnostic::Located;
+use crate::commands::console::shown;
+use crate::convert::Conversion;
+use crate::convert::emit::ChartValue;
+use crate::convert::plan::{Block, Plan, Status};
+
+pub fn document(conversion: Option<&Conversion>, diagnostics: &[Located]) -> String {
+    let resources = conversion.iter().flat_map(|Conversion { plan, .. }| {
+        plan.blocks.iter().flat_map(|block| resources(plan, block))
+    });
+    let values = conversion.iter().flat_map(|it| &it.rendered.values).map(value);
+    let document = Json::from_iter([
+        ("format_version", json!(1)),
+        ("resources", resources.collect()),
+        ("values", values.collect()),
+        ("diagnostics", diagnostics.iter().map(diagnostic).collect()),
+    ]);
+    format!("{document:#}\n")
+}
+
+fn resources(plan: &Plan, block: &Block) -> Vec<Json> {
+    let (status, reason) = match &block.status {
+        Status::Converted => ("converted", None),
+        Status::Kept(keep) => ("kept", Some(format!("{}; {}", keep.cause, keep.way_forward))),
+        Status::Failed(message) => ("failed", Some(message.clone())),
+    };
+    // Reversed, so that the first environment's wins.
+    let members: BTreeMap<_, _> =
+        block.instances.iter().rev().map(|it| (&it.address, it)).collect();
+    let own = block.addresses.is_empty().then_some(&block.address);
+    let resource = |address| {
+        let member = members.get(address).copied().or(block.templates.first());
+        let member = member.filter(|it| it.placement.application < plan.applications.len());
+        json!({
+            "address": address,
+            "status": status,
+            "reason": reason,
+            "application": member.map(|member| plan.application_title(member)),
+            "wave": member.map(|member| member.placement.wave),
+        })
+    };
+    block.addresses.iter().chain(own).map(resource).collect()
+}
+
+fn value(value: &ChartValue) -> Json {
+    json!({
+        "key": value.key,
+        "source": value.source.describe(),
+        "required": value.required,
+        "charts": value.charts,
+    })
+}
+
+fn diagnostic(Located { diagnostic, file, line }: &Located) -> Json {
+    json!({
+        "code": diagnostic.code.name(),
+        "severity": if diagnostic.is_error() { "error" } else { "warning" },
+        "message": diagnostic.message,
+        "file": file.as_deref().map(shown),
+        "line": line,
+    })
+}

@@ -1,0 +1,89 @@
+//! `tf2argo verify`.
+
+mod comparison;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use super::report::{Format, github};
+use super::{Exit, console, progress};
+use crate::base::words::printable;
+use crate::commands::cluster::{Site, Target};
+use crate::project::helm::read_yaml;
+use comparison::verify;
+
+const EXAMPLES: &str = "\
+Examples:
+  tf2argo verify -o gitops
+  tf2argo verify -o gitops --env prod --context prod --values secrets.yaml";
+
+/// Show what a sync would do to a live cluster. Writes nothing
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    /// A YAML file with required values, laid out as in apps/inputs.yaml
+    #[arg(long, value_name = "FILE")]
+    values: Vec<PathBuf>,
+    /// List unchanged objects and hooks too
+    #[arg(long)]
+    all: bool,
+    /// How the result is printed
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+/// What every command that talks to a cluster takes.
+#[derive(Debug, Args)]
+pub struct ClusterFlags {
+    /// The output folder
+    #[arg(short, long = "out", alias = "output", value_name = "OUT")]
+    pub out: PathBuf,
+    /// The environment [default: the only one, or the one whose root Application is live]
+    #[arg(long, value_name = "NAME")]
+    env: Option<String>,
+    /// The kubeconfig context of the cluster that Argo CD runs in [default: the current one]
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// The context of another cluster, by its name or URL in Argo CD
+    #[arg(long, value_name = "CLUSTER=CONTEXT")]
+    destination: Vec<String>,
+}
+
+impl ClusterFlags {
+    pub fn target(self, values: Vec<String>) -> Result<Target> {
+        let destinations = super::flags::pairs("--destination CLUSTER=CONTEXT", &self.destination)?;
+        let (output, environment, context) = (self.out, self.env, self.context);
+        Ok(Target { output, environment, context, destinations, values })
+    }
+}
+
+/// Text with names and values from a cluster in it, made safe for a terminal.
+pub fn plain(text: &str) -> String {
+    text.lines().map(|line| printable(line).into_owned() + "\n").collect()
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit> {
+    let values = arguments.values.iter().map(|file| {
+        let read = || {
+            let text = fs::read_to_string(file)?;
+            let values = read_yaml(&text)?;
+            ensure!(values.is_object() || values.is_null(), "it must hold a map");
+            Ok(text)
+        };
+        read().with_context(|| format!("cannot read {}", file.display()))
+    });
+    let target = arguments.cluster.target(values.collect::<Result<_>>()?)?;
+    let result = progress::in_steps("Connecting", |step| verify(&Site::open(&target)?, step))?;
+    let text = plain(&if arguments.all { format!("{result:#}") } else { result.to_string() });
+    match arguments.format {
+        Format::Text => console::out(&text),
+        Format::Github => console::out(&github::inert(&text)),
+        Format::Json => console::out_exactly(&format!("{:#}\n", result.to_json())),
+    }
+    Ok(Exit::found_if(!result.is_clean()))
+}

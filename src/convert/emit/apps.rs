@@ -1,0 +1,312 @@
+//! The App-of-Apps chart.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write as _;
+use std::rc::Rc;
+
+use super::application::{Spec, fields, listed};
+use super::charts::chart_yaml;
+use super::templates::{Document, REPLACING, Template, helpers, site_of};
+use super::values::{Flow, Home, Takes, without_nulls};
+use super::{File, OWN_VALUES, Ownership, Renderer};
+use crate::convert::kubernetes::{FieldPattern, FieldStep, Object};
+use crate::convert::plan::{Member, Role, Variable};
+use crate::convert::template::{self, Definitions, Pipeline, Shared, Usage, plain_yaml, scalar};
+use crate::terraform::eval::Guard;
+use crate::terraform::syntax::ast::Name;
+use crate::terraform::value::{Comprehension, Path, PathStep, Type, Value};
+
+impl Renderer<'_> {
+    /// What the Applications of the object charts read from values, beyond what they pass down.
+    pub(super) fn variables_in_applications(&self) -> Usage {
+        let members = self.plan.blocks.iter().flat_map(|block| &block.templates);
+        let entries = members.filter_map(ignore_entry).flat_map(|entry| entry.reach().variables);
+        Usage { variables: entries.collect(), ..Usage::default() }
+    }
+
+    /// `in_releases` is what the releases' Applications use; they are written already.
+    pub(super) fn apps(&mut self, flow: &Flow, usages: &[Usage], in_releases: &Usage) {
+        let (plan, mut usage) = (self.plan, in_releases.clone());
+        for (at, application) in plan
+            .applications
+            .iter()
+            .enumerate()
+            .filter(|(_, application)| application.role == Role::Objects)
+        {
+            let template = self.chart_application(at, flow, &usages[at]);
+            self.write(format!("apps/templates/{}.yaml", application.label), template.text);
+            usage.absorb(template.usage);
+        }
+        if let Some(text) = helpers(&usage, &[]) {
+            self.write("apps/templates/_helpers.tpl".into(), text);
+        }
+        self.write(
+            "apps/Chart.yaml".into(),
+            chart_yaml(
+                &self.settings.root_name(),
+                "The App-of-Apps: one Argo CD Application for each chart",
+            ),
+        );
+        let variables = flow.at_home(&[Home::Apps, Home::Terraform, Home::Required]);
+        let takes = Takes {
+            variables,
+            inputs: flow.inputs.iter().collect(),
+            own: Some(self.own_values()),
+            is_apps: true,
+        };
+        self.values_files("apps", flow, &takes);
+        for (at, name) in self.named_environments() {
+            self.write(
+                format!("apps/values-{name}.yaml"),
+                self.overrides(at, &flow.at_home(&[Home::Apps]), Some(&name)),
+            );
+            // Apart, since the bootstrap must not merge Terraform's values into stale ones.
+            let shared = flow.at_home(&[Home::Terraform]);
+            if !shared.is_empty() {
+                self.write(
+                    format!("apps/terraform-{name}.yaml"),
+                    self.overrides(at, &shared, None),
+                );
+            }
+        }
+        let environments = plan.environments.iter().enumerate();
+        for (at, environment) in environments.filter(|_| flow.values.iter().any(|it| it.required)) {
+            let text = inputs_file(flow) + &self.deployed_inputs(flow, at);
+            let file = File { bytes: text.into(), ownership: Ownership::User, block: None };
+            self.output.files.insert(
+                format!("apps/{}", super::root::for_environment("inputs", environment)),
+                file,
+            );
+        }
+    }
+
+    /// The end of an inputs file: the values that the state knows.
+    fn deployed_inputs(&self, flow: &Flow, environment: usize) -> String {
+        let used = self.inputs[environment].iter().filter(|input| flow.inputs.contains(&input.key));
+        let known = used.filter_map(|input| {
+            Some((input.key.clone(), self.plan.environments[environment].deployed(&input.value)?))
+        });
+        let inputs = Value::object(known.collect::<std::collections::BTreeMap<_, _>>());
+        if inputs.parts().is_empty() {
+            return String::new();
+        }
+        format!("\n# From the state.\n{}", plain_yaml(&Value::object([("inputs", inputs)])))
+    }
+
+    fn own_values(&self) -> String {
+        let repository = &self.settings.repository;
+        let (url, revision) =
+            (scalar::inline(&repository.url), scalar::inline(&repository.revision));
+        let mut text = format!(
+            "{OWN_VALUES}:\n  # Where Argo CD finds these charts.\n  repoURL: {url}\n  revision: {revision}\n"
+        );
+        text.push_str(
+            "  # With false, the Applications exist but sync only when asked.\n  automated: true\n",
+        );
+        if let Some(name) = &self.plan.environments[0].name {
+            let _ = writeln!(
+                text,
+                "  # Picks each chart's values-NAME.yaml.\n  environment: {}",
+                scalar::inline(name)
+            );
+        }
+        text
+    }
+
+    fn chart_application(&mut self, at: usize, flow: &Flow, usage: &Usage) -> Template {
+        let (plan, application) = (self.plan, &self.plan.applications[at]);
+        let used: BTreeSet<&Name> = usage
+            .variables
+            .iter()
+            .filter(|name| flow.homes.get(*name).is_some_and(|home| *home != Home::Chart))
+            .collect();
+        let (passed, replaces) = self.passing(flow, &used, &usage.inputs.iter().collect()).values();
+        let file = Value::text([
+            "values-".into(),
+            super::application::own_value("environment"),
+            ".yaml".into(),
+        ]);
+        let files = listed(plan.environments[0].name.as_ref().map(|_| file));
+        let name = Value::from(application.label.as_str());
+        let helm = fields([
+            ("releaseName", name.clone()),
+            ("valueFiles", files),
+            ("values", passed.map_or(Value::NULL, template::embedded)),
+        ]);
+        let document = |environment| {
+            let own = plan.blocks.iter().flat_map(|block| &block.templates).filter(|member| {
+                member.placement.application == at && member.environment == environment
+            });
+            let ignored: Vec<Value> = own.filter_map(ignore_entry).collect();
+            let spec = Spec {
+                name: name.clone(),
+                child: Some(application),
+                sources: vec![
+                    self.own_source(&format!("charts/{}", application.label), helm.clone()),
+                ],
+                namespace: self.settings.namespace.as_str().into(),
+                create_namespace: false.into(),
+                ignore_differences: if ignored.is_empty() {
+                    Value::NULL
+                } else {
+                    Value::call("flatten", Type::list(Type::Dynamic), vec![Value::tuple(ignored)])
+                },
+            };
+            let site = plan
+                .blocks
+                .first()
+                .map(|block| site_of(block, &application.label))
+                .unwrap_or_default();
+            Document { environment, guards: &[], body: self.application(spec), site }
+        };
+        let documents: Vec<_> = (0..plan.environments.len()).map(document).collect();
+        let mut template =
+            self.template(None, &documents, &Shared::default(), &mut Definitions::default());
+        template.usage.helpers.extend(replaces.then_some(REPLACING));
+        template
+    }
+
+    /// What a chart hands to the next, of these variables and inputs.
+    pub(super) fn passing(
+        &self,
+        flow: &Flow,
+        variables: &BTreeSet<&Name>,
+        inputs: &BTreeSet<&Name>,
+    ) -> Passing {
+        let mut passing =
+            Passing { inputs: inputs.iter().copied().cloned().collect(), ..Passing::default() };
+        for name in variables.iter().copied() {
+            if flow.homes[name] == Home::Required {
+                passing.required.insert(name.clone());
+            } else {
+                passing.written.insert(name.clone(), default_keys(&self.plan.variables[name]));
+            }
+        }
+        passing
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Passing {
+    pub required: BTreeSet<Name>,
+    /// Each with the keys of the default that it replaces.
+    pub written: BTreeMap<Name, Option<Value>>,
+    pub inputs: BTreeSet<Name>,
+}
+
+impl Passing {
+    /// The values, and whether they call [`REPLACING`].
+    pub fn values(&self) -> (Option<Value>, bool) {
+        let Self { required, written, inputs } = self;
+        let values = || Pipeline::atom(".Values");
+        let pick = |from: Pipeline, names: &BTreeSet<Name>| {
+            let names = names.iter().map(|name| Pipeline::string(name));
+            let picked = Pipeline::call("pick", [from].into_iter().chain(names));
+            template::action(&picked, Type::map(Type::String))
+        };
+        let entries = written.iter().map(|(name, defaults)| {
+            let value = values().field(name);
+            let value = match defaults.as_ref().and_then(template::literal) {
+                Some(keys) => Pipeline::call(
+                    "include",
+                    [Pipeline::string(REPLACING), Pipeline::call("list", [value, keys])],
+                ),
+                None => value.pipe("toJson"),
+            };
+            (name.clone(), template::action(&value, Type::Bool))
+        });
+        let mut entries: Vec<(Name, Value)> = entries.collect();
+        entries.extend(
+            (!inputs.is_empty()).then(|| ("inputs".into(), pick(values().field("inputs"), inputs))),
+        );
+        let passed = match (entries.is_empty(), required.is_empty()) {
+            (true, true) => None,
+            (true, false) => Some(pick(values(), required)),
+            (false, true) => Some(Value::object(entries)),
+            (false, false) => Some(Value::call(
+                "merge",
+                Type::map(Type::Dynamic),
+                vec![pick(values(), required), Value::object(entries)],
+            )),
+        };
+        (passed, written.values().any(Option::is_some))
+    }
+}
+
+pub(super) fn default_keys(variable: &Variable) -> Option<Value> {
+    key_tree(&without_nulls(variable.base.as_ref()?))
+}
+
+/// The keys of a map at every depth, if it has any.
+fn key_tree(value: &Value) -> Option<Value> {
+    let entries = &value.as_mapping().filter(|mapping| !mapping.entries.is_empty())?.entries;
+    Some(Value::object(
+        entries.iter().map(|(key, item)| (key.clone(), key_tree(item).unwrap_or(true.into()))),
+    ))
+}
+
+/// A member's entry in `ignoreDifferences`, in a list for each loop that repeats it.
+fn ignore_entry(member: &Member) -> Option<Value> {
+    let object: &Object = member.payload.as_object().filter(|object| !object.ignored.is_empty())?;
+    let (pointers, expressions): (Vec<&FieldPattern>, Vec<_>) =
+        object.ignored.iter().partition(|field| !field.0.contains(&FieldStep::EveryItem));
+    let kind = object.group_kind();
+    let entry = fields([
+        ("group", kind.group.into()),
+        ("kind", kind.kind.into()),
+        ("name", object.name()?.clone()),
+        ("namespace", object.namespace().cloned().unwrap_or(Value::NULL)),
+        ("jsonPointers", listed(pointers.into_iter().map(json_pointer))),
+        ("jqPathExpressions", listed(expressions.into_iter().map(jq_path))),
+    ]);
+    Some(member.guards.iter().rev().fold(entry, |item, guard| match guard {
+        Guard::If(condition) if item.is_wholly_known() && !condition.reach().has_free_loop => item,
+        Guard::If(condition) => {
+            Value::conditional(condition.clone(), Value::tuple([item]), Value::tuple([]))
+        }
+        Guard::Range(over) => Value::comprehension(Comprehension {
+            over: Rc::clone(over),
+            condition: None,
+            key: None,
+            item,
+            groups: false,
+        }),
+    }))
+}
+
+fn json_pointer(field: &FieldPattern) -> Value {
+    let steps = field.0.iter().filter_map(|step| match step {
+        FieldStep::Key(key) => Some(PathStep::from(key)),
+        FieldStep::Index(index) => Some((*index).into()),
+        FieldStep::EveryItem => None,
+    });
+    Path(steps.collect()).json_pointer().into()
+}
+
+fn jq_path(field: &FieldPattern) -> Value {
+    let step = |step: &FieldStep| match step {
+        FieldStep::Key(key) if key.chars().all(|c| c.is_ascii_alphabetic()) => format!(".{key}"),
+        FieldStep::Key(key) => format!(".{}", scalar::double_quoted(key)),
+        FieldStep::Index(index) => format!("[{index}]"),
+        FieldStep::EveryItem => "[]?".to_owned(),
+    };
+    field.0.iter().map(step).collect::<String>().into()
+}
+
+/// The file in which the user gives the required values.
+fn inputs_file(flow: &Flow) -> String {
+    let mut text = include_str!("../../../templates/inputs.yaml").to_owned();
+    let line = |indent: &str, key: &str, whole_key: &str| {
+        let value = flow.value(whole_key).filter(|value| !value.secret);
+        let note =
+            value.map_or("a secret: do not commit it".to_owned(), |value| value.source.describe());
+        let key = plain_yaml(&Value::object([(key, "".into())]));
+        scalar::comment(&format!("{indent}{}  # {note}", key.trim_end()))
+    };
+    text.extend(flow.at_home(&[Home::Required]).into_iter().map(|name| line("", name, name)));
+    if !flow.inputs.is_empty() {
+        text.push_str("# inputs:\n");
+        text.extend(flow.inputs.iter().map(|key| line("  ", key, &format!("inputs.{key}"))));
+    }
+    text
+}

@@ -1,0 +1,253 @@
+//! The README of the output: what went where, in what order, and what is left to do.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write as _;
+
+use serde_json::{Value as Json, json};
+
+use super::Renderer;
+use super::root::for_environment;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::convert::kubernetes::{GroupKind, is_built_in, stored_keys};
+use crate::convert::plan::{Block, Member, Plan, Role, SecretMode, Settings, Status};
+use crate::convert::providers::release::{Chart, Release};
+use crate::convert::schedule::covers;
+use crate::terraform::value::Value;
+
+/// Text that Markdown shows as it is, in a table's cell too.
+pub fn markdown_text(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in text.chars() {
+        match character {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '#' | '!' | '$' => {
+                escaped.extend(['\\', character])
+            }
+            _ if character.is_control() => escaped.push(' '),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+/// Text for a Mermaid label: whatever Mermaid or HTML could act on becomes an entity.
+pub fn mermaid_text(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || " -.,:/()".contains(c);
+    text.chars()
+        .map(|c| if is_plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) })
+        .collect()
+}
+
+fn code(text: &str) -> String {
+    let text: String = text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if text.contains('`') {
+        markdown_text(&text)
+    } else {
+        format!("`{}`", text.replace('|', "\\|"))
+    }
+}
+
+/// A sentence of ours, in which code spans are meant.
+fn prose(text: &str) -> String {
+    let pieces = text.split('`').enumerate();
+    pieces.map(|(at, piece)| if at % 2 == 1 { code(piece) } else { markdown_text(piece) }).collect()
+}
+
+fn shown(value: &Value) -> String {
+    code(&value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+}
+
+/// The Applications with the waves in each, as a Mermaid flowchart.
+pub fn mermaid(plan: &Plan) -> String {
+    /// More kinds than this make a box too wide to read.
+    const MOST_KINDS: usize = 6;
+    let label = mermaid_text;
+    let mut waves: Vec<BTreeMap<i64, BTreeSet<&str>>> =
+        vec![BTreeMap::new(); plan.applications.len()];
+    for member in plan.blocks.iter().flat_map(|block| &block.templates) {
+        if let Some(object) = member.payload.as_object() {
+            waves[member.placement.application]
+                .entry(member.placement.wave)
+                .or_default()
+                .insert(object.kind());
+        }
+    }
+    let mut text = "flowchart TB\n".to_owned();
+    let id = |at: usize| format!("app_{}", plan.applications[at].label.replace(['-', '.'], "_"));
+    for (at, (application, waves)) in plan.applications.iter().zip(waves).enumerate() {
+        let title = label(&format!("{}, wave {}", application.label, application.wave));
+        if application.role != Role::Objects {
+            let _ = writeln!(text, "  {}([\"{title}\"])", id(at));
+            continue;
+        }
+        let _ = writeln!(text, "  subgraph {}[\"{title}\"]\n    direction TB", id(at));
+        let step = |wave: &i64| format!("{}_{}", id(at), wave.to_string().replace('-', "m"));
+        for (wave, kinds) in &waves {
+            let named: Vec<&str> = kinds
+                .iter()
+                .copied()
+                .take(MOST_KINDS)
+                .chain((kinds.len() > MOST_KINDS).then_some("and more"))
+                .collect();
+            let _ = writeln!(
+                text,
+                "    {}[\"{}\"]",
+                step(wave),
+                label(&format!("{wave}: {}", named.join(", ")))
+            );
+        }
+        for (earlier, later) in waves.keys().zip(waves.keys().skip(1)) {
+            let _ = writeln!(text, "    {} --> {}", step(earlier), step(later));
+        }
+        text.push_str("  end\n");
+    }
+    for (at, application) in plan.applications.iter().enumerate() {
+        let is_implied = |need: &usize| {
+            application.needs.iter().any(|other| plan.applications[*other].needs.contains(need))
+        };
+        for need in application.needs.iter().filter(|need| !is_implied(need)) {
+            let _ = writeln!(text, "  {} --> {}", id(*need), id(at));
+        }
+    }
+    text
+}
+
+impl Renderer<'_> {
+    pub(super) fn readme(&mut self) {
+        let (plan, settings) = (self.plan, self.settings);
+        let roots: Vec<String> = plan
+            .environments
+            .iter()
+            .map(|environment| for_environment("root", environment))
+            .collect();
+        let value = |value: &super::ChartValue| {
+            json!({
+                "key": code(&value.key),
+                "source": code(&value.source.describe()),
+                "secret": value.secret,
+                "charts": value.charts.iter().map(|chart| code(chart)).collect::<Vec<_>>().join(", "),
+            })
+        };
+        let values = |required: bool| {
+            self.output
+                .values
+                .iter()
+                .filter(|value| value.required == required)
+                .map(value)
+                .collect::<Vec<_>>()
+        };
+        let fixed = plan.variables.iter().filter_map(|(name, variable)| {
+            let fixed = variable.fixed.as_ref()?;
+            Some(json!({ "name": code(name), "reason": prose(&fixed.reason), "address": fixed.address.as_deref().map(code) }))
+        });
+        let unmoved = plan.blocks.iter().filter_map(|block| match &block.status {
+            Status::Converted => None,
+            Status::Kept(keep) => Some(json!({ "address": code(&block.address), "cause": prose(&keep.cause), "way": prose(&keep.way_forward) })),
+            Status::Failed(_) => Some(json!({ "address": code(&block.address), "cause": "it has an error", "way": "mend it, and convert again" })),
+        });
+        let data = json!({
+            "name": settings.name,
+            "argocd": settings.argocd_namespace,
+            "roots": roots,
+            "inputs_file": for_environment("inputs", &plan.environments[0]),
+            "handed": self.settings.carried.applications,
+        "mermaid": mermaid(plan),
+            "moved": self.moved(),
+            "required": values(true),
+            "live": values(false),
+            "fixed": fixed.collect::<Vec<_>>(),
+            "kept": unmoved.collect::<Vec<_>>(),
+            "stored": stored(plan, settings),
+            "repositories": repositories(plan),
+            "definitions": missing_definitions(plan).iter().map(|kind| code(&kind.to_string())).collect::<Vec<_>>(),
+        });
+        let mut handlebars = handlebars::Handlebars::new();
+        handlebars.register_escape_fn(handlebars::no_escape);
+        match handlebars.render_template(include_str!("../../../templates/README.md.hbs"), &data) {
+            Ok(text) => self.write("README.md".into(), text),
+            Err(error) => self
+                .diagnostics
+                .push(Diagnostic::error(Code::File, format!("cannot make the README: {error}"))),
+        }
+    }
+
+    /// The rows of the table of what went where, as one text: there may be thousands.
+    fn moved(&self) -> String {
+        let mut files: BTreeMap<&str, &str> = BTreeMap::new();
+        for (path, file) in &self.output.files {
+            file.block.iter().for_each(|block| _ = files.entry(block).or_insert(path));
+        }
+        let row = |block: &Block| {
+            let placements = block.templates.iter().map(|member| &member.placement);
+            let applications: BTreeSet<String> = placements
+                .clone()
+                .map(|at| code(&self.plan.applications[at.application].label))
+                .collect();
+            let waves: BTreeSet<i64> = placements.map(|placement| placement.wave).collect();
+            let (applications, waves) = (
+                Vec::from_iter(applications).join(", "),
+                waves.iter().map(i64::to_string).collect::<Vec<_>>().join(", "),
+            );
+            let address = code(&block.address);
+            match files.get(block.address.as_str()) {
+                Some(file) => format!("| [{address}]({file}) | {applications} | {waves} |\n"),
+                None => format!("| {address} | none: it has no instance | |\n"),
+            }
+        };
+        self.plan.blocks.iter().filter(|block| block.status == Status::Converted).map(row).collect()
+    }
+}
+
+fn members(plan: &Plan) -> impl Iterator<Item = &Member> {
+    plan.blocks.iter().flat_map(|block| &block.templates)
+}
+
+/// What the secret store must hold for the ExternalSecrets that stand in for Secrets.
+fn stored(plan: &Plan, settings: &Settings) -> Option<Json> {
+    let SecretMode::ExternalSecrets(store) = &settings.secrets else { return None };
+    let objects = as_given(plan).filter_map(|member| member.payload.as_object());
+    let entries: BTreeSet<(String, String)> = (objects.filter_map(stored_keys))
+        .map(|(entry, keys)| {
+            (shown(&entry), keys.into_iter().map(code).collect::<Vec<_>>().join(", "))
+        })
+        .collect();
+    let store = code(&format!("{}/{}", store.kind, store.name));
+    (!entries.is_empty()).then(|| json!({ "store": store, "entries": entries }))
+}
+
+/// The instances, or the templates of a block that has none.
+fn as_given(plan: &Plan) -> impl Iterator<Item = &Member> {
+    plan.blocks.iter().flat_map(|block| {
+        if block.instances.is_empty() { &block.templates } else { &block.instances }
+    })
+}
+
+fn repositories(plan: &Plan) -> Vec<Json> {
+    let mut logins: BTreeMap<String, bool> = BTreeMap::new();
+    for release in as_given(plan).filter_map(|member| member.payload.as_release()) {
+        if let Release { chart: Chart::Remote { repository, .. }, needs_credentials, .. } = release
+        {
+            *logins.entry(shown(repository)).or_default() |= needs_credentials;
+        }
+    }
+    logins.into_iter().map(|(url, login)| json!({ "url": url, "login": login })).collect()
+}
+
+/// The custom kinds that are used, and that nothing here is known to define.
+fn missing_definitions(plan: &Plan) -> BTreeSet<GroupKind> {
+    let objects = || members(plan).filter_map(|member| member.payload.as_object());
+    let defined: BTreeSet<GroupKind> =
+        objects().filter_map(crate::convert::kubernetes::Object::defined_kind).collect();
+    let brought: Vec<&GroupKind> = members(plan)
+        .filter_map(|member| member.payload.as_release())
+        .flat_map(|release| &release.brings)
+        .collect();
+    let used: BTreeSet<GroupKind> =
+        objects().map(crate::convert::kubernetes::Object::group_kind).collect();
+    used.into_iter()
+        .filter(|kind| {
+            !is_built_in(kind)
+                && !defined.contains(kind)
+                && !brought.iter().any(|pattern| covers(pattern, kind))
+        })
+        .collect()
+}

@@ -1,0 +1,198 @@
+//! The Application of each `helm_release`, with its value files and any local chart.
+
+use std::collections::BTreeMap;
+
+use super::Renderer;
+use super::application::{Spec, fields, listed, only_if, own_value};
+use super::names::{Names, safe_stem};
+use super::templates::{Document, heading, site_of};
+use crate::convert::plan::{Block, Member};
+use crate::convert::providers::release::{Chart, Layer, Release};
+use crate::convert::template::{self, Definitions, Shared, Usage, plain_yaml};
+use crate::terraform::value::Value;
+
+type Members<'p> = Vec<(&'p Member, &'p Release)>;
+
+impl<'a> Renderer<'a> {
+    /// Fills in the releases' `usages`, and gives them all as one.
+    pub(super) fn releases(&mut self, usages: &mut [Usage]) -> Usage {
+        let plan = self.plan;
+        let mut by_application: BTreeMap<usize, (&Block, Members<'_>)> = BTreeMap::new();
+        for block in &plan.blocks {
+            for (member, release) in block
+                .templates
+                .iter()
+                .filter_map(|member| Some((member, member.payload.as_release()?)))
+            {
+                by_application
+                    .entry(member.placement.application)
+                    .or_insert((block, Vec::new()))
+                    .1
+                    .push((member, release));
+            }
+        }
+        let copies = self.local_charts(
+            by_application.values().flat_map(|(_, members)| members).map(|(_, release)| *release),
+        );
+        let (mut all, mut defined) = (Usage::default(), Definitions::default());
+        for (at, (block, members)) in by_application {
+            let label = &plan.applications[at].label;
+            let mut documents = Vec::new();
+            for (member, release) in &members {
+                let files = self.value_files(block, label, member, release, &members);
+                let body = self.release_application(member, release, &files, &copies);
+                documents.push(Document {
+                    environment: member.environment,
+                    guards: &member.guards,
+                    body,
+                    site: site_of(block, &member.address),
+                });
+            }
+            let template = self.template(Some(block), &documents, &Shared::default(), &mut defined);
+            self.write_for(
+                &block.address,
+                format!("apps/templates/{label}.yaml"),
+                heading(block) + &template.text,
+            );
+            all.absorb(template.usage.clone());
+            usages[at] = template.usage;
+        }
+        all
+    }
+
+    /// Copies each chart once, and gives its folder by where it was read.
+    fn local_charts(
+        &mut self,
+        releases: impl Iterator<Item = &'a Release>,
+    ) -> BTreeMap<&'a str, String> {
+        let local = releases.filter_map(|release| {
+            if let Chart::Local(chart) = &release.chart {
+                Some((chart.path.as_str(), chart))
+            } else {
+                None
+            }
+        });
+        let (mut names, mut folders) = (Names::default(), BTreeMap::new());
+        let handed = self.settings.carried.files.iter();
+        for name in
+            handed.filter_map(|it| it.strip_prefix("local-charts/")?.strip_suffix("/Chart.yaml"))
+        {
+            names.claim(name, name);
+        }
+        for (path, chart) in local.collect::<BTreeMap<_, _>>() {
+            let folder = format!("local-charts/{}", names.claim(&safe_stem(&chart.name), path));
+            chart
+                .files
+                .iter()
+                .for_each(|(file, bytes)| self.write(format!("{folder}/{file}"), bytes.to_vec()));
+            folders.insert(path, folder);
+        }
+        folders
+    }
+
+    /// Writes a release's layers, and gives their paths within the output.
+    fn value_files(
+        &mut self,
+        block: &Block,
+        label: &str,
+        member: &Member,
+        release: &Release,
+        siblings: &[(&Member, &Release)],
+    ) -> Vec<String> {
+        let text = |layer: &Layer| {
+            layer.text.as_deref().map_or_else(|| plain_yaml(&layer.values), str::to_owned)
+        };
+        let mut paths = Vec::new();
+        for (at, layer) in release.values.layers.iter().enumerate() {
+            let own = text(layer);
+            let is_shared = siblings.iter().all(|(_, other)| {
+                other
+                    .values
+                    .layers
+                    .get(at)
+                    .is_some_and(|other| other.name == layer.name && text(other) == own)
+            });
+            let environment =
+                self.plan.environments[member.environment].name.as_ref().filter(|_| !is_shared);
+            let stem = format!(
+                "releases/{label}/{:02}-{}{}",
+                at + 1,
+                safe_stem(&layer.name),
+                environment.map(|name| format!("-{name}")).unwrap_or_default()
+            );
+            // Two branches of one `count` share an Application, but need not share their values.
+            let mut names = (1..=siblings.len()).map(|number| {
+                if number == 1 { format!("{stem}.yaml") } else { format!("{stem}-{number}.yaml") }
+            });
+            let path = names
+                .find(|path| {
+                    self.output.files.get(path).is_none_or(|file| file.bytes == own.as_bytes())
+                })
+                .unwrap_or_default();
+            self.write_for(&block.address, path.clone(), own);
+            paths.push(path);
+        }
+        paths
+    }
+
+    fn release_application(
+        &self,
+        member: &Member,
+        release: &Release,
+        files: &[String],
+        copies: &BTreeMap<&str, String>,
+    ) -> Value {
+        let values = &release.values;
+        let parameters = values.parameters.iter().map(|parameter| {
+            let force_string = only_if(&parameter.force_string.into(), true.into());
+            fields([
+                ("name", parameter.name.as_str().into()),
+                ("value", parameter.value.clone()),
+                ("forceString", force_string),
+            ])
+        });
+        let has_inline =
+            values.inline.as_mapping().is_none_or(|mapping| !mapping.entries.is_empty());
+        let helm = |place: &dyn Fn(&str) -> String| {
+            fields([
+                ("releaseName", release.name.clone()),
+                ("skipCrds", only_if(&release.skip_crds, true.into())),
+                ("valueFiles", listed(files.iter().map(|file| place(file).into()))),
+                ("values", only_if(&has_inline.into(), template::embedded(values.inline.clone()))),
+                ("parameters", listed(parameters.clone())),
+            ])
+        };
+        let sources =
+            match &release.chart {
+                Chart::Local(chart) => vec![self.own_source(
+                    &copies[chart.path.as_str()],
+                    helm(&|file| format!("../../{file}")),
+                )],
+                Chart::Remote { repository, name, version } => {
+                    let helm = helm(&|file| format!("$values/{}", self.in_repository(file)));
+                    let chart = fields([
+                        ("repoURL", repository.clone()),
+                        ("chart", name.clone()),
+                        ("targetRevision", version.clone()),
+                        ("helm", helm),
+                    ]);
+                    let own = || {
+                        fields([
+                            ("repoURL", own_value("repoURL")),
+                            ("targetRevision", own_value("revision")),
+                            ("ref", "values".into()),
+                        ])
+                    };
+                    [chart].into_iter().chain((!files.is_empty()).then(own)).collect()
+                }
+            };
+        self.application(Spec {
+            name: self.plan.application_name(member),
+            child: Some(&self.plan.applications[member.placement.application]),
+            sources,
+            namespace: release.namespace.clone(),
+            create_namespace: release.create_namespace.clone(),
+            ignore_differences: Value::NULL,
+        })
+    }
+}

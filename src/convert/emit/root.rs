@@ -1,0 +1,128 @@
+//! The root Application: as a file to apply, and as a chart for Terraform to install.
+
+use super::application::{Spec, fields, listed, own_value};
+use super::charts::chart_yaml;
+use super::templates::{Document, REPLACING, helpers};
+use super::values::{Flow, Home};
+use super::{OWN_VALUES, Renderer};
+use crate::convert::plan::{CarriedValue, Environment};
+use crate::convert::template::{self, Definitions, Shared, plain_yaml};
+use crate::terraform::value::{Type, Value, json};
+
+/// `STEM.yaml`, or `STEM-NAME.yaml` for an environment with a name.
+pub fn for_environment(stem: &str, environment: &Environment) -> String {
+    environment
+        .name
+        .as_ref()
+        .map_or_else(|| format!("{stem}.yaml"), |name| format!("{stem}-{name}.yaml"))
+}
+
+impl Renderer<'_> {
+    pub(super) fn roots(&mut self, flow: &Flow) {
+        for environment in &self.plan.environments {
+            let files =
+                ["values", "terraform", "inputs"].map(|stem| for_environment(stem, environment));
+            let written = files.into_iter().filter(|file| {
+                let path = format!("apps/{file}");
+                file != "values.yaml"
+                    && (self.output.files.contains_key(&path)
+                        || self.settings.carried.files.contains(&path))
+            });
+            let root = self.root(listed(written.map(Value::from)), Value::NULL);
+            let text = format!(
+                "# `kubectl apply -f` this file to start everything.\n{}",
+                plain_yaml(&root)
+            );
+            self.write(for_environment("root", environment), text);
+        }
+        self.write(
+            "argocd-cm.patch.yaml".into(),
+            include_str!("../../../templates/argocd-cm.patch.yaml"),
+        );
+        self.bootstrap(flow);
+    }
+
+    fn root(&self, files: Value, values: Value) -> Value {
+        let (repository, name) =
+            (&self.settings.repository, Value::from(self.settings.root_name()));
+        let release_name = self.settings.name.as_str().into();
+        let source = fields([
+            ("repoURL", repository.url.as_str().into()),
+            ("targetRevision", repository.revision.as_str().into()),
+            ("path", self.in_repository("apps").into()),
+            (
+                "helm",
+                fields([("releaseName", release_name), ("valueFiles", files), ("values", values)]),
+            ),
+        ]);
+        let namespace = self.settings.argocd_namespace.as_str().into();
+        self.application(Spec {
+            name,
+            child: None,
+            sources: vec![source],
+            namespace,
+            create_namespace: false.into(),
+            ignore_differences: Value::NULL,
+        })
+    }
+
+    fn bootstrap(&mut self, flow: &Flow) {
+        let variables = flow.at_home(&[Home::Terraform, Home::Required]).into_iter().collect();
+        let mut passing = self.passing(flow, &variables, &flow.inputs.iter().collect());
+        let carried = &self.settings.carried;
+        passing.inputs.extend(carried.inputs().map(Into::into));
+        for (name, value) in carried.variables() {
+            match value {
+                CarriedValue::Chart => {}
+                CarriedValue::Required => {
+                    passing.written.remove(name);
+                    passing.required.insert(name.into());
+                }
+                CarriedValue::Terraform { default_keys } => {
+                    let keys =
+                        default_keys.as_ref().and_then(|it| json::decode(&it.to_string()).ok());
+                    passing.written.insert(name.into(), keys);
+                }
+            }
+        }
+        let (passed, replaces) = passing.values();
+        let own = fields([(OWN_VALUES, fields([("automated", own_value("automated"))]))]);
+        let values = match passed {
+            Some(passed) => Value::call("merge", Type::map(Type::Dynamic), vec![passed, own]),
+            None => own,
+        };
+        let has_names = self.plan.environments[0].name.is_some();
+        // Left out, it must not fall back on some other environment's values.
+        let chosen = template::action(
+            &template::Pipeline::atom(
+                "required \"tf2argo.environment is required\" .Values.tf2argo.environment",
+            ),
+            Type::String,
+        );
+        let file = Value::text(["values-".into(), chosen, ".yaml".into()]);
+        let body = self.root(listed(has_names.then_some(file)), template::embedded(values));
+        let documents: Vec<_> = (0..self.plan.environments.len())
+            .map(|environment| Document {
+                environment,
+                guards: &[],
+                body: body.clone(),
+                site: Vec::new(),
+            })
+            .collect();
+        let mut template =
+            self.template(None, &documents, &Shared::default(), &mut Definitions::default());
+        template.usage.helpers.extend(replaces.then_some(REPLACING));
+        if let Some(text) = helpers(&template.usage, &[]) {
+            self.write("bootstrap/templates/_helpers.tpl".into(), text);
+        }
+        self.write("bootstrap/templates/root.yaml".into(), template.text);
+        self.write(
+            "bootstrap/Chart.yaml".into(),
+            chart_yaml("bootstrap", "The root Application, for Terraform to install"),
+        );
+        self.write(
+            "bootstrap/values.yaml".into(),
+            include_str!("../../../templates/bootstrap-values.yaml"),
+        );
+    }
+}

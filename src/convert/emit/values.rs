@@ -1,0 +1,324 @@
+//! Where each chart value is set, and the files that set and describe them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Map, Value as Json, json};
+
+use super::{ChartValue, OWN_VALUES, Renderer, ValueSource};
+use crate::convert::plan::Role;
+use crate::convert::template::{self, Demand, Place, Usage, plain_yaml, scalar};
+use crate::terraform::syntax::ast::Name;
+use crate::terraform::value::{Data, Type, Value};
+
+/// Where a variable's value comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    /// The one chart that uses it.
+    Chart,
+    /// `apps/values.yaml`.
+    Apps,
+    /// The same, until the bootstrap passes it: what stays in Terraform uses it too.
+    Terraform,
+    /// No generated file.
+    Required,
+}
+
+pub struct Flow {
+    pub homes: BTreeMap<Name, Home>,
+    pub inputs: BTreeSet<Name>,
+    demands: BTreeMap<Name, Vec<(Place, Demand)>>,
+    pub values: Vec<ChartValue>,
+}
+
+impl Flow {
+    /// `in_apps` is what the Applications of the object charts use themselves.
+    pub fn new(renderer: &Renderer<'_>, usages: &[Usage], in_apps: &Usage) -> Self {
+        let plan = renderer.plan;
+        let (mut users, mut input_users) =
+            (BTreeMap::<&Name, BTreeSet<usize>>::new(), BTreeMap::<&Name, BTreeSet<String>>::new());
+        for (at, usage) in usages.iter().enumerate() {
+            usage
+                .variables
+                .iter()
+                .filter(|name| &***name != OWN_VALUES)
+                .for_each(|name| _ = users.entry(name).or_default().insert(at));
+            usage.inputs.iter().for_each(|key| {
+                _ = input_users.entry(key).or_default().insert(plan.applications[at].label.clone())
+            });
+        }
+        let open: BTreeSet<&Name> = usages.iter().flat_map(|usage| &usage.in_the_open).collect();
+        let mut flow = Self {
+            homes: BTreeMap::new(),
+            inputs: BTreeSet::new(),
+            demands: BTreeMap::new(),
+            values: Vec::new(),
+        };
+        for (name, users) in users {
+            let variable = &plan.variables[name];
+            let is_local = users.len() == 1
+                && users.iter().all(|at| plan.applications[*at].role == Role::Objects)
+                && !in_apps.variables.contains(name);
+            let secret = variable.is_secret || !open.contains(name);
+            let home = match variable.base {
+                None => Home::Required,
+                Some(_) if secret => Home::Required,
+                Some(_) if variable.is_used_by_terraform => Home::Terraform,
+                Some(_) if is_local => Home::Chart,
+                Some(_) => Home::Apps,
+            };
+            flow.homes.insert(name.clone(), home);
+            flow.values.push(ChartValue {
+                key: name.to_string(),
+                source: ValueSource::Variable(name.clone()),
+                required: home == Home::Required,
+                secret,
+                enters_at_root: matches!(home, Home::Required | Home::Terraform),
+                charts: users.iter().map(|at| plan.applications[*at].label.clone()).collect(),
+            });
+        }
+        let mut expressions: BTreeMap<&Name, BTreeMap<usize, Value>> = BTreeMap::new();
+        for (at, inputs) in renderer.inputs.iter().enumerate() {
+            inputs.iter().for_each(|input| {
+                _ = expressions.entry(&input.key).or_default().insert(at, input.value.clone())
+            });
+        }
+        for (key, charts) in input_users {
+            let expressions = expressions.remove(key).unwrap_or_default();
+            let secret = expressions.values().any(Value::holds_secret);
+            let source = ValueSource::Input(expressions);
+            flow.values.push(ChartValue {
+                key: format!("inputs.{key}"),
+                source,
+                required: true,
+                secret,
+                enters_at_root: true,
+                charts,
+            });
+            flow.inputs.insert(key.clone());
+        }
+        for demand in usages.iter().flat_map(|usage| &usage.demands) {
+            let own = flow.demands.entry(demand.0.variable.clone()).or_default();
+            own.extend((!own.contains(demand)).then(|| demand.clone()));
+        }
+        flow.values.sort_by(|left, right| left.key.cmp(&right.key));
+        flow
+    }
+
+    pub fn at_home(&self, wanted: &[Home]) -> Vec<&Name> {
+        self.homes.iter().filter(|(_, home)| wanted.contains(home)).map(|(name, _)| name).collect()
+    }
+
+    /// A value's schema, with the mark by which `verify` and `adopt` know to hide it.
+    fn marked(&self, key: &str, mut schema: Map<String, Json>) -> Json {
+        if self.value(key).is_some_and(|value| value.secret) {
+            schema.insert("writeOnly".into(), true.into());
+        }
+        schema.into()
+    }
+
+    pub fn value(&self, key: &str) -> Option<&ChartValue> {
+        self.values
+            .binary_search_by(|value| value.key.as_str().cmp(key))
+            .ok()
+            .map(|at| &self.values[at])
+    }
+}
+
+/// What one chart takes.
+pub struct Takes<'t> {
+    pub variables: Vec<&'t Name>,
+    pub inputs: Vec<&'t Name>,
+    /// The chart's own settings, as they stand in its `values.yaml`.
+    pub own: Option<String>,
+    /// Whether the values are set here, rather than copied from `apps/values.yaml`.
+    pub is_apps: bool,
+}
+
+impl Renderer<'_> {
+    pub(super) fn chart_values(&mut self, folder: &str, flow: &Flow, usage: &Usage) {
+        let used: BTreeSet<&Name> = usage.variables.iter().collect();
+        let first = self.plan.environments[0]
+            .name
+            .as_deref()
+            .filter(|_| used.iter().any(|name| &***name == OWN_VALUES));
+        let own = first.map(|name| format!("{OWN_VALUES}:\n  # Picks the parts that differ between environments.\n  environment: {}\n", scalar::inline(name)));
+        let variables = used.into_iter().filter(|name| flow.homes.contains_key(*name)).collect();
+        let takes = Takes {
+            variables,
+            inputs: usage.inputs.iter().collect::<BTreeSet<_>>().into_iter().collect(),
+            own,
+            is_apps: false,
+        };
+        self.values_files(folder, flow, &takes);
+        for (at, name) in self.named_environments() {
+            // A copy is overridden too, so that the chart renders alone. A map's is not: what the
+            // root passes down would be merged into it.
+            let is_set_here = |name: &&Name| match flow.homes[*name] {
+                Home::Chart => true,
+                Home::Apps | Home::Terraform => {
+                    !self.knobs.by_name[*name].ty.is_mapping()
+                        && self.knobs.by_name[*name].ty != Type::Dynamic
+                }
+                Home::Required => false,
+            };
+            let written: Vec<&Name> = takes.variables.iter().copied().filter(is_set_here).collect();
+            let text = self.overrides(at, &written, takes.own.as_ref().map(|_| name.as_str()));
+            self.write(format!("{folder}/values-{name}.yaml"), text);
+        }
+    }
+
+    /// `values.yaml` and `values.schema.json`.
+    pub(super) fn values_files(&mut self, folder: &str, flow: &Flow, takes: &Takes<'_>) {
+        let mut sections: Vec<String> = takes.own.iter().cloned().collect();
+        sections.extend(
+            takes
+                .variables
+                .iter()
+                .map(|name| self.variable_section(name, flow.homes[*name], takes.is_apps)),
+        );
+        if !takes.inputs.is_empty() {
+            let line = |key: &&Name| {
+                format!(
+                    "  {key}: {}\n",
+                    flow.value(&format!("inputs.{key}"))
+                        .map(|value| value.source.describe())
+                        .unwrap_or_default()
+                )
+            };
+            let listed: String = takes.inputs.iter().map(line).collect();
+            sections.push(
+                scalar::comment(&format!("Required. Only Terraform knows these:\n{listed}"))
+                    + "inputs: {}\n",
+            );
+        }
+        let text = if sections.is_empty() {
+            "# This chart takes no values.\n{}\n".to_owned()
+        } else {
+            sections.join("\n")
+        };
+        self.write(format!("{folder}/values.yaml"), text);
+        let schema = serde_json::to_string_pretty(&self.schema(flow, takes)).unwrap_or_default();
+        self.write(format!("{folder}/values.schema.json"), schema + "\n");
+    }
+
+    fn variable_section(&self, name: &Name, home: Home, is_apps: bool) -> String {
+        let variable = &self.plan.variables[name];
+        let base = variable.base.as_ref().filter(|_| home != Home::Required);
+        let notes = [
+            variable.description.as_deref().map(str::trim).filter(|text| !text.is_empty()),
+            match home {
+                Home::Required => Some("Required."),
+                Home::Apps | Home::Terraform if !is_apps => {
+                    Some("A copy, so that this chart renders alone. Set it in apps/values.yaml.")
+                }
+                Home::Terraform => Some(
+                    "Terraform uses this too. After a handover its value is passed in place of this one.",
+                ),
+                Home::Apps | Home::Chart => None,
+            },
+            base.and_then(Value::as_mapping)
+                .filter(|map| !map.entries.is_empty())
+                .map(|_| "Helm merges an override into this map. To remove a key, set it to null."),
+        ];
+        let comment: String = notes.into_iter().flatten().map(scalar::comment).collect();
+        match base {
+            Some(base) => {
+                comment + &plain_yaml(&Value::object([(name.clone(), without_nulls(base))]))
+            }
+            None => format!("{comment}# {}:\n", scalar::inline(name)),
+        }
+    }
+
+    /// What an environment changes of the values in `values.yaml`.
+    pub(super) fn overrides(
+        &self,
+        environment: usize,
+        variables: &[&Name],
+        own_name: Option<&str>,
+    ) -> String {
+        let values = &self.plan.environments[environment].values;
+        let changed = variables.iter().filter_map(|name| {
+            let (old, new) = (self.plan.variables[*name].base.as_ref()?, values.get(*name)?);
+            Some(((*name).clone(), difference(&without_nulls(old), &without_nulls(new))?))
+        });
+        let own =
+            own_name.map(|name| (OWN_VALUES.into(), Value::object([("environment", name.into())])));
+        let name = self.plan.environments[environment].name.as_deref().unwrap_or_default();
+        scalar::comment(&format!("What {name} changes in values.yaml."))
+            + &plain_yaml(&Value::object(own.into_iter().chain(changed)))
+    }
+
+    fn schema(&self, flow: &Flow, takes: &Takes<'_>) -> Json {
+        let (mut properties, mut required) = (Map::new(), Vec::new());
+        for name in &takes.variables {
+            let mut schema = template::variable_schema(
+                name,
+                &self.knobs,
+                flow.demands.get(*name).map_or(&[], Vec::as_slice),
+            );
+            if let Some(description) = &self.plan.variables[*name].description {
+                schema.shift_insert(0, "description".into(), description.trim().into());
+            }
+            properties.insert(name.to_string(), flow.marked(name, schema));
+            // A required value is asked for by the templates, since `helm lint` checks the schema.
+            if flow.homes[*name] != Home::Required && !self.knobs.is_nullable(&Place::whole(name)) {
+                required.push(&***name);
+            }
+        }
+        let known: BTreeMap<&Name, &template::Input> = self
+            .inputs
+            .iter()
+            .flat_map(template::Inputs::iter)
+            .map(|input| (&input.key, input))
+            .collect();
+        let inputs: Map<String, Json> = takes
+            .inputs
+            .iter()
+            .filter_map(|key| {
+                let schema = template::input_schema(known.get(key)?);
+                Some((key.to_string(), flow.marked(&format!("inputs.{key}"), schema)))
+            })
+            .collect();
+        if !inputs.is_empty() {
+            properties.insert("inputs".into(), json!({ "type": "object", "properties": inputs }));
+        }
+        let mut schema = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "properties": properties });
+        if !required.is_empty() {
+            schema["required"] = required.into();
+        }
+        schema
+    }
+}
+
+/// An attribute that is null is left out: Helm 3 and 4 differ on what a null in `values.yaml` is.
+pub fn without_nulls(value: &Value) -> Value {
+    match value.data() {
+        Data::Mapping(mapping) => {
+            let entries = mapping.entries.iter().filter(|(_, item)| !item.is_null());
+            Value::object(entries.map(|(key, item)| (key.clone(), without_nulls(item))))
+        }
+        Data::Sequence(sequence) => Value::tuple(sequence.items.iter().map(without_nulls)),
+        Data::Null(_) => Value::NULL,
+        _ => value.clone(),
+    }
+}
+
+/// What Helm must merge into `old` to get `new`.
+fn difference(old: &Value, new: &Value) -> Option<Value> {
+    let Some((old, new)) = old.as_mapping().zip(new.as_mapping()) else {
+        return (old != new).then(|| new.clone());
+    };
+    let changed = new.entries.iter().filter_map(|(key, item)| {
+        Some((
+            key.clone(),
+            old.entries.get(key).map_or(Some(item.clone()), |old| difference(old, item))?,
+        ))
+    });
+    let gone = old
+        .entries
+        .keys()
+        .filter(|key| !new.entries.contains_key(*key))
+        .map(|key| (key.clone(), Value::NULL));
+    let entries: Vec<_> = changed.chain(gone).collect();
+    (!entries.is_empty()).then(|| Value::object(entries))
+}

@@ -1,0 +1,50 @@
+//! `--secrets external-secrets`: which Secrets become ExternalSecrets, and which cannot.
+
+use rustc_hash::FxHashSet;
+
+use super::pass::{Lowered, Pass};
+use super::{Payload, SecretStore};
+use crate::convert::kubernetes::{external_secret, is_secret, is_secret_store, stored_keys};
+use crate::convert::providers::{Keep, Stop};
+use crate::terraform::value::Value;
+
+/// Replaces a Secret that has data.
+pub fn replace(lowered: &mut Lowered, store: &SecretStore) {
+    let secret =
+        lowered.object().filter(|it| is_secret(&it.group_kind()) && it.body.holds_secret());
+    let Some(secret) = secret else { return };
+    lowered.outcome = match external_secret(secret, &store.kind, &store.name) {
+        Some(external) => Ok(Payload::Object(external)),
+        None => Err(Stop::Kept(Keep::new(
+            "the keys of its data are not known, and an ExternalSecret must list them",
+            "write each key in the resource",
+        ))),
+    };
+    // Its data is no longer made from any variable.
+    lowered.swallowed.clear();
+}
+
+/// The blocks whose Secrets a store needs in order to work, and which so cannot come from one.
+pub fn credentials(pass: &Pass) -> Vec<(usize, Keep)> {
+    fn gather<'v>(value: &'v Value, names: &mut FxHashSet<&'v Value>) {
+        names.extend(value.get("key").and(value.get("name")));
+        value.parts().into_iter().for_each(|part| gather(part, names));
+    }
+    let mut names = FxHashSet::default();
+    for store in pass.blocks.iter().flatten().filter_map(Lowered::object) {
+        if is_secret_store(store) {
+            gather(&store.body, &mut names);
+        }
+    }
+    let is_needed = |block: &[Lowered]| {
+        let mut made =
+            block.iter().filter_map(Lowered::object).filter(|it| stored_keys(it).is_some());
+        made.any(|external| external.name().is_some_and(|name| names.contains(name)))
+    };
+    let keep = Keep::new(
+        "a secret store logs in with it, so it cannot come from a store",
+        "leave it, or let the store use the cloud's workload identity",
+    );
+    let needed = pass.blocks.iter().enumerate().filter(|(_, block)| is_needed(block));
+    needed.map(|(at, _)| (at, keep.clone())).collect()
+}

@@ -1,0 +1,213 @@
+//! Why a block stays in Terraform.
+
+use std::collections::BTreeSet;
+
+use super::pass::Lowered;
+use super::{SecretMode, Settings, names};
+use crate::convert::kubernetes::GroupKind;
+use crate::convert::providers::{Family, Keep, Payload, Stop, is_typed_secret};
+use crate::terraform::eval::OutlineBlock;
+use crate::terraform::value::{Formula, Value};
+
+pub const REPETITION: &str = "its `count` or `for_each`";
+
+/// A cause that needs no evaluation, so that no error in the block matters.
+pub fn by_settings(block: &OutlineBlock<'_>, settings: &Settings) -> Option<Keep> {
+    let resource = block.resource;
+    // A block moves whole, so an instance's address names its block.
+    if settings.keep.iter().any(|pattern| names(&without_keys(pattern), &block.address)) {
+        return Some(Keep::new("`keep` names it", "take it out of `keep` to move it"));
+    }
+    if !resource.provisioners.is_empty() {
+        return Some(Keep::new(
+            "it has a provisioner, which Argo CD cannot run",
+            "move the provisioner to a `terraform_data` resource",
+        ));
+    }
+    let has_data = resource
+        .body
+        .attributes
+        .iter()
+        .any(|attribute| attribute.name.contains("data") && &*attribute.name != "metadata");
+    (settings.secrets == SecretMode::Keep && is_typed_secret(&resource.name.kind) && has_data)
+        .then(|| for_secret(settings))
+}
+
+/// `module.a["x"].b.c[0]` as `module.a.b.c`.
+pub fn without_keys(address: &str) -> String {
+    let (mut plain, mut depth, mut quoted, mut escaped) = (String::new(), 0_usize, false, false);
+    for character in address.chars() {
+        match character {
+            _ if std::mem::take(&mut escaped) => {}
+            '\\' if quoted => escaped = true,
+            '"' if depth > 0 => quoted = !quoted,
+            _ if quoted => {}
+            '[' => depth += 1,
+            ']' => depth = depth.saturating_sub(1),
+            _ if depth == 0 => plain.push(character),
+            _ => {}
+        }
+    }
+    plain
+}
+
+fn for_secret(settings: &Settings) -> Keep {
+    let way_forward = match settings.secrets {
+        SecretMode::ExternalSecrets(_) => {
+            "have it read the secret from a Secret, or give --secrets values"
+        }
+        _ => "give --secrets external-secrets or --secrets values to move it",
+    };
+    Keep::new("it carries a secret", way_forward)
+}
+
+/// Why an instance cannot move, with the value that is to blame.
+pub fn by_outcome(lowered: &Lowered, settings: &Settings) -> Option<(Keep, Value)> {
+    let conditions = lowered.conditions();
+    let keeps_secrets = settings.secrets != SecretMode::Values;
+    let reach = conditions.reach();
+    let cause = match &lowered.outcome {
+        Err(Stop::Kept(keep)) => (keep.clone(), Value::NULL),
+        Ok(payload) if keeps_secrets && payload.content().holds_secret() => {
+            (for_secret(settings), secret_parts(&payload.content()))
+        }
+        Err(Stop::NeedsKnown { value, .. }) if value.holds_secret() && keeps_secrets => {
+            (for_secret(settings), value.clone())
+        }
+        _ if !reach.externals.is_empty() || conditions.holds_secret() => {
+            (for_unknown(REPETITION, &conditions), conditions)
+        }
+        Err(Stop::NeedsKnown { value, what }) => (for_unknown(what, value), value.clone()),
+        // It would not have come to this with the values that Terraform runs with, or would have.
+        Err(Stop::Failed) if !lowered.guards.is_empty() => {
+            (for_unknown("whether it is valid", &conditions), conditions)
+        }
+        Ok(payload) if payload.content().holds_known_secret() => (
+            Keep::new(
+                "a secret in it cannot be made a chart value",
+                "mark only the secret's own text as sensitive",
+            ),
+            Value::NULL,
+        ),
+        Ok(_) | Err(Stop::Failed) => return None,
+    };
+    Some(cause)
+}
+
+fn secret_parts(value: &Value) -> Value {
+    match value.as_unknown() {
+        Some(_) => value.clone(),
+        None => Value::tuple(
+            value.parts().into_iter().filter(|part| part.holds_secret()).map(secret_parts),
+        ),
+    }
+}
+
+/// `what` cannot be told, or written for Helm, without `value`.
+pub fn for_unknown(what: &str, value: &Value) -> Keep {
+    let reach = deciding(value).reach();
+    if let Some(external) = reach.externals.first() {
+        let kind = external.name.split('.').next().unwrap_or_default();
+        if value.holds_secret() && Family::of_kind(kind).is_some() {
+            return Keep::new(
+                format!("{what} cannot be told, since a secret is mixed with what is not known"),
+                "give --var-file or --var, or pass the secret on its own",
+            );
+        }
+        let way_forward = match kind {
+            "terraform" => {
+                return Keep::new(format!("{what} waits on {external}"), "give --workspace");
+            }
+            "module" if what == REPETITION => {
+                "run `terraform get` to install that module, or give --state"
+            }
+            "module" => "run `terraform get` to install that module",
+            _ if what == REPETITION || external.name.starts_with("data.http.") => {
+                "give --state with a state that has it, or take it from a variable or a file"
+            }
+            _ => "take it from a variable or a file",
+        };
+        return Keep::new(
+            format!(
+                "{what} waits on {}, which only Terraform can read",
+                without_keys(&external.to_string())
+            ),
+            way_forward,
+        );
+    }
+    let variables: Vec<String> = reach.variables.iter().map(|name| format!("var.{name}")).collect();
+    match variables.as_slice() {
+        [] => {
+            Keep::new(format!("{what} is known only when Terraform runs"), "write it as a constant")
+        }
+        _ if value.holds_secret() => Keep::new(
+            format!("{what} waits on {}, which may be secret", variables.join(" and ")),
+            "give --var-file or --var, and list a harmless variable under `not_secret`",
+        ),
+        _ => Keep::new(
+            format!("{what} waits on {}", variables.join(" and ")),
+            "give --var-file or --var",
+        ),
+    }
+}
+
+/// Of a `concat`, only the lists that are not known decide how long it is.
+fn deciding(value: &Value) -> Value {
+    match value.formula() {
+        Some(Formula::Call(name, lists))
+            if &**name == "concat" && lists.iter().any(|it| it.as_unknown().is_some()) =>
+        {
+            Value::tuple(lists.iter().filter(|it| it.as_unknown().is_some()).map(deciding))
+        }
+        Some(Formula::Convert(inner)) => deciding(inner),
+        _ => value.clone(),
+    }
+}
+
+/// The namespaces and kinds that what stays in Terraform cannot be created without.
+#[derive(Default)]
+pub struct Foundations {
+    namespaces: rustc_hash::FxHashSet<Value>,
+    kinds: BTreeSet<GroupKind>,
+}
+
+impl Foundations {
+    pub fn add(&mut self, kept: &Lowered) {
+        let arguments = &kept.arguments;
+        let metadata = arguments
+            .get("metadata")
+            .map(|blocks| blocks.as_items().and_then(<[_]>::first).unwrap_or(blocks));
+        let written = [metadata, arguments.at(&["manifest", "metadata"]), Some(arguments)]
+            .into_iter()
+            .flatten()
+            .find_map(|holder| holder.get("namespace"));
+        let payload = kept.outcome.as_ref().ok();
+        self.namespaces.extend(payload.and_then(Payload::namespace).or(written).cloned());
+        self.kinds.extend(
+            payload
+                .and_then(Payload::as_object)
+                .map(crate::convert::kubernetes::Object::group_kind),
+        );
+    }
+
+    /// `is_named` says that a kept block refers to this one or depends on it.
+    pub fn hold(&self, lowered: &Lowered, is_named: bool) -> Option<Keep> {
+        let object = lowered.outcome.as_ref().ok()?.as_object()?;
+        let (what, is_needed) = match object.defined_kind() {
+            Some(kind) => ("CRD", self.kinds.contains(&kind)),
+            None if object.group_kind().is("", "Namespace") => {
+                ("Namespace", is_named || self.namespaces.contains(object.name()?))
+            }
+            None => return None,
+        };
+        let cause = format!("it holds a {what} that a kept resource needs");
+        is_needed.then(|| Keep::new(cause, "move that resource, and this one moves with it"))
+    }
+}
+
+pub fn for_argocd() -> Keep {
+    Keep::new(
+        "Argo CD, or a chart that it needs in order to run, depends on it",
+        "remove that dependency if it is not real",
+    )
+}

@@ -1,0 +1,103 @@
+//! Puts the finished passes together as a plan.
+
+use super::Planner;
+use crate::base::diagnostic::Diagnostic;
+use crate::convert::kubernetes::Object;
+use crate::convert::plan::pass::{Lowered, Pass};
+use crate::convert::plan::{Block, Cluster, Member, Placement, Plan, Variable, duplicates, needs};
+use crate::convert::providers::{Keep, Payload, release};
+use crate::convert::template::Knobs;
+use std::collections::BTreeSet;
+
+impl Planner<'_, '_> {
+    fn members(&self, lowered: &[Lowered]) -> Vec<Member> {
+        let member = |lowered: &Lowered| {
+            let mut payload = lowered.outcome.clone().ok()?;
+            if let Payload::Release(release) = &mut payload {
+                let own = self
+                    .crds
+                    .iter()
+                    .filter(|(_, name)| name.is_some() && name.as_deref() == release.name.as_str());
+                release.brings.extend(own.filter_map(|(crd, _)| crd.defined_kind()));
+            }
+            let (address, guards) = (lowered.address.clone()?, lowered.guards.clone());
+            Some(Member {
+                environment: lowered.environment,
+                address,
+                guards,
+                payload,
+                placement: Placement::default(),
+            })
+        };
+        lowered.iter().filter_map(member).collect()
+    }
+
+    pub(super) fn assemble(
+        self,
+        given: &Pass,
+        live: &Pass,
+        knobs: Knobs,
+        clusters: &[Result<Cluster, Keep>],
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Plan {
+        let mut plan = Plan { knobs, ..Plan::default() };
+        for (id, block) in self.outline.blocks() {
+            let (at, resource) = (id.index(), block.resource);
+            let moving = |pass: &Pass| {
+                if self.moves(at) { self.members(&pass.blocks[at]) } else { Vec::new() }
+            };
+            if self.moves(at) {
+                // Switched off, a block has only its templates to be warned about.
+                let told = if given.blocks[at].is_empty() { live } else { given };
+                diagnostics.extend(
+                    told.blocks[at].iter().flat_map(|lowered| &lowered.diagnostics).cloned(),
+                );
+            } else {
+                plan.kept_kinds.extend(
+                    given.blocks[at]
+                        .iter()
+                        .flat_map(Lowered::definitions)
+                        .filter_map(Object::defined_kind),
+                );
+            }
+            let addresses: indexmap::IndexSet<&String> =
+                given.blocks[at].iter().filter_map(|lowered| lowered.address.as_ref()).collect();
+            plan.blocks.push(Block {
+                address: block.address.clone(),
+                module: self.outline.site(block.site).path.clone(),
+                name: resource.name.clone(),
+                file: self.input.sources.file(resource.header.file).path.clone(),
+                header: resource.header,
+                prevent_destroy: resource.lifecycle.prevent_destroy,
+                installs_argocd: given.blocks[at]
+                    .iter()
+                    .any(|it| release::is_argocd(&it.arguments)),
+                cluster: clusters[at].clone().unwrap_or_default(),
+                status: self.statuses[at].clone(),
+                needs: BTreeSet::new(),
+                templates: moving(live),
+                instances: moving(given),
+                addresses: addresses.into_iter().cloned().collect(),
+            });
+        }
+        duplicates::refuse(&mut plan.blocks, diagnostics);
+        needs::connect(&mut plan.blocks, &self.needs, diagnostics);
+        let used_by_terraform = self.dependencies.variables_of_rest(&|id| self.moves(id.index()));
+        for (name, variable) in self.variables.by_name {
+            let described = Variable {
+                description: self.input.root.variables[&name].description.clone(),
+                base: variable.base,
+                is_secret: variable.is_secret || variable.feeds_secret,
+                is_used_by_terraform: used_by_terraform.contains(&name)
+                    || self.input.settings.carried.values.contains_key(&*name),
+                fixed: self.fixed.get(&name).cloned(),
+            };
+            plan.variables.insert(name, described);
+        }
+        plan.environments = self.variables.environments;
+        for (environment, locals) in plan.environments.iter_mut().zip(&live.open_locals) {
+            environment.open_locals.clone_from(locals);
+        }
+        plan
+    }
+}

@@ -1,0 +1,274 @@
+//! Evaluates twice over. With the given values it learns what exists, what is wrong and what must
+//! stay. With the variables as unknowns it learns what the templates are, fixing each variable
+//! that Helm could not follow and trying again.
+
+mod assembly;
+mod fixing;
+mod statuses;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::keep::{self};
+use super::pass::{Lowered, Pass, Run};
+use super::placeholders::{self, Placeholder};
+use super::variables::RootVariables;
+use super::{Cluster, Fixed, Plan, Settings, Status, clusters, external_secrets, needs, state};
+use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::base::files::{Custody, Files};
+use crate::convert::kubernetes::{self, Object};
+use crate::convert::providers::{Family, Keep, Stop};
+use crate::terraform::config::{Assignment, Given, Module};
+use crate::terraform::eval::{BlockId, Constants, Dependencies, Guard, Needs, Outline};
+use crate::terraform::syntax::ast::Name;
+use crate::terraform::value::Value;
+
+/// The values that a set of arguments gives to the root variables.
+pub type Assign<'a> = dyn Fn(&Given) -> (BTreeMap<Name, Assignment>, Vec<Diagnostic>) + 'a;
+
+pub struct Configuration<'a> {
+    pub root: &'a Module,
+    pub files: &'a dyn Files,
+    pub sources: &'a Sources,
+    pub settings: &'a Settings,
+    pub assignments: &'a Assign<'a>,
+    pub custody: &'a dyn Fn(&str) -> Custody,
+}
+
+/// Names that the charts use for themselves under `.Values`.
+const RESERVED: [&str; 3] = ["inputs", "tf2argo", "global"];
+
+/// Gives `None` after an error that concerns the configuration as a whole.
+pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<Plan> {
+    let outline = Outline::new(input.root, &|name| Family::of(name).is_some())
+        .map_err(|error| diagnostics.push(error))
+        .ok()?;
+    let before = diagnostics.len();
+    let states = state::read(input.files, input.settings)
+        .map_err(|fault| diagnostics.push(Diagnostic::error(fault.code, fault.message)))
+        .ok()?;
+    let states: Vec<_> = states.into_iter().map(Rc::new).collect();
+    let variables = RootVariables::read(input, &states, &BTreeSet::new(), diagnostics);
+    let clusters = clusters::resolve(input, &outline, diagnostics);
+    let crds = given_crds(input, diagnostics);
+    if diagnostics[before..].iter().any(Diagnostic::is_error) {
+        return None;
+    }
+    let dependencies = Dependencies::new(&outline);
+    let needs =
+        needs::of_each(&outline, &dependencies).map_err(|error| diagnostics.push(error)).ok()?;
+    let statuses = outline.blocks().zip(&clusters).map(|((_, block), cluster)| {
+        keep::by_settings(block, input.settings)
+            .or_else(|| cluster.clone().err())
+            .map_or(Status::Converted, Status::Kept)
+    });
+    let statuses = statuses.collect();
+    let planner = Planner {
+        input,
+        outline: &outline,
+        dependencies,
+        needs,
+        constants: variables.environments.iter().map(|_| Constants::default()).collect(),
+        variables,
+        crds,
+        statuses,
+        fixed: BTreeMap::new(),
+        is_workspace_known: true,
+    };
+    planner.run(&clusters, diagnostics)
+}
+
+fn given_crds(
+    input: &Configuration<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<(Object, Option<String>)> {
+    let mut crds = Vec::new();
+    for source in &input.settings.crds {
+        match kubernetes::read_crds(input.files, &source.path) {
+            Ok(read) => crds.extend(read.into_iter().map(|crd| (crd, source.release.clone()))),
+            Err(fault) => diagnostics.push(Diagnostic::error(fault.code, fault.message)),
+        }
+    }
+    crds
+}
+
+struct Planner<'p, 'a> {
+    input: &'p Configuration<'a>,
+    outline: &'p Outline<'a>,
+    dependencies: Dependencies<'p, 'a>,
+    needs: Vec<Needs>,
+    variables: RootVariables,
+    /// By environment.
+    constants: Vec<Constants>,
+    /// From `--crds`, each with the release that brings it.
+    crds: Vec<(Object, Option<String>)>,
+    statuses: Vec<Status>,
+    fixed: BTreeMap<Name, Fixed>,
+    is_workspace_known: bool,
+}
+
+impl Planner<'_, '_> {
+    fn run(
+        mut self,
+        clusters: &[Result<Cluster, Keep>],
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Plan> {
+        let given = self.with_given_values();
+        let given = self.without_placeholders(given, diagnostics);
+        diagnostics.extend(given.violations.iter().cloned());
+        self.judge(&given, diagnostics);
+        for (at, keep) in external_secrets::credentials(&given) {
+            if self.moves(at) {
+                self.statuses[at] = Status::Kept(keep);
+            }
+        }
+        self.fix_unfit_variables();
+        let (fixed_anyway, mut judged) = (self.fixed.clone(), self.statuses.clone());
+        let (live, knobs) = loop {
+            self.keep_foundations(&given);
+            // What a block has fixed is free again once that block stays.
+            if self.statuses != judged {
+                judged.clone_from(&self.statuses);
+                self.fixed.clone_from(&fixed_anyway);
+            }
+            let live = self.has_live_variables().then(|| self.pass(true, Some(&given)));
+            if live.as_ref().is_some_and(|live| self.fix_exposed_variables(live)) {
+                continue;
+            }
+            let knobs = self.knobs(live.as_ref().unwrap_or(&given));
+            if !self.clear_hindrances(live.as_ref().unwrap_or(&given), &given, &knobs) {
+                break (live, knobs);
+            }
+        };
+        let is_valid = given.violations.is_empty();
+        let plan =
+            self.assemble(&given, live.as_ref().unwrap_or(&given), knobs, clusters, diagnostics);
+        diagnostics.extend(state::mismatches(&plan));
+        is_valid.then_some(plan)
+    }
+
+    fn pass(&self, is_live: bool, earlier: Option<&Pass>) -> Pass {
+        let learnt = earlier
+            .into_iter()
+            .flat_map(|pass| pass.blocks.iter().flatten())
+            .flat_map(Lowered::definitions);
+        let crds: Vec<Object> =
+            self.crds.iter().map(|(crd, _)| crd).chain(learnt).cloned().collect();
+        // Of a block that stays, only the variables in its secrets matter.
+        let has_secret = |at: usize| {
+            earlier.is_some_and(|given| given.blocks[at].iter().any(Lowered::holds_secret))
+        };
+        let is_constant = |at: usize| earlier.is_some_and(|given| !given.varies[at]);
+        let skipped = |id: BlockId| {
+            let at = id.index();
+            is_live && (is_constant(at) || !(self.moves(at) || has_secret(at)))
+        };
+        let run = Run { input: self.input, outline: self.outline, crds: &crds, skipped: &skipped };
+        let (mut pass, fixed) = (Pass::default(), self.fixed.keys().collect());
+        for (at, environment) in self.variables.environments.iter().enumerate() {
+            run.environment(
+                &mut pass,
+                &self.variables.bindings(at, is_live, &fixed),
+                self.is_workspace_known.then_some(&environment.workspace),
+                &environment.state,
+                &self.constants[at],
+            );
+        }
+        let given = earlier.into_iter().flat_map(|given| &given.blocks);
+        for (at, block) in given.enumerate().filter(|(at, _)| is_constant(*at) && self.moves(*at)) {
+            pass.blocks[at].clone_from(block);
+        }
+        pass
+    }
+
+    /// A secret variable's value is looked at only if it decides which instances exist, or is
+    /// declared harmless with `nonsensitive`.
+    fn with_given_values(&mut self) -> Pass {
+        for name in RESERVED
+            .iter()
+            .filter_map(|name| self.input.root.variables.get_key_value(*name))
+            .map(|(name, _)| name)
+        {
+            self.fix(name, "the charts use this name themselves", None);
+        }
+        loop {
+            let pass = self.pass(false, None);
+            let moving = pass
+                .blocks
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| self.moves(*at))
+                .flat_map(|(_, block)| block);
+            let looped_over: BTreeSet<Name> = (moving.clone().flat_map(|it| &it.guards))
+                .filter(|guard| matches!(guard, Guard::Range(_)))
+                .flat_map(|guard| guard.subject().reach().variables)
+                .collect();
+            // Terraform takes it as `for_each`, but its keys must not show here. The block stays.
+            let stays_hidden = |name: &Name| {
+                looped_over.contains(name)
+                    && self.input.root.variables.get(name).is_some_and(|it| !it.sensitive)
+            };
+            let deciding = moving.flat_map(|lowered| match &lowered.outcome {
+                Err(Stop::NeedsKnown { value, .. }) => [lowered.conditions(), value.clone()],
+                _ => [lowered.conditions(), Value::NULL],
+            });
+            let needed: BTreeSet<Name> = deciding
+                .flat_map(|value| value.reach().variables)
+                .filter(|name| !stays_hidden(name))
+                .chain(pass.revealed.iter().flat_map(|value| value.reach().variables))
+                .collect();
+            let before = self.fixed.len();
+            needed
+                .iter()
+                .for_each(|name| self.fix(name, "it is secret, and its value is needed", None));
+            if self.fixed.len() == before {
+                return pass;
+            }
+        }
+    }
+
+    /// Where blocks fail only because of defaults that hold a place, evaluates without those.
+    fn without_placeholders(&mut self, given: Pass, diagnostics: &mut Vec<Diagnostic>) -> Pass {
+        let failing = self.failing(&given);
+        if failing.is_empty() {
+            return given;
+        }
+        let used = failing.iter().flat_map(|id| self.dependencies.variables_of(*id));
+        let variables = used.filter(|name| {
+            self.variables.by_name.get(name).is_some_and(|it| it.may_be_placeholder)
+        });
+        let workspace =
+            (self.input.settings.workspace == "default").then_some(Placeholder::Workspace);
+        let candidates = variables.map(Placeholder::Variable).chain(workspace).collect();
+        let culprits = placeholders::culprits(candidates, failing.len(), &mut |unset| {
+            let pass = self.unsetting(unset);
+            self.failing(&pass).len()
+        });
+        diagnostics.extend(culprits.iter().map(|culprit| culprit.warning(self.input)));
+        self.unsetting(&culprits)
+    }
+
+    /// The blocks that would move but for an error that another value could mend.
+    fn failing(&self, pass: &Pass) -> Vec<BlockId> {
+        let fails = |id: &BlockId| pass.blocks[id.index()].iter().any(placeholders::lacks_a_value);
+        self.outline
+            .blocks()
+            .map(|(id, _)| id)
+            .filter(|id| self.moves(id.index()))
+            .filter(fails)
+            .collect()
+    }
+
+    fn unsetting(&mut self, unset: &BTreeSet<Placeholder>) -> Pass {
+        let states: Vec<_> =
+            self.variables.environments.iter().map(|it| Rc::clone(&it.state)).collect();
+        self.variables = RootVariables::read(self.input, &states, unset, &mut Vec::new());
+        self.is_workspace_known = !unset.contains(&Placeholder::Workspace);
+        self.fixed.clear();
+        self.with_given_values()
+    }
+
+    fn moves(&self, block: usize) -> bool {
+        self.statuses[block] == Status::Converted
+    }
+}

@@ -1,0 +1,141 @@
+//! What a conversion takes from `--state`, and what it tells of it.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value as Json};
+
+use super::keep::without_keys;
+use super::{ENVIRONMENT_PLACEHOLDER, Environment, Plan, Settings, Status};
+use crate::base::diagnostic::{Code, Diagnostic, Fault};
+use crate::base::files::{Files, decode};
+use crate::convert::providers::{Family, Providers};
+use crate::terraform::config::{State, StateFiles};
+use crate::terraform::eval::{Instance, Provider, substitute};
+use crate::terraform::value::{Formula, Value};
+
+/// In the output folder: what was taken from the states, so that later runs need none.
+pub const SAVED_STATE_FILE: &str = "from-state.json";
+const BOOTSTRAP: &str = "helm_release.tf2argo";
+const UNNAMED: &str = "default";
+
+/// One state for each environment.
+pub fn read(files: &dyn Files, settings: &Settings) -> Result<Vec<State>, Fault> {
+    let mut names: Vec<&str> = settings.environments.iter().map(|(name, _)| &**name).collect();
+    names.extend(names.is_empty().then_some(UNNAMED));
+    let Some(StateFiles { state, must_exist, saved }) = settings.variables.state_files() else {
+        return Ok(names.iter().map(|_| State::default()).collect());
+    };
+    if names.len() > 1 && state.as_ref().is_some_and(|it| !it.contains(ENVIRONMENT_PLACEHOLDER)) {
+        let message = "each environment has its own state; write {env} for its name in `--state`";
+        return Err(Fault::new(Code::Settings, message));
+    }
+    let earlier: Json = match files.read_named(saved) {
+        Ok(bytes) => serde_json::from_str(decode(saved, &bytes)?).unwrap_or_default(),
+        Err(_) => Map::new().into(),
+    };
+    let of_environment = |name: &&str| {
+        let path = state.as_ref().map(|path| path.replace(ENVIRONMENT_PLACEHOLDER, name));
+        match path.as_ref().map(|path| (path, files.read_named(path))) {
+            Some((path, Ok(bytes))) => State::parse(path, decode(path, &bytes)?),
+            Some((_, Err(fault))) if *must_exist => Err(fault),
+            _ if !earlier.is_object() => {
+                let message = format!("`{saved}` is damaged; restore it, or give `--state` again");
+                Err(Fault::new(Code::File, message))
+            }
+            _ => Ok(State::from_saved(earlier[name].as_object().cloned().unwrap_or_default())),
+        }
+    };
+    names.iter().map(of_environment).collect()
+}
+
+/// The arguments of a release that names no one version, with the version that is deployed.
+pub fn pinned(state: &State, instance: &Instance) -> Option<Value> {
+    let arguments = instance.arguments.as_ref().ok()?;
+    let deployed = state.attribute(&instance.external.unknown_part(&"version".into()))?;
+    let is_open =
+        arguments.get("version").is_none_or(|it| it.as_str().is_some_and(|it| !is_exact(it)));
+    let is_local = arguments.get("repository").is_none()
+        && arguments.get("chart").and_then(Value::as_str).is_some_and(|it| !it.contains("://"));
+    (is_open && !is_local && is_exact(deployed.value.as_str()?)).then_some(())?;
+    arguments.with(&["version"], Some(state.rely_on(deployed)))
+}
+
+fn is_exact(version: &str) -> bool {
+    let core = version.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
+    core.split('.').count() == 3 && core.split('.').all(|part| part.parse::<u64>().is_ok())
+}
+
+/// Warns of the Kubernetes resources that only the state has, and of those that it lacks.
+pub fn mismatches(plan: &Plan) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for (at, environment) in plan.environments.iter().enumerate() {
+        let Some(managed) = environment.state.managed() else { continue };
+        let is_ours = |kind: &str| Family::of_kind(kind).is_some();
+        let stored: BTreeSet<String> = managed
+            .filter(|(kind, _)| is_ours(kind))
+            .map(|(_, address)| address)
+            .filter(|it| it != BOOTSTRAP)
+            .collect();
+        let (mut configured, mut uncounted) = (BTreeSet::new(), BTreeSet::new());
+        for block in &plan.blocks {
+            let members = || block.instances.iter().filter(|member| member.environment == at);
+            if block.status != Status::Converted || members().any(|it| !it.guards.is_empty()) {
+                uncounted.insert(&block.address);
+            } else {
+                configured.extend(members().map(|member| member.address.clone()));
+            }
+        }
+        let whose = environment.name.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
+        let surplus =
+            stored.difference(&configured).filter(|it| !uncounted.contains(&without_keys(it)));
+        warnings.extend(mismatch(
+            &format!("the state{whose} has resources that the configuration does not give"),
+            &surplus.collect::<Vec<_>>(),
+        ));
+        warnings.extend(mismatch(
+            &format!("the configuration gives resources that the state{whose} does not have"),
+            &configured.difference(&stored).collect::<Vec<_>>(),
+        ));
+    }
+    warnings
+}
+
+fn mismatch(problem: &str, addresses: &[&String]) -> Option<Diagnostic> {
+    const MOST_NAMED: usize = 10;
+    /// A key can be a whole document.
+    const LONGEST: usize = 120;
+    let short = |it: &&String| if it.len() > LONGEST { without_keys(it) } else { (*it).clone() };
+    let mut named: Vec<String> = addresses.iter().take(MOST_NAMED).map(short).collect();
+    let more = addresses.len() - named.len();
+    named.extend((more > 0).then(|| format!("and {more} more")));
+    let warning =
+        Diagnostic::warning(Code::StateMismatch, format!("{problem}: {}", named.join(", ")));
+    let hint =
+        "give the variables and the workspace that Terraform runs with, and apply what is pending";
+    (!named.is_empty()).then(|| warning.hint(hint))
+}
+
+impl Plan {
+    /// The content of [`SAVED_STATE_FILE`], if anything was taken from a state.
+    pub fn saved_state(&self) -> Option<String> {
+        let used = self.environments.iter().map(|it| (it.name.as_deref(), it.state.used()));
+        let used = used.filter(|(_, facts)| !facts.is_empty());
+        let saved: Map<String, Json> =
+            used.map(|(name, facts)| (name.unwrap_or(UNNAMED).to_owned(), facts.into())).collect();
+        (!saved.is_empty()).then(|| format!("{:#}\n", Json::from(saved)))
+    }
+}
+
+impl Environment {
+    /// What an input is today, if the state tells and it is no secret.
+    pub fn deployed(&self, input: &Value) -> Option<Value> {
+        self.state.managed().map(drop).filter(|()| !input.holds_secret())?;
+        let known = substitute(input, &|unknown| match unknown.formula()? {
+            Formula::Variable(name) => self.values.get(name).cloned(),
+            _ => self.state.attribute(unknown).map(|fact| fact.value),
+        });
+        known.ok().filter(|known| {
+            known.is_wholly_known() && !known.holds_secret() && !Providers.hides_secret(known)
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! The root variables: their values in each environment, and which of them are secret.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::placeholders::Placeholder;
+use super::planner::Configuration;
+use super::{ENVIRONMENT_PLACEHOLDER, Environment, Settings};
+use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
+use crate::base::files::Custody;
+use crate::base::secret_names::looks_secret;
+use crate::convert::template::{Knob, Supply};
+use crate::terraform::config::{self, Assignment, Origin, State, VariableArgument};
+use crate::terraform::eval::{Constraint, Evaluated, Machine, variable};
+use crate::terraform::syntax::ast::Name;
+use crate::terraform::value::{Formula, Type, Value};
+
+pub struct RootVariable {
+    pub knob: Knob,
+    /// By environment. An error counts only if the variable is used.
+    pub values: Vec<Evaluated<Option<Value>>>,
+    pub base: Option<Value>,
+    pub is_secret: bool,
+    /// Whether it is given no value, and its default is null or empty.
+    pub may_be_placeholder: bool,
+    /// Whether it had to be fixed to keep a secret out of the values files.
+    pub feeds_secret: bool,
+}
+
+pub struct RootVariables {
+    pub by_name: BTreeMap<Name, RootVariable>,
+    pub environments: Vec<Environment>,
+}
+
+impl RootVariables {
+    /// The variables among `unset` are read as if they had no default.
+    pub fn read(
+        input: &Configuration<'_>,
+        states: &[Rc<State>],
+        unset: &BTreeSet<Placeholder>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let settings = input.settings;
+        let named =
+            settings.environments.iter().map(|(name, file)| (Some(name.clone()), Some(file)));
+        let unnamed = settings.environments.is_empty().then_some((None, None));
+        let (mut environments, mut assignments) = (Vec::new(), Vec::new());
+        // It may set any variable, so no default can be trusted.
+        let mut has_locked_file = false;
+        for ((name, file), state) in named.chain(unnamed).zip(states.iter().cloned()) {
+            let mut given = settings.variables.clone();
+            given.arguments.extend(file.cloned().map(VariableArgument::File));
+            let (assigned, errors) = (input.assignments)(&given);
+            has_locked_file |= errors.iter().any(|it| it.code == Code::WithheldFile);
+            diagnostics.extend(errors);
+            assignments.push(assigned);
+            let workspace = settings
+                .workspace
+                .replace(ENVIRONMENT_PLACEHOLDER, name.as_deref().unwrap_or("default"));
+            environments.push(Environment { name, workspace, state, ..Environment::default() });
+        }
+        diagnostics.extend(undeclared(settings, &input.root.variables));
+        let machine = Machine::new(input.files, input.sources);
+        let read = |(name, declaration): (&Name, _)| {
+            let given: Vec<_> = assignments.iter().map(|assigned| assigned.get(name)).collect();
+            let has_default =
+                !has_locked_file && !unset.contains(&Placeholder::Variable(name.clone()));
+            (name.clone(), RootVariable::read(declaration, &given, has_default, input, &machine))
+        };
+        let by_name: BTreeMap<_, _> = input.root.variables.iter().map(read).collect();
+        for (at, environment) in environments.iter_mut().enumerate() {
+            let known = by_name.iter().filter_map(|(name, variable)| {
+                Some((name.clone(), variable.values[at].clone().ok()??))
+            });
+            environment.values = known.collect();
+        }
+        Self { by_name, environments }
+    }
+
+    /// What the root module sees in one environment. A secret is a hole unless it is `fixed`.
+    pub fn bindings(
+        &self,
+        environment: usize,
+        is_live: bool,
+        fixed: &BTreeSet<&Name>,
+    ) -> BTreeMap<Name, Evaluated> {
+        let binding = |(name, variable): (&Name, &RootVariable)| {
+            let is_hole = (is_live || variable.is_secret) && !fixed.contains(name);
+            let hole = || {
+                Value::unknown(variable.knob.ty.clone(), Formula::Variable(name.clone()))
+                    .sensitive_if(variable.is_secret)
+            };
+            let value = variable.values[environment]
+                .clone()
+                .map(|value| value.filter(|_| !is_hole).unwrap_or_else(hole));
+            (name.clone(), value)
+        };
+        self.by_name.iter().map(binding).collect()
+    }
+}
+
+impl RootVariable {
+    fn read(
+        declaration: &config::Variable,
+        given: &[Option<&Assignment>],
+        has_default: bool,
+        input: &Configuration<'_>,
+        machine: &Machine<'_>,
+    ) -> Self {
+        let parsed = Constraint::parse(declaration.constraint.as_ref(), machine);
+        let constraint = parsed.clone().unwrap_or(Constraint::ANY);
+        let settle = |assignment: Option<&Assignment>| {
+            parsed.clone()?;
+            let assigned = assignment
+                .map(|given| variable::assigned(declaration, &constraint, &given.value, machine));
+            variable::settle(declaration, &constraint, assigned.transpose()?, machine)
+                .map(|value| value.filter(|_| has_default || assignment.is_some()))
+        };
+        let mut values: Vec<Evaluated<Option<Value>>> = given.iter().copied().map(settle).collect();
+        let custody = |given: Option<&Assignment>| match given.map(|given| &given.origin) {
+            Some(Origin::File(path)) => (input.custody)(path),
+            None if declaration.default.is_some() && has_default => Custody::InGit,
+            // With no value here, it gets one from outside git when Terraform runs.
+            None | Some(Origin::Environment | Origin::CommandLine) => Custody::OutsideGit,
+        };
+        let may_be_secret = |(value, given): (&Evaluated<Option<Value>>, Option<&Assignment>)| {
+            let value = value.as_ref().ok().and_then(Option::as_ref);
+            let is_switch = value.map_or(constraint.ty(), Value::ty) == Type::Bool;
+            let is_named =
+                looks_secret(&declaration.name) && !is_switch || value.is_some_and(has_secret_name);
+            match custody(given) {
+                Custody::InGit => false,
+                Custody::OutsideGit => is_named,
+                Custody::Encrypted => !is_switch,
+            }
+        };
+        let is_excepted = input.settings.not_secret.iter().any(|name| **name == *declaration.name);
+        let is_secret = declaration.sensitive
+            || values.iter().flatten().flatten().any(Value::holds_secret)
+            || !is_excepted && values.iter().zip(given.iter().copied()).any(may_be_secret);
+        for value in values.iter_mut().flatten().flatten() {
+            *value = value.clone().sensitive_if(is_secret);
+        }
+        let mut samples: Vec<Value> = values.iter().flatten().flatten().cloned().collect();
+        let is_complete = samples.len() == values.len();
+        let is_uniform = samples.iter().all(|sample| *sample == samples[0]);
+        let default = || settle(None).ok().flatten().filter(|_| !is_uniform);
+        let base =
+            default().or_else(|| samples.first().cloned()).filter(|_| is_complete && !is_secret);
+        samples.extend(base.clone().filter(|_| !is_uniform));
+        let supply = if base.is_some() { Supply::Written } else { Supply::Required };
+        let is_empty = |value: &Value| {
+            value.is_null()
+                || value.as_str() == Some("")
+                || !value.ty().is_primitive() && value.parts().is_empty()
+        };
+        let may_be_placeholder =
+            given.iter().all(Option::is_none) && samples.first().is_some_and(is_empty);
+        let knob = Knob::new(constraint, samples, supply);
+        Self { knob, values, base, is_secret, may_be_placeholder, feeds_secret: false }
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.values.iter().all(|value| matches!(value, Ok(Some(_))))
+    }
+}
+
+/// Whether a collection holds text under a name that looks secret.
+fn has_secret_name(value: &Value) -> bool {
+    let is_text = |item: &Value| item.as_str().is_some_and(|text| !text.is_empty());
+    let mut entries = value.as_mapping().into_iter().flat_map(|mapping| &mapping.entries);
+    entries.any(|(key, item)| is_text(item) && looks_secret(key))
+        || value.is_wholly_known() && value.parts().into_iter().any(has_secret_name)
+}
+
+/// Terraform refuses a `-var` for a variable that does not exist.
+fn undeclared<'a>(
+    settings: &'a Settings,
+    declared: &'a BTreeMap<Name, config::Variable>,
+) -> impl Iterator<Item = Diagnostic> {
+    settings.variables.arguments.iter().filter_map(|argument| match argument {
+        VariableArgument::Var { name, .. } if !declared.contains_key(name.as_str()) => {
+            let guess = did_you_mean(name, declared.keys().map(|name| &**name));
+            let message =
+                format!("--var sets `{name}`, which the root module does not declare{guess}");
+            Some(Diagnostic::error(Code::InvalidVariable, message))
+        }
+        _ => None,
+    })
+}

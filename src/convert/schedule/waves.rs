@@ -1,0 +1,156 @@
+//! The wave of each object within its Application: the longest path to it.
+
+use std::collections::BTreeMap;
+
+use super::facts::{self, CLAIM};
+use super::graph::{Edge, Graph, Strength};
+use super::implicit::Implicit;
+use super::{Node, written};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::convert::kubernetes::is_built_in;
+use crate::convert::plan::{Application, Placement, Plan, Role};
+
+pub const WAVE_ANNOTATION: &str = "argocd.argoproj.io/sync-wave";
+
+/// For what is healthy only once some workload serves it, and no field tells which.
+const SERVED_WAVE: i64 = 100;
+/// For a claim that nothing in its Application mounts. Argo CD does not wait for the last wave.
+const LAST_WAVE: i64 = 1000;
+/// Groups whose objects give a LoadBalancer Service its address.
+const LOAD_BALANCERS: [&str; 2] = ["metallb.io", "cilium.io"];
+
+pub fn place(
+    plan: &Plan,
+    nodes: &[Node<'_>],
+    implicit: &Implicit,
+    applications: &[Application],
+    home: &[usize],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Placement> {
+    let (count, mut edges) = written::edges(plan, nodes, &|node| home[node]);
+    edges.extend(implicit.edges.iter().filter(|edge| home[edge.before] == home[edge.after]));
+    let mut floors = vec![0; count + applications.len()];
+    edges.extend(served_last(nodes, home, count, &mut floors));
+    let graph = Graph::new(floors.len(), edges);
+    let mut waves = floors;
+    for node in &graph.order {
+        let needed = graph.incoming[*node]
+            .iter()
+            .map(|edge| waves[edge.before].saturating_add(edge.gap))
+            .max();
+        let written = nodes.get(*node).and_then(Node::written_wave);
+        waves[*node] = written.unwrap_or_else(|| needed.unwrap_or(0).max(waves[*node]));
+        if let Some((written, needed)) =
+            written.zip(needed).filter(|(written, needed)| written < needed)
+        {
+            let message =
+                format!("its own sync wave, {written}, puts it before something that it needs");
+            let warning = Diagnostic::warning(Code::WaveOrder, message)
+                .at(plan.blocks[nodes[*node].block].header)
+                .within(nodes[*node].address);
+            diagnostics.push(
+                warning.hint(format!("raise the wave to {needed}, or remove the annotation")),
+            );
+        }
+    }
+    let mounted = first_mounts(plan, nodes, implicit, home, &waves);
+    let is_defined_here: std::collections::BTreeSet<usize> = graph
+        .incoming
+        .iter()
+        .flatten()
+        .filter(|edge| {
+            edge.strength == Strength::Definition
+                && nodes[edge.before].is("CustomResourceDefinition")
+        })
+        .map(|edge| edge.after)
+        .collect();
+    let placement = |(id, node): (usize, &Node<'_>)| {
+        let application = &applications[home[id]];
+        let is_claim = node.is(CLAIM) && node.written_wave().is_none();
+        let wave = match application.role {
+            Role::Release { .. } => application.wave,
+            Role::Objects if is_claim => mounted.get(&id).copied().unwrap_or(LAST_WAVE),
+            Role::Objects => waves[id],
+        };
+        let is_custom = node.objects().any(|object| !is_built_in(&object.group_kind()));
+        let binds_later = is_claim && application.is_gate && !mounted.contains_key(&id);
+        Placement {
+            application: home[id],
+            wave,
+            awaits_definition: is_custom && !is_defined_here.contains(&id),
+            binds_later,
+        }
+    };
+    nodes.iter().enumerate().map(placement).collect()
+}
+
+/// Edges through one more hub for each Application, which comes after all its workloads.
+fn served_last(
+    nodes: &[Node<'_>],
+    home: &[usize],
+    first_hub: usize,
+    floors: &mut [i64],
+) -> Vec<Edge> {
+    let balances = |node: &Node<'_>| {
+        node.objects().any(|object| LOAD_BALANCERS.contains(&object.group_kind().group.as_str()))
+    };
+    let balanced: std::collections::BTreeSet<usize> =
+        (0..nodes.len()).filter(|id| balances(&nodes[*id])).map(|id| home[id]).collect();
+    let mut edges = Vec::new();
+    for (id, node) in nodes.iter().enumerate() {
+        let hub = first_hub + home[id];
+        if node.is_workload() || balances(node) {
+            edges.push(Edge { strength: Strength::Structural, before: id, after: hub, gap: 0 });
+            floors[hub] = SERVED_WAVE;
+        } else if node.is("Ingress")
+            || (balanced.contains(&home[id]) && node.objects().any(facts::is_load_balancer))
+        {
+            edges.push(Edge { strength: Strength::Necessary, before: hub, after: id, gap: 0 });
+            floors[hub] = SERVED_WAVE;
+        }
+    }
+    edges
+}
+
+/// A claim may be bound only once a pod mounts it, so it shares the wave of the first that does.
+fn first_mounts(
+    plan: &Plan,
+    nodes: &[Node<'_>],
+    implicit: &Implicit,
+    home: &[usize],
+    waves: &[i64],
+) -> BTreeMap<usize, i64> {
+    let mut claims: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (id, node) in nodes.iter().enumerate().filter(|(_, node)| node.is(CLAIM)) {
+        claims.entry(node.block).or_default().push(id);
+    }
+    let mut first: BTreeMap<usize, i64> = BTreeMap::new();
+    let mut note = |claim: usize, user: usize| {
+        if home[claim] == home[user] {
+            first
+                .entry(claim)
+                .and_modify(|wave| *wave = waves[user].min(*wave))
+                .or_insert(waves[user]);
+        }
+    };
+    // A CronJob starts no pod for a sync to wait on.
+    implicit
+        .mounts
+        .iter()
+        .filter(|(_, user)| !nodes[*user].is("CronJob"))
+        .for_each(|(claim, user)| note(*claim, *user));
+    // An operator may mount a claim for a custom resource that refers to it.
+    for (id, node) in nodes
+        .iter()
+        .enumerate()
+        .filter(|(_, node)| node.objects().any(|object| !is_built_in(&object.group_kind())))
+    {
+        plan.blocks[node.block]
+            .needs
+            .iter()
+            .filter_map(|block| claims.get(block))
+            .flatten()
+            .for_each(|claim| note(*claim, id));
+    }
+    first
+}

@@ -1,0 +1,216 @@
+//! The Terraform functions that have an exact twin in Helm.
+
+use super::demand::Demand;
+use super::knob::Place;
+use super::pipeline::Pipeline;
+use super::writer::{Translated, Writer, blocked};
+use crate::terraform::value::{Formula, Type, Value};
+
+/// Functions of one string.
+const OF_TEXT: [(&str, &str); 7] = [
+    ("upper", "upper"),
+    ("lower", "lower"),
+    ("title", "title"),
+    ("trimspace", "trim"),
+    ("base64encode", "b64enc"),
+    ("sha1", "sha1sum"),
+    ("sha256", "sha256sum"),
+];
+
+/// Functions of two strings, which Helm takes in the other order.
+const OF_TWO_TEXTS: [(&str, &str); 6] = [
+    ("trimprefix", "trimPrefix"),
+    ("trimsuffix", "trimSuffix"),
+    ("trim", "trimAll"),
+    ("startswith", "hasPrefix"),
+    ("endswith", "hasSuffix"),
+    ("strcontains", "contains"),
+];
+
+/// Functions of one list of strings.
+const OF_TEXTS: [(&str, &str); 3] =
+    [("compact", "compact"), ("distinct", "uniq"), ("sort", "sortAlpha")];
+
+fn twin(table: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
+    table.iter().find(|(terraform, _)| *terraform == name).map(|(_, helm)| *helm)
+}
+
+fn holds_strings(collection: &Value) -> bool {
+    collection.ty().element() == Type::String || collection.as_items().is_some_and(<[_]>::is_empty)
+}
+
+impl Writer<'_> {
+    pub(super) fn function(&mut self, name: &str, arguments: &[Value]) -> Translated {
+        if let (Some(twin), [text]) = (twin(&OF_TEXT, name), arguments) {
+            return Ok(self.present(text)?.pipe(twin));
+        }
+        if let (Some(twin), [text, other]) = (twin(&OF_TWO_TEXTS, name), arguments) {
+            return self.piped(text, twin, std::slice::from_ref(other));
+        }
+        if let (Some(twin), [texts]) = (twin(&OF_TEXTS, name), arguments)
+            && holds_strings(texts)
+        {
+            return Ok(self.present(texts)?.pipe(twin));
+        }
+        match (name, arguments) {
+            (super::node::ACTION, [text]) => {
+                Ok(Pipeline::call(text.as_str().unwrap_or_default(), []))
+            }
+            ("replace", [text, old, new]) if old.as_str().is_some_and(|old| !is_pattern(old)) => {
+                self.piped(text, "replace", &[old.clone(), new.clone()])
+            }
+            ("indent", [width, text]) => {
+                let width = width.as_number().and_then(|width| u8::try_from(width.to_i64()?).ok());
+                let Some(width) = width else { return blocked("`indent` by a variable") };
+                self.piped(
+                    text,
+                    "replace",
+                    &["\n".into(), format!("\n{}", " ".repeat(width.into())).into()],
+                )
+            }
+            ("split", [separator, text]) => {
+                self.piped(text, "splitList", std::slice::from_ref(separator))
+            }
+            ("join", [separator, texts]) if matches!(texts.formula(), Some(Formula::For(_))) => {
+                self.named_text(&Value::call(
+                    name,
+                    Type::String,
+                    vec![separator.clone(), texts.clone()],
+                ))
+            }
+            ("join", [separator, texts]) if holds_strings(texts) => {
+                self.piped(texts, "join", std::slice::from_ref(separator))
+            }
+            // An input is never null, so Terraform must make this choice.
+            ("coalesce", [choices @ .., _])
+                if choices.iter().any(|choice| !choice.reach().externals.is_empty()) =>
+            {
+                blocked("`coalesce` of an apply-time value")
+            }
+            ("coalesce", [.., last]) if arguments.iter().all(|text| text.ty() == Type::String) => {
+                let result = Pipeline::call("coalesce", self.each(arguments, Self::expression)?);
+                if last.as_str().is_some_and(|last| !last.is_empty()) {
+                    return Ok(result);
+                }
+                self.fragility += 1;
+                Ok(result
+                    .pipe(Pipeline::call("required", [Pipeline::string("every choice is empty")])))
+            }
+            ("jsonencode", [value])
+                if self.is_verbatim(value) && value.reach().externals.is_empty() =>
+            {
+                Ok(self.expression(value)?.pipe("toJson"))
+            }
+            ("min" | "max", [_, ..]) => {
+                let numbers = arguments.iter().map(|number| self.integer(number, &Demand::Integer));
+                Ok(Pipeline::call(name, numbers.collect::<Translated<Vec<_>>>()?))
+            }
+            _ if arguments.iter().any(|argument| {
+                argument.ty() == Type::Dynamic && argument.as_unknown().is_some()
+            }) =>
+            {
+                blocked(format!("`{name}` of a value that has no declared type"))
+            }
+            _ => self.collection_function(name, arguments),
+        }
+    }
+
+    fn collection_function(&mut self, name: &str, arguments: &[Value]) -> Translated {
+        match (name, arguments) {
+            ("length", [collection])
+                if matches!(collection.ty(), Type::List(_) | Type::Set(_) | Type::Map(_)) =>
+            {
+                Ok(Pipeline::call("len", [self.present(collection)?]))
+            }
+            ("keys", [map]) if matches!(map.ty(), Type::Map(_)) => {
+                Ok(self.present(map)?.pipe("keys").pipe("sortAlpha"))
+            }
+            ("contains", [list, item]) if item.ty() == Type::String && holds_strings(list) => {
+                match list.formula() {
+                    Some(Formula::Call(keys, map))
+                        if &**keys == "keys" && map[0].reach().externals.is_empty() =>
+                    {
+                        Ok(Pipeline::call("hasKey", [self.keyed(&map[0])?, self.present(item)?]))
+                    }
+                    _ => Ok(Pipeline::call("has", [self.expression(item)?, self.present(list)?])),
+                }
+            }
+            ("lookup", [map, key, default])
+                if map.as_mapping().is_some() || matches!(map.ty(), Type::Map(_)) =>
+            {
+                Ok(Pipeline::call(
+                    "dig",
+                    [self.present(key)?, self.expression(default)?, self.container(map)?],
+                ))
+            }
+            ("range", [count]) => {
+                let count = self.integer(count, &Demand::Small)?;
+                Ok(Pipeline::call("until", [count.wrapped("int")]))
+            }
+            // Helm's `concat` of empty lists is nil.
+            ("concat", [_, ..]) => {
+                Ok(Pipeline::call("concat", self.each(arguments, Self::container)?)
+                    .pipe("default list"))
+            }
+            // Helm merges deeply and Terraform does not, which is the same for flat maps.
+            ("merge", [_, ..]) if arguments.iter().all(is_flat) => {
+                let mut maps =
+                    Vec::from_iter(arguments[0].as_unknown().map(|_| Pipeline::call("dict", [])));
+                for map in arguments {
+                    let expression = self.expression(map)?;
+                    maps.push(if self.may_be_null(map) {
+                        expression.pipe("default dict")
+                    } else {
+                        expression
+                    });
+                }
+                Ok(Pipeline::call("mergeOverwrite", maps))
+            }
+            ("zipmap", [keys, values]) => match (keys.as_items(), values.as_items()) {
+                (Some([key]), Some([value])) => {
+                    Ok(Pipeline::call("dict", [self.present(key)?, self.expression(value)?]))
+                }
+                _ => blocked("`zipmap`"),
+            },
+            _ => blocked(format!("`{name}`")),
+        }
+    }
+
+    /// A map of which only the keys matter.
+    fn keyed(&mut self, map: &Value) -> Translated {
+        match map.as_mapping() {
+            Some(mapping) => self.expression(&Value::object(
+                mapping.entries.keys().map(|key| (key.clone(), true.into())),
+            )),
+            None => self.present(map),
+        }
+    }
+
+    fn piped(&mut self, subject: &Value, function: &str, arguments: &[Value]) -> Translated {
+        let subject = self.present(subject)?;
+        Ok(subject.pipe(Pipeline::call(function, self.each(arguments, Self::present)?)))
+    }
+
+    /// Whether the expression for a value holds exactly that value, at every depth.
+    pub(super) fn is_verbatim(&mut self, value: &Value) -> bool {
+        if let Some(place) = Place::of(value) {
+            return self.knobs.is_verbatim(&place, &value.ty())
+                || value.ty() == Type::set(Type::String);
+        }
+        let is_flat = value.ty().is_primitive()
+            || value.ty().element().is_primitive() && !matches!(value.ty(), Type::Object(_));
+        is_flat || value.parts().into_iter().all(|part| self.is_verbatim(part))
+    }
+}
+
+fn is_pattern(text: &str) -> bool {
+    text.len() > 1 && text.starts_with('/') && text.ends_with('/')
+}
+
+fn is_flat(map: &Value) -> bool {
+    match map.formula() {
+        None => map.parts().into_iter().all(|item| item.ty().is_primitive() && !item.is_null()),
+        Some(Formula::Conditional(_, then, otherwise)) => is_flat(then) && is_flat(otherwise),
+        Some(_) => matches!(map.ty(), Type::Map(element) if element.is_primitive()),
+    }
+}

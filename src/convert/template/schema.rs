@@ -1,0 +1,164 @@
+//! The JSON Schema of chart values.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::demand::{Demand, LARGEST_SMALL};
+use super::input::Input;
+use super::knob::{Knobs, LARGEST_EXACT, Place, PlaceStep};
+use crate::terraform::syntax::ast::Name;
+use crate::terraform::value::Type;
+
+pub fn variable_schema(
+    name: &Name,
+    knobs: &Knobs,
+    demands: &[(Place, Demand)],
+) -> Map<String, Json> {
+    let demands: Vec<_> = demands.iter().filter(|(place, _)| place.variable == *name).collect();
+    let ty = knobs.by_name.get(name).map_or(Type::Dynamic, |knob| knob.ty.clone());
+    Describer { knobs, demands }.schema(&Place::whole(name), &ty)
+}
+
+pub fn input_schema(input: &Input) -> Map<String, Json> {
+    let place = Place::whole(&input.key);
+    let demands: Vec<_> =
+        input.demands.iter().map(|demand| (place.clone(), demand.clone())).collect();
+    // What is inside a collection comes from Terraform as it is, nulls and all.
+    let ty = Some(input.value.ty()).filter(Type::is_primitive).unwrap_or(Type::Dynamic);
+    let describer = Describer { knobs: &Knobs::default(), demands: demands.iter().collect() };
+    let mut schema = describer.schema(&place, &ty);
+    if input.value.ty().is_sequence() {
+        schema.insert("type".into(), "array".into());
+    } else if input.value.ty().is_mapping() {
+        schema.insert("type".into(), "object".into());
+    }
+    schema
+}
+
+struct Describer<'a> {
+    knobs: &'a Knobs,
+    demands: Vec<&'a (Place, Demand)>,
+}
+
+impl Describer<'_> {
+    fn at(&self, place: &Place) -> Vec<&Demand> {
+        self.demands.iter().filter(|(at, _)| at == place).map(|(_, demand)| demand).collect()
+    }
+
+    fn schema(&self, place: &Place, declared: &Type) -> Map<String, Json> {
+        let demands = self.at(place);
+        let demanded = demands
+            .iter()
+            .find_map(|demand| if let Demand::Type(ty) = demand { Some(ty) } else { None });
+        let mut schema = Map::new();
+        let element =
+            |ty: &Type| Json::Object(self.schema(&place.join(PlaceStep::EveryElement), ty));
+        let name = match demanded.unwrap_or(declared) {
+            Type::Dynamic => None,
+            Type::Bool => Some("boolean"),
+            Type::String => Some("string"),
+            Type::Number => {
+                let is_small = demands.contains(&&Demand::Small);
+                let largest = if is_small { LARGEST_SMALL } else { LARGEST_EXACT };
+                schema.extend([
+                    ("minimum".into(), json!(-largest)),
+                    ("maximum".into(), json!(largest)),
+                ]);
+                Some(if is_small || demands.contains(&&Demand::Integer) {
+                    "integer"
+                } else {
+                    "number"
+                })
+            }
+            Type::List(inner) | Type::Set(inner) => {
+                schema.insert("items".into(), element(inner));
+                Some("array")
+            }
+            Type::Tuple(types) => {
+                let items: Vec<Json> = types.iter().map(element).collect();
+                schema.extend(
+                    ["minItems", "maxItems"].map(|bound| (bound.into(), json!(items.len()))),
+                );
+                schema.extend((!items.is_empty()).then(|| ("items".into(), items.into())));
+                Some("array")
+            }
+            Type::Map(inner) => {
+                schema.insert("additionalProperties".into(), element(inner));
+                let keys = place.join(PlaceStep::EveryKey);
+                if !self.at(&keys).is_empty() {
+                    schema.insert("propertyNames".into(), self.schema(&keys, &Type::String).into());
+                }
+                Some("object")
+            }
+            Type::Object(types) => {
+                let at = |name: &Name| place.join(PlaceStep::Attribute(name.clone()));
+                let properties = types
+                    .iter()
+                    .map(|(name, ty)| (name.to_string(), self.schema(&at(name), ty).into()));
+                schema.insert("properties".into(), Json::Object(properties.collect()));
+                let needed = |name: &&Name| {
+                    !self.knobs.is_nullable(&at(name)) && self.knobs.stand_in(&at(name)).is_none()
+                };
+                types
+                    .keys()
+                    .filter(needed)
+                    .for_each(|name| append(&mut schema, "required", json!(&**name)));
+                schema.insert("additionalProperties".into(), false.into());
+                Some("object")
+            }
+        };
+        for demand in demands {
+            enforce(demand, &mut schema);
+        }
+        let nullable = self.knobs.is_nullable(place);
+        match name {
+            Some(name) => schema.shift_insert(
+                0,
+                "type".into(),
+                if nullable { json!([name, "null"]) } else { json!(name) },
+            ),
+            None if nullable => None,
+            None => schema.insert("not".into(), json!({ "type": "null" })),
+        };
+        schema
+    }
+}
+
+fn enforce(demand: &Demand, schema: &mut Map<String, Json>) {
+    let mut pattern = |pattern: &str| {
+        if schema.get("pattern").is_some_and(|other| other != pattern) {
+            append(schema, "allOf", json!({ "pattern": pattern }));
+        } else {
+            schema.insert("pattern".into(), pattern.into());
+        }
+    };
+    match demand {
+        Demand::Text(rule) => {
+            let (required, forbidden) = rule.patterns();
+            pattern(required);
+            if let Some(forbidden) = forbidden {
+                append(
+                    schema,
+                    "allOf",
+                    json!({ "not": { "type": "string", "pattern": forbidden } }),
+                );
+            }
+        }
+        Demand::OneOf(choices) => {
+            append(
+                schema,
+                "allOf",
+                json!({ "enum": choices.iter().map(|choice| &**choice).collect::<Vec<_>>() }),
+            );
+        }
+        Demand::HasKey(key) => append(schema, "required", json!(&**key)),
+        Demand::Type(_) | Demand::Integer | Demand::Small => {}
+    }
+}
+
+fn append(schema: &mut Map<String, Json>, keyword: &str, item: Json) {
+    if let Json::Array(items) = schema.entry(keyword).or_insert_with(|| json!([]))
+        && !items.contains(&item)
+    {
+        items.push(item);
+    }
+}

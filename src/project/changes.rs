@@ -1,0 +1,259 @@
+//! What must change in the output folder, found without writing.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::journal::{JOURNAL_FILE, Journal};
+use super::lock::{LOCK_FILE, Lock, LockedBlock, LockedObject, hash, is_inner, with_lf};
+use super::open::Project;
+use crate::base::diagnostic::{Code, Diagnostic, Located};
+use crate::base::files::path;
+use crate::convert::Conversion;
+use crate::convert::emit::Ownership;
+use crate::convert::plan::Status;
+
+const ATTRIBUTES_FILE: &str = ".gitattributes";
+const ATTRIBUTES: &str = "\
+# Written by tf2argo.
+* text=auto eol=lf
+# Copies of other people's files keep every byte.
+local-charts/** -text
+releases/** -text
+tf2argo.lock linguist-generated=true gitlab-generated=true
+";
+
+#[derive(Debug)]
+pub struct Change<'a> {
+    /// Within the output folder.
+    pub path: String,
+    pub old: Option<Vec<u8>>,
+    pub new: Option<Cow<'a, [u8]>>,
+    pub ownership: Ownership,
+}
+
+impl Change<'_> {
+    /// Whether the folder is out of date without it. Line ends and the user's files do not count.
+    pub fn matters(&self) -> bool {
+        self.ownership != Ownership::User
+            && self.old.as_deref().map(with_lf) != self.new.as_deref().map(with_lf)
+    }
+}
+
+#[derive(Debug)]
+pub struct Changes<'a> {
+    pub(super) out: &'a str,
+    /// The lock is the last, if it changes.
+    pub files: Vec<Change<'a>>,
+    /// An error for each change that would lose something of the user's.
+    pub conflicts: Vec<Located>,
+    pub(super) settings: Option<String>,
+    pub(super) journal: Journal,
+}
+
+impl<'a> Changes<'a> {
+    pub fn find(project: &'a Project, conversion: &'a Conversion) -> Result<Self> {
+        let out = project.out.as_str();
+        let mut wanted: BTreeMap<&str, (&[u8], Ownership)> = (conversion.rendered.files.iter())
+            .map(|(path, file)| (path.as_str(), (&file.bytes[..], file.ownership)))
+            .collect();
+        wanted.insert(ATTRIBUTES_FILE, (ATTRIBUTES.as_bytes(), Ownership::Tool));
+        let lock = new_lock(&project.lock, conversion, &wanted)?;
+
+        let mut journal = Journal::read(out)?;
+        for (path, hash) in &project.lock.files {
+            journal.note(path, hash.clone());
+        }
+        let is_stale =
+            |path: &&String| !wanted.contains_key(path.as_str()) && !lock.files.contains_key(*path);
+        let stale: Vec<&String> = journal.0.keys().filter(is_stale).collect();
+        // Where case does not count, a stale file is in the place of its new spelling.
+        let respelled: BTreeMap<_, _> = stale.iter().map(|it| (it.to_lowercase(), *it)).collect();
+
+        let mut folder = Folder::new(out);
+        let (mut files, mut conflicts) = (Vec::new(), Vec::new());
+        let removals = stale.iter().map(|path| (path.as_str(), None, Ownership::Tool));
+        let writes = wanted.iter().map(|(path, (bytes, owner))| (*path, Some(*bytes), *owner));
+        for (path, new, ownership) in removals.chain(writes) {
+            let twin = new.and_then(|_| respelled.get(&path.to_lowercase()));
+            let old = folder.read(path)?;
+            let is_settled = match ownership {
+                Ownership::Tool | Ownership::Shared => old.as_deref() == new && twin.is_none(),
+                Ownership::User => old.is_some(),
+            };
+            if is_settled {
+                continue;
+            }
+            let change = Change { path: path.to_owned(), old, new: new.map(Cow::from), ownership };
+            let written = journal.0.get(path).or_else(|| journal.0.get(*twin?));
+            if ownership != Ownership::Shared {
+                conflicts.extend(conflict(out, &change, written));
+            }
+            files.push(change);
+        }
+        refuse_lost_values(project, conversion, &lock, &files)?;
+
+        for change in files.iter().filter(|change| change.ownership == Ownership::Tool) {
+            if let Some(hash) = lock.files.get(&change.path) {
+                journal.note(&change.path, hash.clone());
+            }
+        }
+        let (old, new) = (folder.read(LOCK_FILE)?, lock.text()?.into_bytes());
+        if old.as_ref() != Some(&new) {
+            let (path, new) = (LOCK_FILE.to_owned(), Some(new.into()));
+            files.push(Change { path, old, new, ownership: Ownership::Tool });
+        }
+        let settings = project.settings_to_write(conversion)?;
+        Ok(Self { out, files, conflicts, settings, journal })
+    }
+
+    pub fn any_matters(&self) -> bool {
+        self.files.iter().any(Change::matters)
+    }
+
+    pub(super) fn follows_a_kill(&self) -> bool {
+        Path::new(self.out).join(path::parent(JOURNAL_FILE)).exists()
+    }
+}
+
+fn conflict(out: &str, change: &Change, written: Option<&BTreeSet<String>>) -> Option<Located> {
+    // A power cut can leave a file empty, and an empty file holds nothing to lose.
+    let old = change.old.as_ref().filter(|old| !old.is_empty() && change.matters())?;
+    let fate = if change.new.is_some() { "overwritten" } else { "deleted" };
+    let (message, hint) = match written {
+        Some(hashes) if hashes.contains(&hash(old)) => return None,
+        Some(_) => ("was edited by hand", "make the change in the Terraform instead"),
+        None => ("was not written by tf2argo", "move it away or choose another folder"),
+    };
+    let error = Diagnostic::error(Code::HandEdited, format!("`{}` {message}", change.path));
+    let error = error.hint(format!("{hint}, or give `--force` to have it {fate}"));
+    Some(error.in_file(path::join(out, &change.path), None))
+}
+
+/// A failed block stays as it was, since Argo CD could prune what went missing.
+fn new_lock(
+    old: &Lock,
+    conversion: &Conversion,
+    wanted: &BTreeMap<&str, (&[u8], Ownership)>,
+) -> Result<Lock> {
+    let Conversion { plan, rendered, .. } = conversion;
+    let mut lock = Lock::default();
+    lock.carried.clone_from(&old.carried);
+    lock.handed_over.clone_from(&old.handed_over);
+    for (path, (bytes, ownership)) in wanted {
+        ensure!(is_inner(path), "`{path}` cannot be the name of a file in the output folder");
+        if *ownership == Ownership::Tool {
+            lock.files.insert((*path).to_owned(), hash(bytes));
+        }
+    }
+    let mut carried: Vec<&String> = Vec::new();
+    for block in &plan.blocks {
+        let locked = match (&block.status, old.blocks.get(&block.address)) {
+            (Status::Converted, _) => {
+                LockedBlock { files: Vec::new(), objects: LockedObject::all_of(plan, block) }
+            }
+            (Status::Failed(_), Some(locked)) => {
+                carried.extend(&locked.files);
+                locked.clone()
+            }
+            _ => continue,
+        };
+        lock.blocks.insert(block.address.clone(), locked);
+    }
+    for (path, file) in &rendered.files {
+        if let Some(block) = file.block.as_ref().and_then(|it| lock.blocks.get_mut(it)) {
+            block.files.push(path.clone());
+        }
+    }
+    if !carried.is_empty() {
+        // The chart and the Application around a failed block may have had no other content.
+        let of_blocks: BTreeSet<_> = old.blocks.values().flat_map(|block| &block.files).collect();
+        carried.extend(old.files.keys().filter(|path| !of_blocks.contains(path)));
+    }
+    for (path, hash) in carried.into_iter().filter_map(|path| old.files.get_key_value(path)) {
+        lock.files.entry(path.clone()).or_insert_with(|| hash.clone());
+    }
+    Ok(lock)
+}
+
+/// A failed block's old template would render wrongly beside values that no longer serve it.
+fn refuse_lost_values(
+    project: &Project,
+    conversion: &Conversion,
+    lock: &Lock,
+    changes: &[Change],
+) -> Result<()> {
+    let charts_with_new_values: BTreeSet<&str> = (changes.iter().filter(|it| it.matters()))
+        .filter_map(|change| Some(change.path.rsplit_once("/values")?.0))
+        .collect();
+    for path in lock.files.keys().filter(|path| !conversion.rendered.files.contains_key(*path)) {
+        let Some((chart, _)) = path.split_once("/templates/") else { continue };
+        let reads_values =
+            || read_own(&project.out, path).map(|it| it.map(|it| it.contains(".Values")));
+        if charts_with_new_values.contains(chart) && reads_values()? == Some(true) {
+            let message = format!(
+                "nothing was written: `{path}` belongs to a resource that failed, and the values \
+                 that it reads would change"
+            );
+            let error = Diagnostic::error(Code::Output, message).hint("mend that resource first");
+            return Err(Located::from(error).into());
+        }
+    }
+    Ok(())
+}
+
+/// Reads the output folder, and follows no symbolic link in it.
+struct Folder<'a> {
+    out: &'a str,
+    /// Whether each folder that has been looked at exists.
+    folders: BTreeMap<String, bool>,
+}
+
+impl<'a> Folder<'a> {
+    fn new(out: &'a str) -> Self {
+        Self { out, folders: BTreeMap::new() }
+    }
+
+    fn read(&mut self, path: &str) -> Result<Option<Vec<u8>>> {
+        if !self.exists(path, false)? {
+            return Ok(None);
+        }
+        let place = Path::new(self.out).join(path);
+        fs::read(&place).map(Some).with_context(|| format!("cannot read `{}`", place.display()))
+    }
+
+    fn exists(&mut self, path: &str, as_folder: bool) -> Result<bool> {
+        if let Some((parent, _)) = path.rsplit_once('/') {
+            if !self.folders.contains_key(parent) {
+                let exists = self.exists(parent, true)?;
+                self.folders.insert(parent.to_owned(), exists);
+            }
+            if !self.folders[parent] {
+                return Ok(false);
+            }
+        }
+        let place = path::join(self.out, path);
+        let obstacle = match fs::symlink_metadata(&place) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+            Err(error) => return Err(error).context(format!("cannot read `{place}`")),
+            Ok(found) if found.is_symlink() => {
+                "a symbolic link, which tf2argo never writes through"
+            }
+            Ok(found) if as_folder && !found.is_dir() => "in the way of a folder",
+            Ok(found) if !as_folder && !found.is_file() => "in the way of a file",
+            Ok(_) => return Ok(true),
+        };
+        let error = Diagnostic::error(Code::Output, format!("`{path}` is {obstacle}"));
+        Err(error.hint("move it away").in_file(place, None).into())
+    }
+}
+
+/// The text of a file of the output folder, if it exists.
+pub fn read_own(out: &str, path: &str) -> Result<Option<String>> {
+    let Some(bytes) = Folder::new(out).read(path)? else { return Ok(None) };
+    String::from_utf8(bytes).map(Some).with_context(|| format!("`{out}/{path}` is not UTF-8"))
+}

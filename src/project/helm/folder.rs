@@ -1,0 +1,157 @@
+//! An output folder, read as the git repository that its Applications name.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::program::{Chart, Template};
+use super::{Application, Helm, Manifest, items, manifest, read_yaml, text};
+use crate::base::files::path;
+
+/// One environment of an output folder.
+#[derive(Debug, Clone)]
+pub struct Folder {
+    pub path: PathBuf,
+    pub environment: Option<String>,
+    pub root: Application,
+}
+
+impl Folder {
+    /// Every environment, in the order of their names. There is at least one.
+    pub fn open_all(path: &Path) -> Result<Vec<Self>> {
+        let none = || format!("{} holds no root.yaml; run `tf2argo convert`", path.display());
+        let mut folders = Vec::new();
+        for entry in fs::read_dir(path).with_context(none)? {
+            let file = entry?.path();
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let environment = match name.strip_suffix(".yaml").map(|stem| stem.split_once('-')) {
+                Some(Some(("root", environment))) => Some(environment.to_owned()),
+                _ if name == "root.yaml" => None,
+                _ => continue,
+            };
+            let read = || read_yaml(&fs::read_to_string(&file)?);
+            let root = read().with_context(|| format!("cannot read {}", file.display()))?;
+            ensure!(root["kind"] == "Application", "{} holds no Application", file.display());
+            let path = std::path::absolute(path)?;
+            folders.push(Self { path, environment, root: Application(root) });
+        }
+        ensure!(!folders.is_empty(), none());
+        folders.sort_by(|a, b| a.environment.cmp(&b.environment));
+        Ok(folders)
+    }
+
+    /// The root's children, in the order of their waves. `values` are YAML texts that override
+    /// the root's own, the last one winning.
+    pub fn applications(&self, helm: &Helm, values: &[String]) -> Result<Vec<Application>> {
+        let mut template = self.template(&self.root)?;
+        template.values.extend_from_slice(values);
+        let bodies = manifest::read_all(&helm.template(&template)?)?.into_iter().map(|it| it.body);
+        Ok(bodies.filter(|body| body["kind"] == "Application").map(Application).collect())
+    }
+
+    /// An Application's objects and hooks, in the order of their waves.
+    pub fn manifests(&self, helm: &Helm, application: &Application) -> Result<Vec<Manifest>> {
+        manifest::read_all(&helm.template(&self.template(application)?)?)
+    }
+
+    /// The files and folders here that an Application is rendered from.
+    pub fn files_of(&self, application: &Application) -> Result<Vec<PathBuf>> {
+        let Template { chart, mut value_files, .. } = self.template(application)?;
+        if let Chart::Folder(folder) = chart {
+            value_files.push(folder);
+        }
+        Ok(value_files)
+    }
+
+    /// Whether an Application stands for a `helm_release`, and not for a generated chart.
+    pub fn is_release(&self, application: &Application) -> bool {
+        let folder = application.chart_source()["path"].as_str().map(|path| self.locate(path));
+        !matches!(folder, Some(Ok(folder)) if folder.starts_with(self.path.join("charts")))
+    }
+
+    fn template<'a>(&self, application: &'a Application) -> Result<Template<'a>> {
+        ensure!(application.chart_sources().count() == 1, "it must have exactly one chart");
+        let source = application.chart_source();
+        let (helm, repository) = (&source["helm"], text(&source["repoURL"]));
+        let chart = match source["chart"].as_str() {
+            Some(name) => {
+                Chart::Remote { repository, name, version: text(&source["targetRevision"]) }
+            }
+            None => Chart::Folder(self.locate(text(&source["path"]))?),
+        };
+        let mut value_files = Vec::new();
+        for file in items(&helm["valueFiles"]).iter().map(text) {
+            let file = match (file.split_once('/'), source["path"].as_str()) {
+                (Some((start, rest)), _) if start.is_empty() || start.starts_with('$') => {
+                    self.locate(rest)?
+                }
+                (_, Some(chart)) => self.locate(&format!("{chart}/{file}"))?,
+                (_, None) => bail!("its values file {file} is not in the output folder"),
+            };
+            if helm["ignoreMissingValueFiles"] != true || file.exists() {
+                value_files.push(file);
+            }
+        }
+        let flags = [
+            (helm["skipCrds"] != true, "--include-crds"),
+            (helm["skipTests"] == true, "--skip-tests"),
+            (helm["skipSchemaValidation"] == true, "--skip-schema-validation"),
+            (helm["passCredentials"] == true, "--pass-credentials"),
+        ];
+        Ok(Template {
+            chart,
+            release: application.release_name(),
+            namespace: application.target_namespace(),
+            value_files,
+            values: application.values().into_iter().collect(),
+            parameters: items(&helm["parameters"]),
+            flags: flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect(),
+        })
+    }
+
+    /// Where a path from the top of the repository is on this machine.
+    fn locate(&self, place: &str) -> Result<PathBuf> {
+        let output = path::parent(&path::normalize(text(&self.root.chart_source()["path"])));
+        let inside = path::relative(&output, &path::normalize(place.trim_start_matches('/')));
+        let is_inside = inside.split('/').all(|step| step != "..");
+        ensure!(is_inside, "{place} is not in the output folder");
+        Ok(self.path.join(inside))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value as Json, json};
+
+    use super::*;
+
+    fn check(apps: &str, spec: &Json, expected: Result<&[&str], &str>) {
+        let root = Application(json!({ "spec": { "source": { "path": apps } } }));
+        let folder = Folder { path: "/out".into(), environment: None, root };
+        let found = folder.files_of(&Application(json!({ "spec": spec })));
+        let expected = expected.map(|files| files.iter().map(PathBuf::from).collect());
+        assert_eq!(found.map_err(|error| error.to_string()), expected.map_err(str::to_owned));
+    }
+
+    #[test]
+    fn value_files_are_relative_to_a_local_chart() {
+        let helm = json!({ "valueFiles": ["../../releases/x/1.yaml"] });
+        let spec = json!({ "source": { "path": "a/b/local-charts/x", "helm": helm } });
+        check("a/b/apps", &spec, Ok(&["/out/releases/x/1.yaml", "/out/local-charts/x"]));
+    }
+
+    #[test]
+    fn a_remote_chart_borrows_files_from_the_repository() {
+        let chart =
+            json!({ "chart": "x", "helm": { "valueFiles": ["$values/./releases/1.yaml"] } });
+        let spec = json!({ "sources": [chart, { "ref": "values" }] });
+        check("apps", &spec, Ok(&["/out/releases/1.yaml"]));
+    }
+
+    #[test]
+    fn nothing_outside_the_folder_is_read() {
+        let spec = json!({ "source": { "path": "../x" } });
+        check("apps", &spec, Err("../x is not in the output folder"));
+    }
+}

@@ -1,0 +1,147 @@
+//! The objects in Helm's output.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::Value as Json;
+
+use super::text;
+use crate::convert::kubernetes::GroupKind;
+use crate::convert::kubernetes::change::group_kind;
+use crate::terraform::value::Value;
+use crate::terraform::yaml::{self, Dialect};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Manifest {
+    /// As the chart wrote it: it may name no namespace.
+    pub body: Json,
+    pub wave: i64,
+    /// A hook is run by a sync, or skipped, but is no part of what an Application keeps in sync.
+    pub is_hook: bool,
+}
+
+/// What tells one object of a cluster from another.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Identity {
+    pub kind: GroupKind,
+    /// Empty if it has none.
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Identity {
+    pub fn of(object: &Json) -> Self {
+        let [namespace, name] =
+            ["namespace", "name"].map(|key| text(&object["metadata"][key]).to_owned());
+        Self { kind: group_kind(object), namespace, name }
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let slash = if self.namespace.is_empty() { "" } else { "/" };
+        write!(f, "{} {}{slash}{}", self.kind.kind, self.namespace, self.name)
+    }
+}
+
+/// The first document of a text.
+pub fn read_yaml(text: &str) -> Result<Json> {
+    let read = yaml::read(&Value::from(text), Dialect::Kubectl);
+    let document = read.map_err(|fault| anyhow!(fault.message))?.first;
+    document.to_json().context("it holds a number that JSON cannot")
+}
+
+pub(super) fn wave(object: &Json) -> i64 {
+    let annotations = &object["metadata"]["annotations"];
+    let keys = ["argocd.argoproj.io/sync-wave", "helm.sh/hook-weight"];
+    keys.iter().find_map(|key| text(&annotations[key]).parse().ok()).unwrap_or(0)
+}
+
+/// In the order of their waves. Of an object that comes twice Argo CD takes the last.
+pub(super) fn read_all(output: &str) -> Result<Vec<Manifest>> {
+    let mut bodies = Vec::new();
+    for document in documents(output) {
+        let origin = document.lines().find_map(|line| line.strip_prefix("# Source: "));
+        let origin = origin.unwrap_or("a template");
+        let mut body = read_yaml(&document).with_context(|| format!("cannot read {origin}"))?;
+        let is_list = text(&body["kind"]).ends_with("List") && body.get("items").is_some();
+        let found = match body {
+            Json::Null => Vec::new(),
+            _ if is_list => serde_json::from_value(body["items"].take()).unwrap_or_default(),
+            _ => vec![body],
+        };
+        for body in found {
+            let is_object = ["apiVersion", "kind"].iter().all(|key| body[key].is_string());
+            let is_object = is_object && body["metadata"].is_object();
+            ensure!(is_object, "{origin} gives an object with no apiVersion, kind or metadata");
+            bodies.push(body);
+        }
+    }
+    let mut seen = BTreeSet::new();
+    let mut manifests: Vec<_> = (bodies.into_iter().rev())
+        .map(|body| Manifest { wave: wave(&body), is_hook: is_hook(&body), body })
+        .filter(|manifest| manifest.is_hook || seen.insert(Identity::of(&manifest.body)))
+        .collect();
+    manifests.reverse();
+    manifests.sort_by_key(|manifest| manifest.wave);
+    Ok(manifests)
+}
+
+fn documents(output: &str) -> Vec<String> {
+    let (mut documents, mut current) = (Vec::new(), String::new());
+    for line in output.split_inclusive('\n') {
+        match line.strip_prefix("---").map(str::trim) {
+            Some(rest) if rest.is_empty() || rest.starts_with('#') => {
+                documents.push(std::mem::take(&mut current));
+            }
+            _ => current.push_str(line),
+        }
+    }
+    documents.push(current);
+    documents
+}
+
+fn is_hook(object: &Json) -> bool {
+    let annotations = &object["metadata"]["annotations"];
+    annotations["argocd.argoproj.io/hook"].is_string()
+        || annotations["helm.sh/hook"].as_str().is_some_and(|hook| hook != "crd-install")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn object(name: &str, annotation: &str) -> String {
+        let metadata = format!("{{name: {name}, annotations: {{{annotation}}}}}");
+        format!("{{apiVersion: v1, kind: A, metadata: {metadata}}}")
+    }
+
+    fn check(documents: &[String], expected: &[(&str, i64, bool)]) {
+        let manifests = read_all(&documents.join("\n--- # next\n")).unwrap();
+        let found =
+            manifests.iter().map(|it| (text(&it.body["metadata"]["name"]), it.wave, it.is_hook));
+        assert_eq!(found.collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn waves_and_hooks_are_told_apart() {
+        let late = object("late", "argocd.argoproj.io/sync-wave: '2'");
+        let hook = object("hook", "helm.sh/hook: pre-install, helm.sh/hook-weight: '-1'");
+        let documents =
+            [late, "# nothing".into(), hook, object("old", "helm.sh/hook: crd-install")];
+        check(&documents, &[("hook", -1, true), ("old", 0, false), ("late", 2, false)]);
+    }
+
+    #[test]
+    fn a_list_is_opened_and_the_last_copy_counts() {
+        let again = object("a", "argocd.argoproj.io/sync-wave: '1'");
+        check(&[object("a", ""), format!("{{kind: List, items: [{again}]}}")], &[("a", 1, false)]);
+    }
+
+    #[test]
+    fn what_is_no_object_names_its_template() {
+        let error = read_all("# Source: x/templates/y.yaml\nhello\n").unwrap_err();
+        assert!(error.to_string().starts_with("x/templates/y.yaml gives"));
+    }
+}

@@ -1,0 +1,31 @@
+//! The output folder: its settings, its lock, and safe writing.
+
+mod changes;
+pub mod git;
+mod guard;
+mod handed;
+pub mod helm;
+mod journal;
+mod lock;
+mod names;
+mod open;
+mod settings;
+mod settings_file;
+mod variables;
+mod write;
+
+use std::path::Path;
+
+pub use changes::{Change, Changes};
+pub use guard::moves;
+pub use lock::{LOCK_FILE, RELEASE, hash};
+pub use open::{Project, Wishes};
+pub use settings::{Recorded, RecordedVariable, SecretChoice, SplitBy};
+pub use settings_file::SETTINGS_FILE;
+
+use crate::base::files::{Boundary, Disk, Files};
+
+/// An absolute path with `/` between its parts and no symbolic links. It need not exist.
+pub fn real_path(place: impl AsRef<Path>) -> String {
+    Disk::new(place.as_ref(), Boundary::Anywhere).root().to_owned()
+}

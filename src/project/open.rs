@@ -1,0 +1,175 @@
+//! An output folder with its settings resolved: where every command starts.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+
+use super::changes::read_own;
+use super::lock::{LOCK_FILE, Lock};
+use super::names::{LONGEST_NAME, as_label};
+use super::settings::Recorded;
+use super::settings_file::{SETTINGS_FILE, SettingsFile};
+use super::{real_path, variables};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::files::{Boundary, Disk, Files, path};
+use crate::convert::plan::Settings;
+use crate::convert::{Conversion, Request, convert};
+use crate::project::git::{Checkout, Withholding, without_credentials};
+
+/// What the command line says. Its paths start at the working directory.
+#[derive(Debug, Clone, Default)]
+pub struct Wishes {
+    pub out: PathBuf,
+    pub source: Option<PathBuf>,
+    pub flags: Recorded,
+    /// Never a setting, since a stranger's pull request can edit the settings.
+    pub boundary: Boundary,
+}
+
+#[derive(Debug)]
+pub struct Project {
+    /// The output folder, as an absolute path.
+    pub out: String,
+    /// The Terraform root, as an absolute path.
+    pub source: String,
+    pub settings: Settings,
+    /// The state file, from the Terraform root.
+    pub state: Option<String>,
+    pub boundary: Boundary,
+    /// As the last run left it; empty before the first.
+    pub lock: Lock,
+    file: SettingsFile,
+    /// The file's settings, the flags and the defaults from git. It may hold secrets.
+    wanted: Recorded,
+}
+
+impl Project {
+    /// An output folder that `convert` has written.
+    pub fn open(wishes: Wishes) -> Result<Self> {
+        let out = wishes.out.display();
+        if !wishes.out.join(SETTINGS_FILE).exists() {
+            bail!("`{out}` has no {SETTINGS_FILE}; run `tf2argo convert DIR -o {out}` first");
+        }
+        Self::open_or_start(wishes)
+    }
+
+    /// An output folder that need not exist yet.
+    pub fn open_or_start(wishes: Wishes) -> Result<Self> {
+        if wishes.out.is_file() {
+            bail!("`{}` is a file; `-o` names a folder", wishes.out.display());
+        }
+        let out = real_path(&wishes.out);
+        let (settings, lock) = (read_own(&out, SETTINGS_FILE)?, read_own(&out, LOCK_FILE)?);
+        Self::of_texts(out, settings, lock, wishes)
+    }
+
+    /// The project that an output folder would be with these two files in it.
+    pub fn of_texts(
+        out: String,
+        settings: Option<String>,
+        lock: Option<String>,
+        wishes: Wishes,
+    ) -> Result<Self> {
+        let Wishes { source, mut flags, boundary, .. } = wishes;
+        let file = settings.map(|text| SettingsFile::parse(&path::join(&out, SETTINGS_FILE), text));
+        let file = file.transpose()?.unwrap_or_default();
+        let lock = lock.map(|text| Lock::parse(&path::join(&out, LOCK_FILE), &text));
+        let lock = lock.transpose()?.unwrap_or_default();
+        let source = match (source, &file.recorded.source) {
+            (Some(given), _) => real_path(given),
+            (None, Some(recorded)) => real_path(path::join(&out, recorded)),
+            (None, None) => real_path("."),
+        };
+
+        flags.source = Some(path::relative(&out, &source));
+        flags.map_paths(&|given| path::relative(&out, &find(given, &source)));
+        let mut wanted = file.recorded.clone().overridden_by(flags);
+        add_defaults(&mut wanted, &out, &source);
+
+        let mut from_root = wanted.clone();
+        from_root.map_paths(&|recorded| path::relative(&source, &path::join(&out, recorded)));
+        let mut settings = from_root.resolved().map_err(|invalid| anyhow!(invalid.message))?;
+        settings.carried = lock.carried.clone();
+        Ok(Self { out, source, settings, state: from_root.state, boundary, lock, file, wanted })
+    }
+
+    pub fn files(&self) -> Disk {
+        Disk::new(Path::new(&self.source), self.boundary)
+    }
+
+    /// Converts the Terraform on disk, in memory.
+    pub fn convert(&self) -> Conversion {
+        self.convert_from(&self.files())
+    }
+
+    pub fn convert_from(&self, files: &dyn Files) -> Conversion {
+        let files = Withholding::new(files);
+        let custody = |file: &str| files.custody(file);
+        let mut conversion =
+            convert(&Request { files: &files, settings: &self.settings, custody: &custody });
+        let withheld = files.warnings().into_iter().filter_map(|it| self.unless_allowed(it));
+        conversion.diagnostics.extend(withheld);
+        self.lock.carry_into(&mut conversion, &self.out);
+        if self.wanted.repo_url.is_none() && !conversion.is_void {
+            let message = "no git remote was found, so the Applications hold a placeholder URL";
+            let hint = "give `--repo-url`, `--revision` and `--repo-path`, or add a remote";
+            let warning = Diagnostic::warning(Code::NoRepository, message).hint(hint);
+            conversion.diagnostics.extend(self.unless_allowed(warning));
+        }
+        conversion
+    }
+
+    fn unless_allowed(&self, warning: Diagnostic) -> Option<Diagnostic> {
+        Some(warning).filter(|it| !self.settings.allowed.iter().any(|allowed| allowed.covers(it)))
+    }
+
+    /// For when the output differs: a warning that an earlier run knew secrets that this one lacks.
+    pub fn missing_secrets(&self) -> Option<Diagnostic> {
+        let is_missing = |name: &&String| variables::given(&self.wanted).all(|(it, _)| it != *name);
+        let missing: Vec<_> = self.wanted.withheld.iter().filter(is_missing).cloned().collect();
+        let message = format!(
+            "an earlier run was given a secret value for var.{}, and this run was not",
+            missing.join(", var.")
+        );
+        let hint = format!(
+            "if that is why the output differs, set TF_VAR_{}; if it is no secret, list it under \
+             `not_secret` in {SETTINGS_FILE}",
+            missing.first()?
+        );
+        self.unless_allowed(Diagnostic::warning(Code::WithheldVariable, message).hint(hint))
+    }
+
+    /// The new text of the settings file, if it changes.
+    pub(super) fn settings_to_write(&self, conversion: &Conversion) -> Result<Option<String>> {
+        let recordable = variables::recordable(&self.wanted, &self.file.recorded, conversion);
+        let text = self.file.edited(&recordable)?;
+        Ok(Some(text).filter(|text| Some(text) != self.file.text.as_ref()))
+    }
+}
+
+/// A path from the working directory; failing that, from the root, as `terraform -chdir` reads it.
+fn find(given: &str, source: &str) -> String {
+    let in_root = Path::new(source).join(given);
+    real_path(if !Path::new(given).exists() && in_root.exists() { in_root } else { given.into() })
+}
+
+/// These are recorded, so that another clone or branch gives the same output without asking git.
+fn add_defaults(wanted: &mut Recorded, out: &str, source: &str) {
+    let default = Settings::default();
+    wanted.name.get_or_insert_with(|| {
+        let inner = Checkout::around(source).and_then(|checkout| checkout.inner(source));
+        let named = inner.and_then(|inner| as_label(path::file_name(&inner), LONGEST_NAME));
+        named.unwrap_or(default.name)
+    });
+    let checkout = Checkout::around(out);
+    let url = wanted.repo_url.take().or_else(|| checkout.as_ref()?.remote_url());
+    wanted.repo_url = url.as_deref().map(without_credentials);
+    if checkout.is_some() || wanted.repo_url.is_some() {
+        wanted.revision.get_or_insert_with(|| {
+            checkout.as_ref().and_then(Checkout::branch).unwrap_or(default.repository.revision)
+        });
+        wanted.repo_path.get_or_insert_with(|| {
+            checkout.and_then(|checkout| checkout.inner(out)).unwrap_or(default.repository.path)
+        });
+    }
+}

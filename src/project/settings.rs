@@ -1,0 +1,274 @@
+//! The settings as the user gives them, in `tf2argo.toml` or as flags.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::names::{LONGEST_LABEL, LONGEST_NAME, as_label, is_label};
+use crate::base::diagnostic::{Code, did_you_mean};
+use crate::convert::plan::{
+    Allowed, CrdSource, IgnoreDifferences, Repository, SecretMode, SecretStore, Settings, Split,
+};
+use crate::terraform::config::{Given, VariableArgument};
+
+const STORE_KINDS: [&str; 2] = ["ClusterSecretStore", "SecretStore"];
+
+/// What is absent takes its default. Paths start at the output folder.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recorded {
+    pub format_version: Option<u32>,
+    pub source: Option<String>,
+    pub name: Option<String>,
+    pub repo_url: Option<String>,
+    pub revision: Option<String>,
+    pub repo_path: Option<String>,
+    pub namespace: Option<String>,
+    pub argocd_namespace: Option<String>,
+    pub project: Option<String>,
+    pub workspace: Option<String>,
+    pub state: Option<String>,
+    pub secrets: Option<SecretChoice>,
+    /// `[KIND/]NAME`.
+    pub secret_store: Option<String>,
+    pub split: Option<SplitBy>,
+    pub prune: Option<bool>,
+    /// Each is `[RELEASE=]PATH`.
+    pub crds: Vec<String>,
+    pub keep: Vec<String>,
+    pub environments: BTreeMap<String, String>,
+    pub clusters: BTreeMap<String, String>,
+    /// A later one wins.
+    pub variables: Vec<RecordedVariable>,
+    /// What `TF_VAR_*` gave, so that a run without them gives the same output.
+    pub tf_vars: BTreeMap<String, String>,
+    /// Variables that were given a value which must not be written down.
+    pub withheld: Vec<String>,
+    pub not_secret: Vec<String>,
+    pub allow: Vec<Allow>,
+    pub ignore_differences: Vec<IgnoreDifferences>,
+}
+
+/// A `file`, or a `name` and a `value`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RecordedVariable {
+    pub file: Option<String>,
+    pub name: Option<String>,
+    pub value: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Allow {
+    code: String,
+    address: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum SecretChoice {
+    /// It stays in Terraform
+    Keep,
+    /// It moves, and each secret becomes a required value
+    Values,
+    /// A Secret becomes an ExternalSecret; others stay
+    ExternalSecrets,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum SplitBy {
+    /// One chart for all objects
+    None,
+    /// One chart for each top-level module call
+    Module,
+}
+
+/// A setting that cannot be used.
+#[derive(Debug)]
+pub struct Invalid {
+    pub key: &'static str,
+    pub message: String,
+}
+
+impl Recorded {
+    /// These settings, with each one that `flags` has in its place.
+    pub fn overridden_by(mut self, flags: Self) -> Self {
+        macro_rules! replace {
+            ($is_absent:ident: $($key:ident),*) => {
+                $(if !flags.$key.$is_absent() { self.$key = flags.$key; })*
+            };
+        }
+        replace!(is_none: source, name, repo_url, revision, repo_path, namespace, argocd_namespace);
+        replace!(is_none: project, workspace, state, secrets, secret_store, split, prune);
+        replace!(is_empty: crds, keep, environments, clusters);
+        self.tf_vars.extend(flags.tf_vars);
+        if flags.variables.iter().any(|variable| variable.file.is_some()) {
+            self.variables.retain(|variable| variable.file.is_none());
+        }
+        for variable in flags.variables {
+            self.give(variable);
+        }
+        self
+    }
+
+    /// Makes a variable win, and moves it only if a file after it could override it.
+    fn give(&mut self, new: RecordedVariable) {
+        let all = &mut self.variables;
+        match all.iter().rposition(|old| old.name.is_some() && old.name == new.name) {
+            Some(at) if all[at..].iter().all(|later| later.file.is_none()) => all[at] = new,
+            old => {
+                old.map(|at| all.remove(at));
+                all.push(new);
+            }
+        }
+    }
+
+    /// Changes every path but `source`.
+    pub fn map_paths(&mut self, change: &dyn Fn(&str) -> String) {
+        let files = self.variables.iter_mut().filter_map(|variable| variable.file.as_mut());
+        for path in files.chain(self.environments.values_mut()).chain(&mut self.state) {
+            *path = change(path);
+        }
+        for entry in &mut self.crds {
+            let CrdSource { path, release } = crd_source(entry);
+            *entry = release.map(|release| release + "=").unwrap_or_default() + &change(&path);
+        }
+    }
+
+    /// With every default filled in. Paths stay as they are.
+    pub fn resolved(&self) -> Result<Settings, Invalid> {
+        let default = Settings::default();
+        let label = |key, given: &Option<String>, default, longest| {
+            given.as_ref().map_or(Ok(default), |given| checked_label(key, given, longest))
+        };
+        for name in self.environments.keys() {
+            checked_label("environments", name, LONGEST_NAME)?;
+        }
+        for part in self.project.iter().flat_map(|project| project.split('.')) {
+            checked_label("project", part, LONGEST_LABEL)?;
+        }
+        let Repository { url, revision, path } = default.repository;
+        Ok(Settings {
+            name: label("name", &self.name, default.name, LONGEST_NAME)?,
+            namespace: label("namespace", &self.namespace, default.namespace, LONGEST_LABEL)?,
+            argocd_namespace: label(
+                "argocd_namespace",
+                &self.argocd_namespace,
+                default.argocd_namespace,
+                LONGEST_LABEL,
+            )?,
+            project: self.project.clone().unwrap_or(default.project),
+            repository: Repository {
+                url: one_line("repo_url", self.repo_url.clone().unwrap_or(url))?,
+                revision: one_line("revision", self.revision.clone().unwrap_or(revision))?,
+                path: inner_path(self.repo_path.as_ref().unwrap_or(&path))?,
+            },
+            variables: Given {
+                environment: self.tf_vars.clone().into_iter().collect(),
+                arguments: self.variables.iter().map(argument).collect::<Result<_, _>>()?,
+            },
+            not_secret: self.not_secret.clone(),
+            environments: self.environments.clone().into_iter().collect(),
+            workspace: one_line("workspace", self.workspace.clone().unwrap_or(default.workspace))?,
+            crds: self.crds.iter().map(|entry| crd_source(entry)).collect(),
+            secrets: match (self.secrets, secret_store(self.secret_store.as_deref())?) {
+                (None | Some(SecretChoice::Keep), _) => SecretMode::Keep,
+                (Some(SecretChoice::Values), _) => SecretMode::Values,
+                (Some(SecretChoice::ExternalSecrets), store) => SecretMode::ExternalSecrets(store),
+            },
+            split: if self.split == Some(SplitBy::Module) { Split::Module } else { Split::None },
+            clusters: self.clusters.clone(),
+            keep: self.keep.clone(),
+            prune: self.prune.unwrap_or(default.prune),
+            allowed: self.allow.iter().map(allowed).collect::<Result<_, _>>()?,
+            ignore_differences: checked_pointers(&self.ignore_differences)?,
+            carried: default.carried,
+        })
+    }
+}
+
+fn checked_label(key: &'static str, given: &str, longest: usize) -> Result<String, Invalid> {
+    if is_label(given, longest) {
+        return Ok(given.to_owned());
+    }
+    let nearest = as_label(given, longest).map(|label| format!(", such as `{label}`"));
+    let message = format!(
+        "`{given}` cannot be used for `{key}`: write at most {longest} lower-case letters, digits \
+         and inner hyphens{}",
+        nearest.unwrap_or_default()
+    );
+    Err(Invalid { key, message })
+}
+
+fn one_line(key: &'static str, given: String) -> Result<String, Invalid> {
+    if given.trim().is_empty() || given.contains(char::is_control) {
+        return Err(Invalid { key, message: format!("`{key}` must be one line of text") });
+    }
+    Ok(given)
+}
+
+fn inner_path(given: &str) -> Result<String, Invalid> {
+    let path = one_line("repo_path", crate::base::files::path::normalize(given))?;
+    if matches!(path.split('/').next(), Some("" | "..")) {
+        let message = "`repo_path` must lead down from the top of the repository".to_owned();
+        return Err(Invalid { key: "repo_path", message });
+    }
+    Ok(path)
+}
+
+fn crd_source(entry: &str) -> CrdSource {
+    match entry.split_once('=') {
+        Some((release, path)) if !release.contains(['/', '\\']) => {
+            CrdSource { path: path.to_owned(), release: Some(release.to_owned()) }
+        }
+        _ => CrdSource { path: entry.to_owned(), release: None },
+    }
+}
+
+fn secret_store(given: Option<&str>) -> Result<SecretStore, Invalid> {
+    let given = given.unwrap_or("default");
+    let (kind, name) = given.split_once('/').unwrap_or((STORE_KINDS[0], given));
+    if !STORE_KINDS.contains(&kind) {
+        let message = format!("a secret store's kind is `{}`", STORE_KINDS.join("` or `"));
+        return Err(Invalid { key: "secret_store", message });
+    }
+    for part in name.split('.') {
+        checked_label("secret_store", part, LONGEST_LABEL)?;
+    }
+    Ok(SecretStore { kind: kind.to_owned(), name: name.to_owned() })
+}
+
+fn argument(variable: &RecordedVariable) -> Result<VariableArgument, Invalid> {
+    match variable.clone() {
+        RecordedVariable { file: Some(file), name: None, value: None } => {
+            Ok(VariableArgument::File(file))
+        }
+        RecordedVariable { file: None, name: Some(name), value: Some(text) } => {
+            Ok(VariableArgument::Var { name, text })
+        }
+        _ => Err(Invalid {
+            key: "variables",
+            message: "each of `variables` has a `file`, or a `name` and a `value`".to_owned(),
+        }),
+    }
+}
+
+fn checked_pointers(rules: &[IgnoreDifferences]) -> Result<Vec<IgnoreDifferences>, Invalid> {
+    match rules.iter().flat_map(|rule| &rule.json_pointers).find(|it| !it.starts_with('/')) {
+        None => Ok(rules.to_vec()),
+        Some(wrong) => Err(Invalid {
+            key: "ignore_differences",
+            message: format!("`{wrong}` is no JSON pointer, such as `/data/password`"),
+        }),
+    }
+}
+
+fn allowed(allow: &Allow) -> Result<Allowed, Invalid> {
+    let code = Code::named(&allow.code).ok_or_else(|| {
+        let suggestion = did_you_mean(&allow.code, Code::ALL.iter().map(|code| code.name()));
+        Invalid { key: "allow", message: format!("there is no code `{}`{suggestion}", allow.code) }
+    })?;
+    Ok(Allowed { code, address: allow.address.clone() })
+}

@@ -1,0 +1,79 @@
+//! Finds the folders to convert, for a user who pointed at the top of a repository.
+
+use std::collections::BTreeSet;
+
+use super::load::Loader;
+use super::{Mode, Module};
+use crate::base::diagnostic::Sources;
+use crate::base::files::{EntryKind, Files, is_terraform, path};
+
+/// The file that makes a folder a Terragrunt unit.
+pub const TERRAGRUNT_FILE: &str = "terragrunt.hcl";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Root {
+    pub folder: String,
+    /// What a unit holds is not known until its `terragrunt.hcl` is evaluated.
+    pub is_terragrunt_unit: bool,
+}
+
+/// Each folder that holds or reaches Kubernetes resources and that no other folder calls as a
+/// module, and each Terragrunt unit, in the order of their paths. Broken files are passed over.
+pub fn find_roots(files: &dyn Files) -> Vec<Root> {
+    let sources = Sources::default();
+    let mut loader = Loader::new(files, &sources);
+    let mut roots = Vec::new();
+    let mut called = BTreeSet::new();
+    let mut visited = BTreeSet::new();
+    let mut pending = vec![".".to_owned()];
+    while let Some(folder) = pending.pop() {
+        let entries = files.list(&folder).unwrap_or_default();
+        let is_terragrunt_unit = entries.iter().any(|(name, _)| name == TERRAGRUNT_FILE);
+        let has_code = entries.iter().any(|(name, _)| is_terraform(name));
+        let module = has_code
+            .then(|| loader.module(&folder, &folder).ok())
+            .flatten()
+            .map(|loaded| loaded.module);
+        for (name, kind) in &entries {
+            if *kind == EntryKind::Folder && !name.starts_with('.') && name != "node_modules" {
+                let real = files.resolve(&path::join(&folder, name));
+                if !real.starts_with("..") && visited.insert(real.clone()) {
+                    pending.push(real);
+                }
+            }
+        }
+        let calls = module.iter().flat_map(|module| module.calls.values());
+        let callees = calls.filter_map(|call| call.module.as_ref()).map(|callee| &callee.folder);
+        called.extend(callees.cloned());
+        if is_terragrunt_unit || module.is_some_and(|module| module.reaches_kubernetes()) {
+            roots.push(Root { folder, is_terragrunt_unit });
+        }
+    }
+    roots.retain(|root| root.is_terragrunt_unit || !called.contains(&root.folder));
+    roots.sort_unstable_by(|left, right| left.folder.cmp(&right.folder));
+    roots
+}
+
+impl Module {
+    /// Whether this module, or one that it calls, has a resource that puts objects in a cluster.
+    pub fn reaches_kubernetes(&self) -> bool {
+        self.reached().iter().flat_map(|module| module.resources.keys()).any(|name| {
+            let provider = name.kind.split('_').next();
+            name.mode == Mode::Managed
+                && matches!(provider, Some("kubernetes" | "kubectl" | "helm"))
+        })
+    }
+
+    /// This module and all that it calls, each once.
+    pub fn reached(&self) -> Vec<&Self> {
+        let mut seen = BTreeSet::new();
+        let mut modules = vec![self];
+        let mut next = 0;
+        while let Some(module) = modules.get(next).copied() {
+            let callees = module.calls.values().filter_map(|call| call.module.as_deref());
+            modules.extend(callees.filter(|callee| seen.insert(&callee.folder)));
+            next += 1;
+        }
+        modules
+    }
+}

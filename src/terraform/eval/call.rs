@@ -1,0 +1,82 @@
+//! A module call: its instances and their outputs.
+
+use super::error::{Errors, Evaluated};
+use super::instances::{key_suffix, referenced};
+use super::iteration::Item;
+use super::module::{ModuleId, ModuleInstance, ModuleScope, Named, names, undeclared};
+use super::reference::picked_output;
+use crate::base::diagnostic::Span;
+use crate::terraform::config::{Module, ModuleCall};
+use crate::terraform::syntax::ast::{Name, Step};
+use crate::terraform::value::{ModuleStep, Value};
+use std::rc::Rc;
+
+impl<'a> ModuleScope<'_, 'a> {
+    fn output(&self, name: &Name, span: Span) -> Evaluated {
+        let output = &self.here.module.outputs[name];
+        self.memoized(&Named::Output(name.clone()), span, || {
+            Ok(self.frame().evaluate(&output.value)?.sensitive_if(output.sensitive))
+        })
+    }
+
+    pub(super) fn call_value(&self, name: &Name, steps: &[Step], span: Span) -> Evaluated {
+        let calls = &self.here.module.calls;
+        let call =
+            calls.get(name).ok_or_else(|| undeclared("module.", name, names(calls), span))?;
+        let Some(module) = &call.module else {
+            return Ok(self.external_block(&format!("module.{name}"), &call.repetition));
+        };
+        let picked = picked_output(call, steps);
+        self.memoized(&Named::Call(name.clone(), picked.clone()), span, || {
+            let children = self.children(call, module, span)?;
+            let instances = children.iter().map(|(item, child)| {
+                let child = self.evaluator.scope(*child);
+                let names = module
+                    .outputs
+                    .keys()
+                    .filter(|name| picked.as_ref().is_none_or(|picked| picked == *name));
+                let outputs = names.map(|name| {
+                    Ok((name.clone(), item.unless_deferred(child.output(name, span))?))
+                });
+                Ok((item, Value::object(Errors::gather(outputs)?)))
+            });
+            referenced(&call.repetition, Errors::gather(instances)?, span)
+        })
+    }
+
+    pub fn children(
+        &self,
+        call: &'a ModuleCall,
+        module: &'a Module,
+        span: Span,
+    ) -> Evaluated<Rc<[(Item, ModuleId)]>> {
+        let address = || format!("{}module.{}", self.here.prefix, call.name);
+        self.here.children.get(&call.name, &self.evaluator.pending, span, address, || {
+            let (items, varies) = self
+                .evaluator
+                .pending
+                .watching(|| self.repeat(&format!("module.{}", call.name), &call.repetition));
+            let (items, varies) = (items?, varies || self.here.varies);
+            self.evaluator.count_instances(items.len(), call.header)?;
+            let mut modules = self.evaluator.modules.borrow_mut();
+            let children = items.into_iter().map(|item| {
+                let id = ModuleId(modules.len());
+                let key = Some(item.key.clone()).filter(|key| !key.is_null());
+                let path = self
+                    .here
+                    .path
+                    .iter()
+                    .cloned()
+                    .chain([ModuleStep { call: call.name.clone(), key }]);
+                let prefix = format!("{}{}.", address(), key_suffix(&item.key));
+                let guards = [self.here.guards.as_slice(), &item.guards].concat();
+                let caller = Some((self.here.id, call, item.clone()));
+                let child =
+                    ModuleInstance::new(id, module, caller, path.collect(), &prefix, guards);
+                modules.push(Rc::new(ModuleInstance { varies, ..child }));
+                (item, id)
+            });
+            Ok(children.collect())
+        })
+    }
+}

@@ -1,0 +1,32 @@
+//! Evaluates a caller's own expression inside a module.
+
+use std::rc::Rc;
+
+use super::{Evaluated, Evaluator};
+use crate::terraform::syntax::ast::{Expr, Name};
+use crate::terraform::value::{ModuleStep, Value};
+
+impl Evaluator<'_> {
+    /// Its value in each instance of the module that `calls` lead to, with that instance's path.
+    pub fn in_each_instance(
+        &self,
+        calls: &[Name],
+        expression: &Expr,
+    ) -> Evaluated<Vec<(Rc<[ModuleStep]>, Value)>> {
+        let mut scopes = vec![self.root()];
+        for name in calls {
+            for scope in std::mem::take(&mut scopes) {
+                let call = scope.here.module.calls.get(name);
+                let Some((call, module)) = call.and_then(|it| Some((it, it.module.as_deref()?)))
+                else {
+                    continue;
+                };
+                let children = scope.children(call, module, call.header)?;
+                scopes.extend(children.iter().map(|(_, child)| self.scope(*child)));
+            }
+        }
+        let values =
+            scopes.iter().map(|it| Ok((it.here.path.clone(), it.frame().evaluate(expression)?)));
+        values.collect()
+    }
+}

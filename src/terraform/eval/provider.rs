@@ -1,0 +1,38 @@
+//! What the evaluator asks of the code that knows a provider's resources.
+
+use crate::base::diagnostic::Fault;
+use crate::base::files::Files;
+use crate::terraform::config::ResourceName;
+use crate::terraform::value::{External, Value};
+
+pub trait Provider {
+    /// Whether attributes follow from the block's arguments. If not, the block is never evaluated.
+    fn resolves(&self, name: &ResourceName) -> bool;
+
+    /// What a reference to one instance gives.
+    fn attributes(&self, query: &Query<'_>) -> Result<Value, Fault>;
+
+    /// Whether all that is read from a block that is not evaluated is secret.
+    fn is_secret_store(&self, name: &ResourceName) -> bool;
+
+    /// Whether an attribute, at any depth, of something that stays in Terraform is a secret.
+    fn is_secret(&self, external: &External, attribute: &str) -> bool;
+
+    /// Whether a value that the state does not mark looks as if a secret were in it.
+    fn hides_secret(&self, _value: &Value) -> bool {
+        false
+    }
+}
+
+/// Renders text as a template. Takes a path for messages, the text, and an object of variables.
+pub type RenderTemplate<'a> = dyn Fn(&str, &str, &Value) -> Result<Value, Fault> + 'a;
+
+pub struct Query<'a> {
+    pub name: &'a ResourceName,
+    /// An object. The nested blocks of one type are a sequence of objects under that type's name.
+    pub arguments: &'a Value,
+    /// The instance as `terraform apply` will know it: the source of what a server assigns.
+    pub external: &'a Value,
+    pub files: &'a dyn Files,
+    pub render: &'a RenderTemplate<'a>,
+}

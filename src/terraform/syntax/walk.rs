@@ -1,0 +1,86 @@
+//! Finds the references in a piece of the tree.
+
+use super::ast::{Body, Expr, ExprKind, Step, StepKind, TemplatePart};
+use crate::base::diagnostic::Span;
+
+/// Takes the name that starts a traversal, its steps, and the span of the whole.
+/// The names that loops bind are passed too.
+pub type Visit<'v, 'a> = dyn FnMut(&'a str, &'a [Step], Span) + 'v;
+
+type VisitPart<'v, 'a> = dyn FnMut(&'a Expr) + 'v;
+
+impl Body {
+    pub fn references<'a>(&'a self, visit: &mut Visit<'_, 'a>) {
+        self.attributes.iter().for_each(|attribute| attribute.value.references(visit));
+        self.blocks.iter().for_each(|block| block.body.references(visit));
+    }
+}
+
+impl Expr {
+    pub fn references<'a>(&'a self, visit: &mut Visit<'_, 'a>) {
+        match &self.kind {
+            ExprKind::Variable(name) => visit(name, &[], self.span),
+            ExprKind::Traversal(base, steps) if let ExprKind::Variable(name) = &base.kind => {
+                visit(name, steps, self.span);
+                in_steps(steps, &mut |key| key.references(visit));
+            }
+            _ => self.each_part(&mut |part| part.references(visit)),
+        }
+    }
+
+    /// Visits the expressions directly inside this one.
+    pub fn each_part<'a>(&'a self, visit: &mut VisitPart<'_, 'a>) {
+        match &self.kind {
+            ExprKind::Null
+            | ExprKind::Bool(_)
+            | ExprKind::Number(_)
+            | ExprKind::String(_)
+            | ExprKind::Variable(_) => {}
+            ExprKind::Traversal(base, steps) => {
+                visit(base);
+                in_steps(steps, visit);
+            }
+            ExprKind::Template(parts) => in_template(parts, visit),
+            ExprKind::Tuple(items) => items.iter().for_each(visit),
+            ExprKind::Object(entries) => {
+                entries.iter().flat_map(|(key, value)| [key, value]).for_each(visit)
+            }
+            ExprKind::Call(call) => call.arguments.iter().for_each(visit),
+            ExprKind::Unary(_, inner) | ExprKind::Parenthesized(inner) => visit(inner),
+            ExprKind::Binary(_, left, right) => [&**left, right].into_iter().for_each(visit),
+            ExprKind::Conditional(parts) => parts.iter().for_each(visit),
+            ExprKind::For(inner) => {
+                let parts = [&inner.head.collection, &inner.value].into_iter();
+                parts.chain(&inner.key).chain(&inner.condition).for_each(visit);
+            }
+        }
+    }
+}
+
+fn in_steps<'a>(steps: &'a [Step], visit: &mut VisitPart<'_, 'a>) {
+    for step in steps {
+        match &step.kind {
+            StepKind::Attribute(_) => {}
+            StepKind::Index(key) => visit(key),
+            StepKind::Splat(each) => in_steps(each, visit),
+        }
+    }
+}
+
+fn in_template<'a>(parts: &'a [TemplatePart], visit: &mut VisitPart<'_, 'a>) {
+    for part in parts {
+        match part {
+            TemplatePart::Text(_) => {}
+            TemplatePart::Interpolation(inner) => visit(inner),
+            TemplatePart::If { condition, then, otherwise } => {
+                visit(condition);
+                in_template(then, visit);
+                in_template(otherwise, visit);
+            }
+            TemplatePart::For { head, body } => {
+                visit(&head.collection);
+                in_template(body, visit);
+            }
+        }
+    }
+}
