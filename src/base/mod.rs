@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 pub mod files;
+pub mod json;
 pub mod limits;
 pub mod secret_names;
 pub mod words;

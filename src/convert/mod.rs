@@ -1,5 +1,6 @@
 //! The whole conversion, in memory.
 
+pub mod argocd;
 pub mod emit;
 pub mod kubernetes;
 pub mod plan;
