@@ -9,12 +9,12 @@ use super::charts::chart_yaml;
 use super::templates::{Document, REPLACING, Template, helpers, site_of};
 use super::values::{Flow, Home, Takes, without_nulls};
 use super::{File, OWN_VALUES, Ownership, Renderer};
-use crate::convert::kubernetes::{FieldPattern, FieldStep, Object};
+use crate::convert::kubernetes::Object;
 use crate::convert::plan::{Member, Role, Variable};
 use crate::convert::template::{self, Definitions, Pipeline, Shared, Usage, plain_yaml, scalar};
 use crate::terraform::eval::Guard;
 use crate::terraform::syntax::ast::Name;
-use crate::terraform::value::{Comprehension, Path, PathStep, Type, Value};
+use crate::terraform::value::{Comprehension, Operation, Path, PathStep, Type, Value};
 
 impl Renderer<'_> {
     /// What the Applications of the object charts read from values, beyond what they pass down.
@@ -149,7 +149,11 @@ impl Renderer<'_> {
                 ignore_differences: if ignored.is_empty() {
                     Value::NULL
                 } else {
-                    Value::call("flatten", Type::list(Type::Dynamic), vec![Value::tuple(ignored)])
+                    Value::call(
+                        Operation::Flatten,
+                        Type::list(Type::Dynamic),
+                        vec![Value::tuple(ignored)],
+                    )
                 },
             };
             let site = plan
@@ -224,7 +228,7 @@ impl Passing {
             (true, false) => Some(pick(values(), required)),
             (false, true) => Some(Value::object(entries)),
             (false, false) => Some(Value::call(
-                "merge",
+                Operation::Merge,
                 Type::map(Type::Dynamic),
                 vec![pick(values(), required), Value::object(entries)],
             )),
@@ -248,8 +252,8 @@ fn key_tree(value: &Value) -> Option<Value> {
 /// A member's entry in `ignoreDifferences`, in a list for each loop that repeats it.
 fn ignore_entry(member: &Member) -> Option<Value> {
     let object: &Object = member.payload.as_object().filter(|object| !object.ignored.is_empty())?;
-    let (pointers, expressions): (Vec<&FieldPattern>, Vec<_>) =
-        object.ignored.iter().partition(|field| !field.0.contains(&FieldStep::EveryItem));
+    let (pointers, expressions): (Vec<&Path>, Vec<_>) =
+        object.ignored.iter().partition(|field| field.is_single());
     let kind = object.group_kind();
     let entry = fields([
         ("group", kind.group.into()),
@@ -274,21 +278,16 @@ fn ignore_entry(member: &Member) -> Option<Value> {
     }))
 }
 
-fn json_pointer(field: &FieldPattern) -> Value {
-    let steps = field.0.iter().filter_map(|step| match step {
-        FieldStep::Key(key) => Some(PathStep::from(key)),
-        FieldStep::Index(index) => Some((*index).into()),
-        FieldStep::EveryItem => None,
-    });
-    Path(steps.collect()).json_pointer().into()
+fn json_pointer(field: &Path) -> Value {
+    field.json_pointer().into()
 }
 
-fn jq_path(field: &FieldPattern) -> Value {
-    let step = |step: &FieldStep| match step {
-        FieldStep::Key(key) if key.chars().all(|c| c.is_ascii_alphabetic()) => format!(".{key}"),
-        FieldStep::Key(key) => format!(".{}", scalar::double_quoted(key)),
-        FieldStep::Index(index) => format!("[{index}]"),
-        FieldStep::EveryItem => "[]?".to_owned(),
+fn jq_path(field: &Path) -> Value {
+    let step = |step: &PathStep| match step {
+        PathStep::Key(key) if key.chars().all(|c| c.is_ascii_alphabetic()) => format!(".{key}"),
+        PathStep::Key(key) => format!(".{}", scalar::double_quoted(key)),
+        PathStep::Index(index) => format!("[{index}]"),
+        PathStep::Every => "[]?".to_owned(),
     };
     field.0.iter().map(step).collect::<String>().into()
 }

@@ -7,7 +7,7 @@ use super::application::{Spec, fields, listed};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::convert::plan::IgnoreDifferences;
 use crate::terraform::syntax::ast::BinaryOperator;
-use crate::terraform::value::{Formula, Type, Value};
+use crate::terraform::value::{Formula, Operation, Type, Value};
 
 impl Renderer<'_> {
     /// An Application's own `ignoreDifferences`, and then those that the settings give it.
@@ -27,7 +27,7 @@ impl Renderer<'_> {
             return own;
         }
         let all = listed([own].into_iter().chain(entries));
-        Value::call("flatten", Type::list(Type::Dynamic), vec![all])
+        Value::call(Operation::Flatten, Type::list(Type::Dynamic), vec![all])
     }
 
     pub(super) fn warn_of_idle_rules(&mut self) {

@@ -3,7 +3,7 @@
 use crate::convert::kubernetes::Object;
 use crate::convert::plan::{Block, Placement};
 use crate::convert::schedule::{WAVE_ANNOTATION, written_wave};
-use crate::terraform::value::{Formula, Type, Value};
+use crate::terraform::value::{Formula, Operation, Type, Value};
 
 const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 /// Client-side apply keeps a copy of the object in an annotation, and those hold 256 KiB in all.
@@ -70,10 +70,12 @@ fn extended(map: Option<&Value>, more: Value) -> Value {
         (Some((map, more)), _) => Value::object(
             map.entries.iter().chain(&more.entries).map(|(key, item)| (key.clone(), item.clone())),
         ),
-        (_, Some(Formula::Call(name, parts))) if &**name == "merge" => {
-            Value::call("merge", Type::map(Type::Dynamic), [parts.as_slice(), &[more]].concat())
-        }
-        _ => Value::call("merge", Type::map(Type::Dynamic), vec![map.clone(), more]),
+        (_, Some(Formula::Call(Operation::Merge, parts))) => Value::call(
+            Operation::Merge,
+            Type::map(Type::Dynamic),
+            [parts.as_slice(), &[more]].concat(),
+        ),
+        _ => Value::call(Operation::Merge, Type::map(Type::Dynamic), vec![map.clone(), more]),
     }
     .sensitive_if(map.is_sensitive())
 }

@@ -7,7 +7,7 @@ use super::values::{Flow, Home};
 use super::{OWN_VALUES, Renderer};
 use crate::convert::plan::{CarriedValue, Environment};
 use crate::convert::template::{self, Definitions, Shared, plain_yaml};
-use crate::terraform::value::{Type, Value, json};
+use crate::terraform::value::{Operation, Type, Value, json};
 
 /// `STEM.yaml`, or `STEM-NAME.yaml` for an environment with a name.
 pub fn for_environment(stem: &str, environment: &Environment) -> String {
@@ -88,7 +88,9 @@ impl Renderer<'_> {
         let (passed, replaces) = passing.values();
         let own = fields([(OWN_VALUES, fields([("automated", own_value("automated"))]))]);
         let values = match passed {
-            Some(passed) => Value::call("merge", Type::map(Type::Dynamic), vec![passed, own]),
+            Some(passed) => {
+                Value::call(Operation::Merge, Type::map(Type::Dynamic), vec![passed, own])
+            }
             None => own,
         };
         let has_names = self.plan.environments[0].name.is_some();

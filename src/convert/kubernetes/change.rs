@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use super::{GroupKind, SECRET_FIELDS, is_secret};
 use crate::base::secret_names::looks_secret;
+use crate::terraform::value::{Path, PathStep};
 
 /// Where a client-side apply keeps a copy of the whole object.
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -104,10 +105,8 @@ pub fn runs_pods(object: &Json) -> bool {
         && !leaves_them.iter().any(|kind| object["kind"] == *kind)
 }
 
-enum Step<'a> {
-    Key(&'a str),
-    Item(usize, Option<&'a str>),
-}
+/// A step into both sides, with the name of the item that it leads to if that has one.
+struct Step<'a>(PathStep, Option<&'a str>);
 
 struct Comparison<'a> {
     kind: GroupKind,
@@ -130,7 +129,7 @@ impl<'a> Comparison<'a> {
                 let found = self.changes.len();
                 let gone = entries(before).filter(|(key, _)| after.get(key).is_none());
                 for (key, _) in entries(after).chain(gone) {
-                    self.enter(Step::Key(key), &before[key], &after[key]);
+                    self.enter(Step(key.as_str().into(), None), &before[key], &after[key]);
                 }
                 // `emptyDir: {}` and `podSelector: {}` say something by being there.
                 if found == self.changes.len() && before.is_null() != after.is_null() {
@@ -162,7 +161,7 @@ impl<'a> Comparison<'a> {
             for index in 0..before.len().max(after.len()) {
                 let name = at(after, Some(index))["name"].as_str();
                 let name = name.or_else(|| at(before, Some(index))["name"].as_str());
-                let step = Step::Item(index, name.filter(|name| looks_secret(name)));
+                let step = Step(index.into(), name.filter(|name| looks_secret(name)));
                 self.enter(step, at(before, Some(index)), at(after, Some(index)));
             }
             return;
@@ -177,34 +176,35 @@ impl<'a> Comparison<'a> {
         let gone = before.iter().filter_map(name).filter(|name| !new.contains_key(name));
         for name in after.iter().filter_map(name).chain(gone) {
             let (was, is) = (old.get(name).copied(), new.get(name).copied());
-            let step = Step::Item(is.or(was).unwrap_or_default(), Some(name));
+            let step = Step(is.or(was).unwrap_or_default().into(), Some(name));
             self.enter(step, at(before, was), at(after, is));
         }
     }
 
-    fn keys(&self) -> Vec<&'a str> {
-        let keys = self.steps.iter().filter_map(|step| match step {
-            Step::Key(key) => Some(*key),
-            Step::Item(..) => None,
+    fn keys(&self) -> Vec<&str> {
+        let keys = self.steps.iter().filter_map(|step| match &step.0 {
+            PathStep::Key(key) => Some(&**key),
+            PathStep::Index(_) | PathStep::Every => None,
         });
         keys.collect()
     }
 
     fn record(&mut self, before: &Json, after: &Json) {
-        let (mut path, mut pointer) = (String::new(), String::new());
-        for step in &self.steps {
+        let mut path = String::new();
+        for Step(step, name) in &self.steps {
+            let dot = if path.is_empty() { "" } else { "." };
             // Writing to a string cannot fail.
-            let _ = match step {
-                Step::Key(key) if key.contains(['.', '/', ' ', '[']) => write!(path, "[{key:?}]"),
-                Step::Key(key) => write!(path, "{}{key}", if path.is_empty() { "" } else { "." }),
-                Step::Item(_, Some(name)) => write!(path, "[{name}]"),
-                Step::Item(index, None) => write!(path, "[{index}]"),
-            };
-            let _ = match step {
-                Step::Key(key) => write!(pointer, "/{}", key.replace('~', "~0").replace('/', "~1")),
-                Step::Item(index, _) => write!(pointer, "/{index}"),
+            let _ = match (step, name) {
+                (_, Some(name)) => write!(path, "[{name}]"),
+                (PathStep::Key(key), _) if key.contains(['.', '/', ' ', '[']) => {
+                    write!(path, "[{key:?}]")
+                }
+                (PathStep::Key(key), _) => write!(path, "{dot}{key}"),
+                (PathStep::Index(index), _) => write!(path, "[{index}]"),
+                (PathStep::Every, _) => write!(path, "[*]"),
             };
         }
+        let pointer = Path(self.steps.iter().map(|step| step.0.clone()).collect()).json_pointer();
         let side = |it: &Json| if it.is_null() { Side::Absent } else { Side::Shown(it.clone()) };
         let keys = self.keys();
         let is_pod_image = self.kind.is("", "Pod") && keys == ["spec", "containers", "image"];
@@ -227,10 +227,11 @@ impl<'a> Comparison<'a> {
 
     fn may_be_secret(&self, keys: &[&str]) -> bool {
         let is_data = keys.first().is_some_and(|key| SECRET_FIELDS.contains(key));
-        let is_named_so = match self.steps[..] {
-            [.., Step::Item(_, Some(name)), Step::Key("value")] | [.., Step::Key(name)] => {
+        let is_named_so = match &self.steps[..] {
+            [.., Step(_, Some(name)), Step(PathStep::Key(key), _)] if &**key == "value" => {
                 looks_secret(name)
             }
+            [.., Step(PathStep::Key(key), _)] => looks_secret(key),
             _ => false,
         };
         is_secret(&self.kind) && is_data || is_named_so || keys.last() == Some(&LAST_APPLIED)

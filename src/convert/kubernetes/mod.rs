@@ -18,7 +18,7 @@ pub use catalog::{Catalog, is_built_in};
 pub use crd_files::read_crds;
 pub use external_secret::{external_secret, is_secret_store, stored_keys};
 pub use identity::{ClusterId, Identity};
-pub use object::{FieldPattern, FieldStep, GroupKind, Object};
+pub use object::{GroupKind, Object};
 pub use schema::{Schema, Scope};
 pub use secrets::{SECRET_FIELDS, is_secret, possible_secrets};
 pub use sync::{Obstacle, cannot_sync, narrow_ignored_metadata, tidy};

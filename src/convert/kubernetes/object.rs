@@ -1,9 +1,8 @@
 //! One object on its way to the cluster.
 
 use std::fmt;
-use std::rc::Rc;
 
-use crate::terraform::value::Value;
+use crate::terraform::value::{Path, Value};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GroupKind {
@@ -34,17 +33,6 @@ impl fmt::Display for GroupKind {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum FieldStep {
-    Key(Rc<str>),
-    Index(usize),
-    EveryItem,
-}
-
-/// Fields of an object, named as the API names them.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct FieldPattern(pub Vec<FieldStep>);
-
 #[derive(Debug, Clone)]
 pub struct Object {
     /// The manifest: an object whose `apiVersion` and `kind` are known strings. `metadata` is an
@@ -52,7 +40,7 @@ pub struct Object {
     /// An unknown that turns out null is left out when it is rendered.
     pub body: Value,
     /// Fields that something else changes, which a sync must leave alone.
-    pub ignored: Vec<FieldPattern>,
+    pub ignored: Vec<Path>,
 }
 
 impl Object {

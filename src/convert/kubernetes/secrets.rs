@@ -2,7 +2,7 @@
 
 use super::GroupKind;
 use crate::base::secret_names::{Meaning, meaning};
-use crate::terraform::value::{Data, Formula, Path, PathStep, Value};
+use crate::terraform::value::{Data, Formula, Operation, Path, PathStep, Value};
 
 /// The fields of a Secret that hold its content.
 pub const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
@@ -48,7 +48,7 @@ fn search(value: &Value, path: &mut Path, found: &mut Vec<Path>) {
         _ => {
             let parts = match value.formula() {
                 Some(Formula::Conditional(_, then, otherwise)) => vec![then, otherwise],
-                Some(Formula::Call(name, parts)) if matches!(&**name, "merge" | "concat") => {
+                Some(Formula::Call(Operation::Merge | Operation::Concat, parts)) => {
                     parts.iter().collect()
                 }
                 _ => Vec::new(),

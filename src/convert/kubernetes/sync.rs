@@ -1,8 +1,8 @@
 //! What Argo CD cannot sync, and what it must not be given if a sync is to settle.
 
 use super::change::LAST_APPLIED;
-use super::{FieldStep, Object, SECRET_FIELDS, is_secret};
-use crate::terraform::value::Value;
+use super::{Object, SECRET_FIELDS, is_secret};
+use crate::terraform::value::{Path, PathStep, Value};
 
 /// Why an object cannot be handed to Argo CD.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,7 +65,7 @@ pub fn cannot_sync(object: &Object) -> Option<Obstacle> {
 
 fn ignores_data(secret: &Object) -> bool {
     secret.ignored.iter().any(|pattern| match pattern.0.first() {
-        Some(FieldStep::Key(key)) => SECRET_FIELDS.contains(&&**key),
+        Some(PathStep::Key(key)) => SECRET_FIELDS.contains(&&**key),
         _ => true,
     })
 }
@@ -105,12 +105,11 @@ pub fn tidy(object: &mut Object) {
 /// Argo CD must be able to add its own marks, and leaves others' alone anyway. So to ignore all
 /// labels or annotations is to ignore those that the object sets.
 pub fn narrow_ignored_metadata(object: &mut Object) {
-    use super::{FieldPattern, FieldStep};
-    let key = |name: &str| FieldStep::Key(name.into());
-    let narrowed = |pattern: &FieldPattern| {
+    let key = |name: &str| PathStep::Key(name.into());
+    let narrowed = |pattern: &Path| {
         let maps = match &pattern.0[..] {
             [only] if *only == key("metadata") => vec!["labels", "annotations"],
-            [first, FieldStep::Key(map)]
+            [first, PathStep::Key(map)]
                 if *first == key("metadata") && matches!(&**map, "labels" | "annotations") =>
             {
                 vec![&**map]
@@ -124,7 +123,7 @@ pub fn narrow_ignored_metadata(object: &mut Object) {
                 set.entries.keys().map(|name| vec![key("metadata"), key(map), key(name)]).collect()
             }
         };
-        maps.into_iter().flat_map(own).map(FieldPattern).collect()
+        maps.into_iter().flat_map(own).map(Path).collect()
     };
     object.ignored = object.ignored.iter().flat_map(narrowed).collect();
 }

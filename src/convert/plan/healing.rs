@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Block, Member, Plan};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::convert::kubernetes::{FieldStep, Object};
-use crate::terraform::value::Value;
+use crate::convert::kubernetes::Object;
+use crate::terraform::value::{PathStep, Value};
 
 pub fn healing_warnings(plan: &Plan) -> Vec<Diagnostic> {
     let members = || {
@@ -55,7 +55,7 @@ pub fn healing_warnings(plan: &Plan) -> Vec<Diagnostic> {
 
 /// Whether a sync sets a field of the object's `spec`.
 fn enforces(object: &Object, field: &str) -> bool {
-    let path = || ["spec", field].map(|key| FieldStep::Key(key.into()));
+    let path = || ["spec", field].map(|key| PathStep::Key(key.into()));
     object.body.at(&["spec", field]).is_some()
         && !object.ignored.iter().any(|ignored| path().starts_with(&ignored.0))
 }

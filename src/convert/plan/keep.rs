@@ -7,7 +7,7 @@ use super::{SecretMode, Settings, names};
 use crate::convert::kubernetes::GroupKind;
 use crate::convert::providers::{Family, Keep, Payload, Stop, is_typed_secret};
 use crate::terraform::eval::OutlineBlock;
-use crate::terraform::value::{Formula, Value};
+use crate::terraform::value::{Formula, Operation, Value};
 
 pub const REPETITION: &str = "its `count` or `for_each`";
 
@@ -154,8 +154,8 @@ pub fn for_unknown(what: &str, value: &Value) -> Keep {
 /// Of a `concat`, only the lists that are not known decide how long it is.
 fn deciding(value: &Value) -> Value {
     match value.formula() {
-        Some(Formula::Call(name, lists))
-            if &**name == "concat" && lists.iter().any(|it| it.as_unknown().is_some()) =>
+        Some(Formula::Call(Operation::Concat, lists))
+            if lists.iter().any(|it| it.as_unknown().is_some()) =>
         {
             Value::tuple(lists.iter().filter(|it| it.as_unknown().is_some()).map(deciding))
         }

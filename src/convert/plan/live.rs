@@ -8,7 +8,7 @@ use super::pass::Lowered;
 use crate::convert::providers::{Keep, Payload, Stop};
 use crate::convert::template::{Definitions, Inputs, Knobs, Shared, Supply, Writer};
 use crate::terraform::syntax::ast::Name;
-use crate::terraform::value::{Formula, Value};
+use crate::terraform::value::{Formula, Operation, Value};
 
 pub enum Hindrance {
     /// These variables cannot stay live. With them fixed, the block may be written.
@@ -122,7 +122,7 @@ pub fn hindrances(
 /// What decides which entries a collection has, apart from what is in them.
 fn shape_of(value: &Value) -> Value {
     match value.formula() {
-        Some(Formula::Call(name, parts)) if matches!(&**name, "concat" | "merge") => {
+        Some(Formula::Call(Operation::Concat | Operation::Merge, parts)) => {
             Value::tuple(parts.iter().filter(|part| part.as_unknown().is_some()).map(shape_of))
         }
         Some(Formula::Conditional(condition, ..)) => condition.clone(),

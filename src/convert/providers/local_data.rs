@@ -3,7 +3,7 @@
 use super::manifest::intake;
 use crate::base::diagnostic::{Code, Fault};
 use crate::terraform::eval::{Query, functions};
-use crate::terraform::value::{Formula, MappingKind, Type, Value};
+use crate::terraform::value::{Formula, MappingKind, Operation, Type, Value};
 
 /// Attributes of a local file, and the function that gives each.
 const DIGESTS: [(&str, &str); 8] = [
@@ -106,7 +106,7 @@ pub(super) fn after_apply(query: &Query<'_>, cause: &Value) -> Value {
         return query.external.clone().sensitive_if(cause.holds_secret());
     }
     let both = Value::tuple([query.external.clone(), cause.clone()]);
-    Value::call("element", Type::Dynamic, vec![both, 0_i64.into()])
+    Value::call(Operation::Element, Type::Dynamic, vec![both, 0_i64.into()])
 }
 
 fn uses_variable(value: &Value) -> bool {

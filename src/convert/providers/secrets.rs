@@ -9,7 +9,7 @@ use std::convert::Infallible;
 use super::{Family, Stop};
 use crate::convert::kubernetes::{Object, SECRET_FIELDS, is_secret};
 use crate::terraform::syntax::ast::Name;
-use crate::terraform::value::{Data, Formula, MappingKind, Type, Value};
+use crate::terraform::value::{Data, Formula, MappingKind, Operation, Type, Value};
 
 const TYPED_SECRET_ARGUMENTS: [&str; 4] = ["data", "binary_data", "data_wo", "binary_data_wo"];
 
@@ -99,7 +99,7 @@ impl<'a> Concealer<'a> {
         }
         let source = match family {
             Family::Kubectl => Value::call(
-                "yamldecode",
+                Operation::YamlDecode,
                 Type::Dynamic,
                 vec![self.external.unknown_part(&"yaml_body".into())],
             ),

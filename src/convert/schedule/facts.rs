@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::convert::kubernetes::{GroupKind, Object, is_built_in};
 use crate::convert::providers::Payload;
 use crate::convert::providers::release::Release;
-use crate::terraform::value::{Data, Value};
+use crate::terraform::value::{Data, Operation, Value};
 
 /// Fields that hold the name of an object of a kind.
 const NAME_FIELDS: [(&str, &str); 8] = [
@@ -127,7 +127,8 @@ pub fn claims_adopted_by(object: &Object) -> Vec<Mention> {
         .and_then(Value::as_items)
         .unwrap_or_default();
     let claim = |template: &Value| {
-        let ordinal = Value::call("ordinal", crate::terraform::value::Type::String, Vec::new());
+        let ordinal =
+            Value::call(Operation::Ordinal, crate::terraform::value::Type::String, Vec::new());
         let name = [
             template.at(&["metadata", "name"])?.clone(),
             "-".into(),

@@ -5,7 +5,7 @@ use super::knob::Place;
 use super::pipeline::{Pipeline, literal};
 use super::writer::{Translated, Writer, blocked};
 use crate::terraform::eval::operators;
-use crate::terraform::value::{Data, Formula, Type, Value};
+use crate::terraform::value::{Data, Formula, Operation, Type, Value};
 
 impl Writer<'_> {
     pub(super) fn access(&mut self, value: &Value) -> Translated {
@@ -98,11 +98,12 @@ impl Writer<'_> {
     }
 
     fn entry(&mut self, map: &Value, key: &Value) -> Translated {
-        let keys = Value::call("keys", Type::list(Type::String), vec![map.clone()]);
-        let is_there = self.assumed(&Value::call("contains", Type::Bool, vec![keys, key.clone()]))
-            == Some(true)
-            || matches!(key.formula(), Some(Formula::Key(over)) if over.collection == *map)
-            || (!self.is_conditional() && self.demand_entry(map, key));
+        let keys = Value::call(Operation::Keys, Type::list(Type::String), vec![map.clone()]);
+        let is_there =
+            self.assumed(&Value::call(Operation::Contains, Type::Bool, vec![keys, key.clone()]))
+                == Some(true)
+                || matches!(key.formula(), Some(Formula::Key(over)) if over.collection == *map)
+                || (!self.is_conditional() && self.demand_entry(map, key));
         let map = self.container(map)?;
         if let (true, Some(name)) = (is_there, key.as_str()) {
             return Ok(map.field(name));

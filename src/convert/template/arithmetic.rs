@@ -5,7 +5,7 @@ use super::knob::Place;
 use super::pipeline::Pipeline;
 use super::writer::{Translated, Writer, blocked};
 use crate::terraform::syntax::ast::BinaryOperator;
-use crate::terraform::value::{Coercion, Formula, Number, Type, Value};
+use crate::terraform::value::{Coercion, Formula, Number, Operation, Type, Value};
 
 impl Writer<'_> {
     /// Go compares a float only with a float.
@@ -56,22 +56,19 @@ impl Writer<'_> {
                 )
                 | Formula::Unary(..),
             ) => number.parts().into_iter().all(|operand| self.is_whole(operand, demand)),
-            Some(Formula::Key(_) | Formula::Fails(_)) => true,
+            Some(Formula::Key(_) | Formula::Fails(_) | Formula::Call(Operation::Length, _)) => true,
             Some(Formula::Conditional(_, then, otherwise)) => {
                 self.is_whole(then, demand) && self.is_whole(otherwise, demand)
             }
-            Some(Formula::Call(name, _)) if &**name == "length" => true,
-            Some(Formula::Call(name, arguments)) if matches!(&**name, "min" | "max") => {
+            Some(Formula::Call(Operation::Min | Operation::Max, arguments)) => {
                 arguments.iter().all(|argument| self.is_whole(argument, demand))
             }
-            Some(Formula::Call(name, arguments)) if &**name == "lookup" => {
-                match arguments.as_slice() {
-                    [map, _, default] => {
-                        self.has_whole_elements(map, demand) && self.is_whole(default, demand)
-                    }
-                    _ => false,
+            Some(Formula::Call(Operation::Lookup, arguments)) => match arguments.as_slice() {
+                [map, _, default] => {
+                    self.has_whole_elements(map, demand) && self.is_whole(default, demand)
                 }
-            }
+                _ => false,
+            },
             Some(Formula::Convert(source)) if source.ty() == Type::String => {
                 *demand == Demand::Integer && self.conforms(source, super::demand::TextRule::Digits)
             }
@@ -91,7 +88,7 @@ impl Writer<'_> {
     /// Whether Helm holds a number as an integer, where it holds a chart value as a float.
     pub(super) fn is_int(&mut self, number: &Value) -> bool {
         let is_arithmetic = match number.formula() {
-            Some(Formula::Call(name, _)) => matches!(&**name, "min" | "max"),
+            Some(Formula::Call(name, _)) => matches!(name, Operation::Min | Operation::Max),
             formula => matches!(formula, Some(Formula::Binary(..) | Formula::Unary(..))),
         };
         is_count(number) || is_arithmetic && self.translates(number)
@@ -100,7 +97,7 @@ impl Writer<'_> {
     fn has_whole_elements(&mut self, collection: &Value, demand: &Demand) -> bool {
         match collection.formula() {
             None => collection.parts().into_iter().all(|item| self.is_whole(item, demand)),
-            Some(Formula::Call(name, _)) => &**name == "range",
+            Some(Formula::Call(name, _)) => *name == Operation::Range,
             Some(_) => self.demand(
                 &crate::terraform::value::Loop::over(collection.clone()).element(),
                 demand.clone(),
@@ -113,7 +110,7 @@ impl Writer<'_> {
 pub(super) fn is_count(number: &Value) -> bool {
     match number.formula() {
         None => number.as_number().is_some_and(Number::is_integer),
-        Some(Formula::Call(name, _)) => &**name == "length",
+        Some(Formula::Call(name, _)) => *name == Operation::Length,
         Some(formula) => matches!(
             formula,
             Formula::Key(_) | Formula::Coerce(Coercion::Integer | Coercion::Octal, _)

@@ -5,7 +5,7 @@ use super::input::attribute_words;
 use super::knob::Supply;
 use super::pipeline::Pipeline;
 use super::writer::{Translated, Writer, blocked};
-use crate::terraform::value::{Coercion, Formula, Type, Value, YamlPlace};
+use crate::terraform::value::{Coercion, Formula, Operation, Type, Value, YamlPlace};
 
 impl Writer<'_> {
     pub(super) fn converted(&mut self, source: &Value, ty: &Type) -> Translated {
@@ -194,10 +194,12 @@ impl Writer<'_> {
                         .into_iter()
                         .all(|(at, hole)| self.conforms(hole, if at == 0 { rule } else { inner }))
             }
-            Some(Formula::Call(name, arguments)) => match (&**name, arguments.as_slice()) {
-                ("upper" | "lower", [inner]) if about_characters => self.conforms(inner, rule),
-                ("sha1" | "sha256", _) => about_characters || rule == WholePlain,
-                ("base64encode", _) => matches!(rule, SingleQuoted | DoubleQuoted | InSet),
+            Some(Formula::Call(name, arguments)) => match (name, arguments.as_slice()) {
+                (Operation::Upper | Operation::Lower, [inner]) if about_characters => {
+                    self.conforms(inner, rule)
+                }
+                (Operation::Sha1 | Operation::Sha256, _) => about_characters || rule == WholePlain,
+                (Operation::Base64Encode, _) => matches!(rule, SingleQuoted | DoubleQuoted | InSet),
                 _ => rule == InSet && text.reach().variables.is_empty(),
             },
             Some(_) => self.demand(text, Demand::Text(rule)),

@@ -9,7 +9,7 @@ use super::pipeline::Pipeline;
 use super::writer::{Nulls, Translated, Writer, blocked};
 use crate::terraform::eval::{Guard, operators};
 use crate::terraform::syntax::ast::BinaryOperator;
-use crate::terraform::value::{Data, Formula, Loop, Type, Value};
+use crate::terraform::value::{Data, Formula, Loop, Operation, Type, Value};
 
 /// A `merge` that fits in this many characters is written as one action.
 const WIDEST_MERGE: usize = 90;
@@ -19,8 +19,8 @@ impl Writer<'_> {
         let value = &self.with_inputs_merged(value);
         if value.as_unknown().is_some() && self.prints_whole(value) {
             let whole = self.attempt(|writer| match (writer.translate(value)?, value.formula()) {
-                (merge, Some(Formula::Call(name, _)))
-                    if &**name == "merge" && merge.width() > WIDEST_MERGE =>
+                (merge, Some(Formula::Call(Operation::Merge, _)))
+                    if merge.width() > WIDEST_MERGE =>
                 {
                     blocked("")
                 }
@@ -52,12 +52,15 @@ impl Writer<'_> {
             let reach = part.reach();
             let is_terraforms =
                 !reach.externals.is_empty() && reach.variables.is_empty() && !reach.has_free_loop;
-            if &**name != "merge" || part.as_unknown().is_none() || !is_terraforms {
+            if *name != Operation::Merge || part.as_unknown().is_none() || !is_terraforms {
                 return part.clone();
             }
             let ty = Type::map(part.ty().element());
-            let whole =
-                Value::call("merge", ty.clone(), vec![Value::object::<&str>([]), part.clone()]);
+            let whole = Value::call(
+                Operation::Merge,
+                ty.clone(),
+                vec![Value::object::<&str>([]), part.clone()],
+            );
             // It may be used inside a `range` that is not open yet.
             let expression = self.input(&whole, None).to_string().replace(" .Values", " $.Values");
             action(&Pipeline::call(&expression, []), ty)
@@ -66,18 +69,19 @@ impl Writer<'_> {
         if replaced == *parts {
             value.clone()
         } else {
-            Value::call(name, value.ty(), replaced).sensitive_if(value.is_sensitive())
+            Value::call(name.clone(), value.ty(), replaced).sensitive_if(value.is_sensitive())
         }
     }
 
     /// Whether `toYaml` of the value's expression is the value, and the plainest way to write it.
     fn prints_whole(&mut self, value: &Value) -> bool {
         match value.formula() {
-            Some(Formula::For(_) | Formula::Conditional(..)) => false,
-            Some(Formula::Call(name, _)) if matches!(&**name, "concat" | "flatten" | "zipmap") => {
-                false
-            }
-            Some(Formula::Call(name, parts)) if &**name == "merge" => {
+            Some(
+                Formula::For(_)
+                | Formula::Conditional(..)
+                | Formula::Call(Operation::Concat | Operation::Flatten | Operation::ZipMap, _),
+            ) => false,
+            Some(Formula::Call(Operation::Merge, parts)) => {
                 parts.iter().all(|part| self.is_simple_map(part))
             }
             _ => {
@@ -116,8 +120,8 @@ impl Writer<'_> {
                 .branching(condition, &mut |writer, taken| {
                     writer.items(if taken { then } else { otherwise }, flatten)
                 }),
-            (_, Some(Formula::Call(name, parts))) if matches!(&**name, "concat" | "flatten") => {
-                let flatten = flatten || &**name == "flatten";
+            (_, Some(Formula::Call(name @ (Operation::Concat | Operation::Flatten), parts))) => {
+                let flatten = flatten || *name == Operation::Flatten;
                 joined(parts.iter().map(|part| writer.items(part, flatten)))
             }
             (_, Some(Formula::For(each))) => {
@@ -154,14 +158,12 @@ impl Writer<'_> {
                 .branching(condition, &mut |writer, taken| {
                     writer.entries(if taken { then } else { otherwise }, later)
                 }),
-            (_, Some(Formula::Call(name, parts))) if &**name == "merge" => {
+            (_, Some(Formula::Call(Operation::Merge, parts))) => {
                 let pieces = (0..parts.len())
                     .map(|at| writer.entries(&parts[at], &[&parts[at + 1..], later].concat()));
                 joined(pieces)
             }
-            (_, Some(Formula::Call(name, lists)))
-                if &**name == "zipmap" && single_entry(lists).is_some() =>
-            {
+            (_, Some(Formula::Call(Operation::ZipMap, lists))) if single_entry(lists).is_some() => {
                 single_entry(lists)
                     .map_or(Ok(Vec::new()), |(key, item)| writer.keyed_entry(key, item, later))
             }
@@ -246,8 +248,8 @@ fn has_key(map: &Value, key: &Value) -> Translated<Value> {
         operators::binary(BinaryOperator::Equal, key, other).or_else(|_| blocked("this `merge`"))
     };
     let contains = |map: &Value| {
-        let keys = Value::call("keys", Type::list(Type::String), vec![map.clone()]);
-        Value::call("contains", Type::Bool, vec![keys, key.clone()])
+        let keys = Value::call(Operation::Keys, Type::list(Type::String), vec![map.clone()]);
+        Value::call(Operation::Contains, Type::Bool, vec![keys, key.clone()])
     };
     let spelled_out =
         map.spelled_out().filter(|_| !matches!(map.formula(), Some(Formula::Conditional(..))));
@@ -265,12 +267,12 @@ fn has_key(map: &Value, key: &Value) -> Translated<Value> {
                 (then, otherwise) => Value::conditional(condition.clone(), then, otherwise),
             });
         }
-        (_, Some(Formula::Call(name, parts))) if &**name == "merge" => {
+        (_, Some(Formula::Call(Operation::Merge, parts))) => {
             return parts
                 .iter()
                 .try_fold(false.into(), |found, part| either(found, has_key(part, key)?));
         }
-        (_, Some(Formula::Call(name, lists))) if &**name == "zipmap" => {
+        (_, Some(Formula::Call(Operation::ZipMap, lists))) => {
             return single_entry(lists)
                 .map_or_else(|| blocked("`zipmap`"), |(only, _)| equal(only));
         }

@@ -5,7 +5,7 @@ use super::knob::Place;
 use super::writer::Writer;
 use crate::terraform::eval::operators;
 use crate::terraform::syntax::ast::{BinaryOperator, UnaryOperator};
-use crate::terraform::value::{Coercion, Formula, Type, Value};
+use crate::terraform::value::{Coercion, Formula, Operation, Type, Value};
 
 impl Writer<'_> {
     /// The value with the conditionals at its top resolved, as far as this place decides them.
@@ -84,20 +84,20 @@ impl Writer<'_> {
             _ if attribute_words(value).is_some() => {
                 if self.knobs.null_tested_inputs.contains(value) { test } else { false.into() }
             }
-            Some(Formula::Call(name, arguments)) if &**name == "lookup" => {
-                match arguments.as_slice() {
-                    [map, _, default]
-                        if Place::of(map).is_some()
-                            && self.is_null(default).as_bool() == Some(false) =>
-                    {
-                        false.into()
-                    }
-                    _ => test,
+            Some(Formula::Call(Operation::Lookup, arguments)) => match arguments.as_slice() {
+                [map, _, default]
+                    if Place::of(map).is_some()
+                        && self.is_null(default).as_bool() == Some(false) =>
+                {
+                    false.into()
                 }
-            }
+                _ => test,
+            },
             Some(Formula::Call(name, _))
-                if !matches!(&**name, "try" | "one" | "element" | "nonsensitive")
-                    && value.ty() != Type::Dynamic =>
+                if !matches!(
+                    name,
+                    Operation::Try | Operation::One | Operation::Element | Operation::NonSensitive
+                ) && value.ty() != Type::Dynamic =>
             {
                 false.into()
             }
@@ -115,16 +115,20 @@ impl Writer<'_> {
                 .parts()
                 .into_iter()
                 .any(|part| self.may_be_null(part) || self.may_hold_null(part)),
-            (Some(Formula::Call(name, _)), _)
-                if matches!(&**name, "keys" | "range" | "split" | "compact") =>
-            {
-                false
-            }
-            (Some(Formula::Call(name, parts)), _)
-                if matches!(&**name, "merge" | "concat" | "distinct" | "sort") =>
-            {
-                parts.iter().any(|part| self.may_hold_null(part))
-            }
+            (
+                Some(Formula::Call(
+                    Operation::Keys | Operation::Range | Operation::Split | Operation::Compact,
+                    _,
+                )),
+                _,
+            ) => false,
+            (
+                Some(Formula::Call(
+                    Operation::Merge | Operation::Concat | Operation::Distinct | Operation::Sort,
+                    parts,
+                )),
+                _,
+            ) => parts.iter().any(|part| self.may_hold_null(part)),
             (Some(Formula::Convert(inner) | Formula::Index(inner, _)), _) => {
                 self.may_hold_null(inner)
             }
@@ -152,6 +156,7 @@ fn tests_optional(test: &Value) -> bool {
         return false;
     };
     let Some(Formula::Call(name, arguments)) = tested.formula() else { return false };
-    &**name == "one"
-        || matches!(&**name, "try" | "lookup") && arguments.last().is_some_and(Value::is_null)
+    *name == Operation::One
+        || matches!(name, Operation::Try | Operation::Lookup)
+            && arguments.last().is_some_and(Value::is_null)
 }

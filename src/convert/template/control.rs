@@ -1,11 +1,11 @@
 //! `if` and `range` around the pieces of a template.
 
-use super::knob::{Place, PlaceStep};
+use super::knob::Place;
 use super::node::Piece;
 use super::pipeline::Pipeline;
 use super::writer::{OpenLoop, Translated, Writer, blocked};
 use crate::terraform::eval::Guard;
-use crate::terraform::value::{Comprehension, Loop, Type, Value};
+use crate::terraform::value::{Comprehension, Loop, PathStep, Type, Value};
 use std::rc::Rc;
 
 pub(super) type Pieces = Translated<Vec<Piece>>;
@@ -79,8 +79,8 @@ impl Writer<'_> {
     fn loop_names(&self, collection: &Value) -> (String, String) {
         let place = Place::of(&Loop::over(collection.clone()).element());
         let plural = place.and_then(|place| {
-            let attribute = place.steps.iter().rev().find_map(|step| {
-                if let PlaceStep::Attribute(name) = step { Some(name.clone()) } else { None }
+            let attribute = place.path.0.iter().rev().find_map(|step| {
+                if let PathStep::Key(name) = step { Some(name.clone()) } else { None }
             });
             Some(attribute.unwrap_or(place.variable))
                 .filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))

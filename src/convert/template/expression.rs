@@ -7,7 +7,7 @@ use super::pipeline::{Pipeline, literal};
 use super::writer::{Translated, Writer, blocked};
 use crate::terraform::eval::operators;
 use crate::terraform::syntax::ast::{BinaryOperator, UnaryOperator};
-use crate::terraform::value::{Data, Formula, Type, Value};
+use crate::terraform::value::{Data, Formula, Operation, Type, Value};
 
 /// A longer table inside an action is harder to maintain than a fixed variable is.
 const WIDEST_LITERAL: usize = 400;
@@ -231,8 +231,8 @@ impl Writer<'_> {
 
 /// `length(text) > 0` and its kin. The length itself counts graphemes, which Helm cannot.
 fn emptiness_test(operator: BinaryOperator, left: &Value, right: &Value) -> Option<Value> {
-    let Formula::Call(name, arguments) = left.formula()? else { return None };
-    let text = arguments.first().filter(|text| &**name == "length" && text.ty() == Type::String)?;
+    let Formula::Call(Operation::Length, arguments) = left.formula()? else { return None };
+    let text = arguments.first().filter(|text| text.ty() == Type::String)?;
     let operator = match (operator, right.as_number()?.to_i64()?) {
         (BinaryOperator::Equal, 0) | (BinaryOperator::Less, 1) => BinaryOperator::Equal,
         (BinaryOperator::NotEqual | BinaryOperator::Greater, 0)

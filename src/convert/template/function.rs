@@ -4,35 +4,38 @@ use super::demand::Demand;
 use super::knob::Place;
 use super::pipeline::Pipeline;
 use super::writer::{Translated, Writer, blocked};
-use crate::terraform::value::{Formula, Type, Value};
+use crate::terraform::value::{Formula, Operation, Type, Value};
 
 /// Functions of one string.
-const OF_TEXT: [(&str, &str); 7] = [
-    ("upper", "upper"),
-    ("lower", "lower"),
-    ("title", "title"),
-    ("trimspace", "trim"),
-    ("base64encode", "b64enc"),
-    ("sha1", "sha1sum"),
-    ("sha256", "sha256sum"),
+const OF_TEXT: [(Operation, &str); 7] = [
+    (Operation::Upper, "upper"),
+    (Operation::Lower, "lower"),
+    (Operation::Title, "title"),
+    (Operation::TrimSpace, "trim"),
+    (Operation::Base64Encode, "b64enc"),
+    (Operation::Sha1, "sha1sum"),
+    (Operation::Sha256, "sha256sum"),
 ];
 
 /// Functions of two strings, which Helm takes in the other order.
-const OF_TWO_TEXTS: [(&str, &str); 6] = [
-    ("trimprefix", "trimPrefix"),
-    ("trimsuffix", "trimSuffix"),
-    ("trim", "trimAll"),
-    ("startswith", "hasPrefix"),
-    ("endswith", "hasSuffix"),
-    ("strcontains", "contains"),
+const OF_TWO_TEXTS: [(Operation, &str); 6] = [
+    (Operation::TrimPrefix, "trimPrefix"),
+    (Operation::TrimSuffix, "trimSuffix"),
+    (Operation::Trim, "trimAll"),
+    (Operation::StartsWith, "hasPrefix"),
+    (Operation::EndsWith, "hasSuffix"),
+    (Operation::StrContains, "contains"),
 ];
 
 /// Functions of one list of strings.
-const OF_TEXTS: [(&str, &str); 3] =
-    [("compact", "compact"), ("distinct", "uniq"), ("sort", "sortAlpha")];
+const OF_TEXTS: [(Operation, &str); 3] = [
+    (Operation::Compact, "compact"),
+    (Operation::Distinct, "uniq"),
+    (Operation::Sort, "sortAlpha"),
+];
 
-fn twin(table: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
-    table.iter().find(|(terraform, _)| *terraform == name).map(|(_, helm)| *helm)
+fn twin(table: &[(Operation, &'static str)], name: &Operation) -> Option<&'static str> {
+    table.iter().find(|(terraform, _)| terraform == name).map(|(_, helm)| *helm)
 }
 
 fn holds_strings(collection: &Value) -> bool {
@@ -40,7 +43,7 @@ fn holds_strings(collection: &Value) -> bool {
 }
 
 impl Writer<'_> {
-    pub(super) fn function(&mut self, name: &str, arguments: &[Value]) -> Translated {
+    pub(super) fn function(&mut self, name: &Operation, arguments: &[Value]) -> Translated {
         if let (Some(twin), [text]) = (twin(&OF_TEXT, name), arguments) {
             return Ok(self.present(text)?.pipe(twin));
         }
@@ -53,13 +56,15 @@ impl Writer<'_> {
             return Ok(self.present(texts)?.pipe(twin));
         }
         match (name, arguments) {
-            (super::node::ACTION, [text]) => {
+            (Operation::Action, [text]) => {
                 Ok(Pipeline::call(text.as_str().unwrap_or_default(), []))
             }
-            ("replace", [text, old, new]) if old.as_str().is_some_and(|old| !is_pattern(old)) => {
+            (Operation::Replace, [text, old, new])
+                if old.as_str().is_some_and(|old| !is_pattern(old)) =>
+            {
                 self.piped(text, "replace", &[old.clone(), new.clone()])
             }
-            ("indent", [width, text]) => {
+            (Operation::Indent, [width, text]) => {
                 let width = width.as_number().and_then(|width| u8::try_from(width.to_i64()?).ok());
                 let Some(width) = width else { return blocked("`indent` by a variable") };
                 self.piped(
@@ -68,26 +73,30 @@ impl Writer<'_> {
                     &["\n".into(), format!("\n{}", " ".repeat(width.into())).into()],
                 )
             }
-            ("split", [separator, text]) => {
+            (Operation::Split, [separator, text]) => {
                 self.piped(text, "splitList", std::slice::from_ref(separator))
             }
-            ("join", [separator, texts]) if matches!(texts.formula(), Some(Formula::For(_))) => {
+            (Operation::Join, [separator, texts])
+                if matches!(texts.formula(), Some(Formula::For(_))) =>
+            {
                 self.named_text(&Value::call(
-                    name,
+                    Operation::Join,
                     Type::String,
                     vec![separator.clone(), texts.clone()],
                 ))
             }
-            ("join", [separator, texts]) if holds_strings(texts) => {
+            (Operation::Join, [separator, texts]) if holds_strings(texts) => {
                 self.piped(texts, "join", std::slice::from_ref(separator))
             }
             // An input is never null, so Terraform must make this choice.
-            ("coalesce", [choices @ .., _])
+            (Operation::Coalesce, [choices @ .., _])
                 if choices.iter().any(|choice| !choice.reach().externals.is_empty()) =>
             {
                 blocked("`coalesce` of an apply-time value")
             }
-            ("coalesce", [.., last]) if arguments.iter().all(|text| text.ty() == Type::String) => {
+            (Operation::Coalesce, [.., last])
+                if arguments.iter().all(|text| text.ty() == Type::String) =>
+            {
                 let result = Pipeline::call("coalesce", self.each(arguments, Self::expression)?);
                 if last.as_str().is_some_and(|last| !last.is_empty()) {
                     return Ok(result);
@@ -96,14 +105,14 @@ impl Writer<'_> {
                 Ok(result
                     .pipe(Pipeline::call("required", [Pipeline::string("every choice is empty")])))
             }
-            ("jsonencode", [value])
+            (Operation::JsonEncode, [value])
                 if self.is_verbatim(value) && value.reach().externals.is_empty() =>
             {
                 Ok(self.expression(value)?.pipe("toJson"))
             }
-            ("min" | "max", [_, ..]) => {
+            (Operation::Min | Operation::Max, [_, ..]) => {
                 let numbers = arguments.iter().map(|number| self.integer(number, &Demand::Integer));
-                Ok(Pipeline::call(name, numbers.collect::<Translated<Vec<_>>>()?))
+                Ok(Pipeline::call(&name.to_string(), numbers.collect::<Translated<Vec<_>>>()?))
             }
             _ if arguments.iter().any(|argument| {
                 argument.ty() == Type::Dynamic && argument.as_unknown().is_some()
@@ -115,27 +124,29 @@ impl Writer<'_> {
         }
     }
 
-    fn collection_function(&mut self, name: &str, arguments: &[Value]) -> Translated {
+    fn collection_function(&mut self, name: &Operation, arguments: &[Value]) -> Translated {
         match (name, arguments) {
-            ("length", [collection])
+            (Operation::Length, [collection])
                 if matches!(collection.ty(), Type::List(_) | Type::Set(_) | Type::Map(_)) =>
             {
                 Ok(Pipeline::call("len", [self.present(collection)?]))
             }
-            ("keys", [map]) if matches!(map.ty(), Type::Map(_)) => {
+            (Operation::Keys, [map]) if matches!(map.ty(), Type::Map(_)) => {
                 Ok(self.present(map)?.pipe("keys").pipe("sortAlpha"))
             }
-            ("contains", [list, item]) if item.ty() == Type::String && holds_strings(list) => {
+            (Operation::Contains, [list, item])
+                if item.ty() == Type::String && holds_strings(list) =>
+            {
                 match list.formula() {
-                    Some(Formula::Call(keys, map))
-                        if &**keys == "keys" && map[0].reach().externals.is_empty() =>
+                    Some(Formula::Call(Operation::Keys, map))
+                        if map[0].reach().externals.is_empty() =>
                     {
                         Ok(Pipeline::call("hasKey", [self.keyed(&map[0])?, self.present(item)?]))
                     }
                     _ => Ok(Pipeline::call("has", [self.expression(item)?, self.present(list)?])),
                 }
             }
-            ("lookup", [map, key, default])
+            (Operation::Lookup, [map, key, default])
                 if map.as_mapping().is_some() || matches!(map.ty(), Type::Map(_)) =>
             {
                 Ok(Pipeline::call(
@@ -143,17 +154,17 @@ impl Writer<'_> {
                     [self.present(key)?, self.expression(default)?, self.container(map)?],
                 ))
             }
-            ("range", [count]) => {
+            (Operation::Range, [count]) => {
                 let count = self.integer(count, &Demand::Small)?;
                 Ok(Pipeline::call("until", [count.wrapped("int")]))
             }
             // Helm's `concat` of empty lists is nil.
-            ("concat", [_, ..]) => {
+            (Operation::Concat, [_, ..]) => {
                 Ok(Pipeline::call("concat", self.each(arguments, Self::container)?)
                     .pipe("default list"))
             }
             // Helm merges deeply and Terraform does not, which is the same for flat maps.
-            ("merge", [_, ..]) if arguments.iter().all(is_flat) => {
+            (Operation::Merge, [_, ..]) if arguments.iter().all(is_flat) => {
                 let mut maps =
                     Vec::from_iter(arguments[0].as_unknown().map(|_| Pipeline::call("dict", [])));
                 for map in arguments {
@@ -166,7 +177,7 @@ impl Writer<'_> {
                 }
                 Ok(Pipeline::call("mergeOverwrite", maps))
             }
-            ("zipmap", [keys, values]) => match (keys.as_items(), values.as_items()) {
+            (Operation::ZipMap, [keys, values]) => match (keys.as_items(), values.as_items()) {
                 (Some([key]), Some([value])) => {
                     Ok(Pipeline::call("dict", [self.present(key)?, self.expression(value)?]))
                 }

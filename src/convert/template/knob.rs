@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::scalar::DELETED_BY_HELM;
 use crate::terraform::eval::{Attribute, Constraint};
 use crate::terraform::syntax::ast::Name;
-use crate::terraform::value::{Data, Formula, Number, Type, Value};
+use crate::terraform::value::{Data, Formula, Number, Path, PathStep, Type, Value};
 
 /// Helm reads every number as a 64-bit float, which holds whole numbers up to this one.
 pub const LARGEST_EXACT: i64 = (1 << 53) - 1;
@@ -135,30 +135,27 @@ pub fn fits_helm(number: &Number) -> bool {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum PlaceStep {
-    Attribute(Rc<str>),
-    EveryElement,
-    EveryKey,
-}
-
 /// A variable, or a part of one.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub variable: Name,
-    pub steps: Vec<PlaceStep>,
+    pub path: Path,
+    /// Whether it is the keys of the entries that the path leads to, in place of their values.
+    pub is_keys: bool,
 }
 
 impl Place {
     pub fn whole(variable: &Name) -> Self {
-        Self { variable: variable.clone(), steps: Vec::new() }
+        Self { variable: variable.clone(), path: Path::default(), is_keys: false }
     }
 
-    pub fn join(&self, step: PlaceStep) -> Self {
-        Self {
-            variable: self.variable.clone(),
-            steps: self.steps.iter().cloned().chain([step]).collect(),
-        }
+    pub fn join(&self, step: PathStep) -> Self {
+        Self { variable: self.variable.clone(), path: self.path.join(step), is_keys: false }
+    }
+
+    /// The keys of the map at this place.
+    pub fn keys(&self) -> Self {
+        Self { is_keys: true, ..self.join(PathStep::Every) }
     }
 
     /// Where an unknown is read from, if it is read with no change.
@@ -168,17 +165,17 @@ impl Place {
             Formula::Index(whole, key) => {
                 Some(Self::of(whole)?.join(match (key.data(), whole.ty()) {
                     (Data::String(name), Type::Object(_) | Type::Dynamic) => {
-                        PlaceStep::Attribute(name.clone())
+                        PathStep::Key(name.clone())
                     }
-                    (_, Type::Map(_) | Type::List(_)) => PlaceStep::EveryElement,
+                    (_, Type::Map(_) | Type::List(_)) => PathStep::Every,
                     _ => return None,
                 }))
             }
             Formula::Element(over) => {
-                Some(Self::of_elements(&over.collection)?.join(PlaceStep::EveryElement))
+                Some(Self::of_elements(&over.collection)?.join(PathStep::Every))
             }
             Formula::Key(over) if matches!(over.collection.ty(), Type::Map(_)) => {
-                Some(Self::of(&over.collection)?.join(PlaceStep::EveryKey))
+                Some(Self::of(&over.collection)?.keys())
             }
             _ => None,
         }
@@ -210,36 +207,38 @@ pub struct Knobs {
 impl Knobs {
     /// What the given values hold at a place.
     pub fn samples(&self, place: &Place) -> Vec<Value> {
-        let whole =
-            self.by_name.get(&place.variable).map(|knob| knob.samples.clone()).unwrap_or_default();
-        place.steps.iter().fold(whole, |values, step| {
-            let parts = values.iter().flat_map(|value| match (step, value.as_mapping()) {
-                (PlaceStep::Attribute(name), mapping) => {
-                    mapping.and_then(|m| m.entries.get(name)).cloned().into_iter().collect()
+        let Some(knob) = self.by_name.get(&place.variable) else { return Vec::new() };
+        let mut values = knob.samples.clone();
+        for (position, step) in place.path.0.iter().enumerate() {
+            let wants_keys = place.is_keys && position + 1 == place.path.0.len();
+            let mut parts = Vec::new();
+            for value in &values {
+                match step {
+                    PathStep::Every if wants_keys => {
+                        let keys = keys(value).into_iter().flatten();
+                        parts.extend(keys.map(|key| Value::from(key.clone())));
+                    }
+                    PathStep::Every => parts.extend(value.parts().into_iter().cloned()),
+                    _ => parts.extend(value.part(&Path(vec![step.clone()]))),
                 }
-                (PlaceStep::EveryElement, _) => value.parts().into_iter().cloned().collect(),
-                (PlaceStep::EveryKey, _) => keys(value)
-                    .into_iter()
-                    .flatten()
-                    .map(|key| key.clone().into())
-                    .collect::<Vec<Value>>(),
-            });
-            parts.collect()
-        })
+            }
+            values = parts;
+        }
+        values
     }
 
     /// The declaration of the attribute at a place.
     pub fn attribute(&self, place: &Place) -> Option<&Attribute> {
         let mut constraint = &self.by_name.get(&place.variable)?.constraint;
         let mut last = None;
-        for step in &place.steps {
+        for step in &place.path.0 {
             (constraint, last) = match (constraint, step) {
-                (Constraint::Object(attributes), PlaceStep::Attribute(name)) => attributes
+                (Constraint::Object(attributes), PathStep::Key(name)) => attributes
                     .get(name)
                     .map(|attribute| (&attribute.constraint, Some(attribute)))?,
                 (
                     Constraint::List(element) | Constraint::Set(element) | Constraint::Map(element),
-                    PlaceStep::EveryElement,
+                    PathStep::Every,
                 ) => (&**element, None),
                 _ => return None,
             };
@@ -255,7 +254,7 @@ impl Knobs {
     /// Null is allowed only where the configuration expects it. Elsewhere the schema refuses it,
     /// which spares the templates a test at every use.
     pub fn is_nullable(&self, place: &Place) -> bool {
-        if matches!(place.steps.last(), Some(PlaceStep::EveryElement | PlaceStep::EveryKey)) {
+        if place.path.0.last() == Some(&PathStep::Every) {
             return false;
         }
         match self.attribute(place).and_then(|attribute| attribute.default.as_ref()) {
@@ -271,10 +270,10 @@ impl Knobs {
         match ty {
             Type::Set(_) => false,
             Type::List(element) | Type::Map(element) => {
-                self.is_verbatim(&place.join(PlaceStep::EveryElement), element)
+                self.is_verbatim(&place.join(PathStep::Every), element)
             }
             Type::Object(types) => types.iter().all(|(name, ty)| {
-                let place = place.join(PlaceStep::Attribute(name.clone()));
+                let place = place.join(PathStep::Key(name.clone()));
                 !self.is_nullable(&place)
                     && self.stand_in(&place).is_none()
                     && self.is_verbatim(&place, ty)
@@ -288,10 +287,10 @@ impl Knobs {
     pub fn has_stand_in(&self, place: &Place, ty: &Type) -> bool {
         match ty {
             Type::List(element) | Type::Set(element) | Type::Map(element) => {
-                self.has_stand_in(&place.join(PlaceStep::EveryElement), element)
+                self.has_stand_in(&place.join(PathStep::Every), element)
             }
             Type::Object(types) => types.iter().any(|(name, ty)| {
-                let place = place.join(PlaceStep::Attribute(name.clone()));
+                let place = place.join(PathStep::Key(name.clone()));
                 self.stand_in(&place).is_some() || self.has_stand_in(&place, ty)
             }),
             _ => false,
@@ -317,9 +316,9 @@ impl Knobs {
 impl std::fmt::Display for Place {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.variable)?;
-        self.steps.iter().try_for_each(|step| match step {
-            PlaceStep::Attribute(name) => write!(f, ".{name}"),
-            PlaceStep::EveryElement | PlaceStep::EveryKey => f.write_str(".*"),
+        self.path.0.iter().try_for_each(|step| match step {
+            PathStep::Key(name) => write!(f, ".{name}"),
+            PathStep::Index(_) | PathStep::Every => f.write_str(".*"),
         })
     }
 }

@@ -7,21 +7,16 @@ use super::knob::Place;
 use super::pipeline::Pipeline;
 use super::scalar::{DELETED_BY_HELM, escape_actions, inline};
 use super::writer::{Nulls, Translated, Writer};
-use crate::terraform::value::{Coercion, Data, Formula, Type, Value};
-
-/// A call that stands for its argument written as a YAML document inside a `|` scalar.
-const EMBEDDED_YAML: &str = "embedded YAML";
-/// A call that stands for the template expression that is its argument.
-pub(super) const ACTION: &str = "action";
+use crate::terraform::value::{Coercion, Data, Formula, Operation, Type, Value};
 
 /// A string that is written as the YAML of `document`, nulls included.
 pub fn embedded(document: Value) -> Value {
-    Value::call(EMBEDDED_YAML, Type::String, vec![document])
+    Value::call(Operation::EmbeddedYaml, Type::String, vec![document])
 }
 
 /// A value that Helm computes with `expression`.
 pub fn action(expression: &Pipeline, ty: Type) -> Value {
-    Value::call(ACTION, ty, vec![expression.to_string().into()])
+    Value::call(Operation::Action, ty, vec![expression.to_string().into()])
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -109,8 +104,7 @@ impl Writer<'_> {
         let node = self.node(value)?;
         let has_known_part =
             |part: &&Value| part.as_unknown().is_none() && !part.parts().is_empty();
-        let is_merge =
-            matches!(value.formula(), Some(Formula::Call(name, _)) if &**name == "merge");
+        let is_merge = matches!(value.formula(), Some(Formula::Call(Operation::Merge, _)));
         let is_list_or_map = matches!(value.ty(), Type::List(_) | Type::Set(_) | Type::Map(_));
         if !self.omits_empty
             || key.is_none()
@@ -149,9 +143,7 @@ impl Writer<'_> {
         self.marked_by(value, |writer| match value.data() {
             Data::Null(_) => Ok(Node::Known(value.clone())),
             Data::Unknown(unknown) => match &unknown.formula {
-                Formula::Call(name, arguments) if &**name == EMBEDDED_YAML => {
-                    writer.embedded(&arguments[0])
-                }
+                Formula::Call(Operation::EmbeddedYaml, arguments) => writer.embedded(&arguments[0]),
                 Formula::Index(whole, key) if narrowed_table(whole, key).is_some() => {
                     writer.node(&narrowed_table(whole, key).unwrap_or(Value::NULL))
                 }

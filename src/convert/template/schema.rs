@@ -4,9 +4,9 @@ use serde_json::{Map, Value as Json, json};
 
 use super::demand::{Demand, LARGEST_SMALL};
 use super::input::Input;
-use super::knob::{Knobs, LARGEST_EXACT, Place, PlaceStep};
+use super::knob::{Knobs, LARGEST_EXACT, Place};
 use crate::terraform::syntax::ast::Name;
-use crate::terraform::value::Type;
+use crate::terraform::value::{PathStep, Type};
 
 pub fn variable_schema(
     name: &Name,
@@ -50,8 +50,7 @@ impl Describer<'_> {
             .iter()
             .find_map(|demand| if let Demand::Type(ty) = demand { Some(ty) } else { None });
         let mut schema = Map::new();
-        let element =
-            |ty: &Type| Json::Object(self.schema(&place.join(PlaceStep::EveryElement), ty));
+        let element = |ty: &Type| Json::Object(self.schema(&place.join(PathStep::Every), ty));
         let name = match demanded.unwrap_or(declared) {
             Type::Dynamic => None,
             Type::Bool => Some("boolean"),
@@ -83,14 +82,14 @@ impl Describer<'_> {
             }
             Type::Map(inner) => {
                 schema.insert("additionalProperties".into(), element(inner));
-                let keys = place.join(PlaceStep::EveryKey);
+                let keys = place.keys();
                 if !self.at(&keys).is_empty() {
                     schema.insert("propertyNames".into(), self.schema(&keys, &Type::String).into());
                 }
                 Some("object")
             }
             Type::Object(types) => {
-                let at = |name: &Name| place.join(PlaceStep::Attribute(name.clone()));
+                let at = |name: &Name| place.join(PathStep::Key(name.clone()));
                 let properties = types
                     .iter()
                     .map(|(name, ty)| (name.to_string(), self.schema(&at(name), ty).into()));

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use super::pipeline::Pipeline;
 use super::scalar::{escape_actions, is_printable};
 use super::writer::{Translated, Writer};
-use crate::terraform::value::{Formula, Type, Value};
+use crate::terraform::value::{Formula, Operation, Type, Value};
 
 /// The named templates of one chart that hold long texts.
 #[derive(Default)]
@@ -124,9 +124,7 @@ impl Writer<'_> {
                     );
                 }
             }
-            (_, Some(Formula::Call(name, arguments)))
-                if &**name == "join" && arguments.len() == 2 =>
-            {
+            (_, Some(Formula::Call(Operation::Join, arguments))) if arguments.len() == 2 => {
                 let (separator, Some(Formula::For(each))) = (&arguments[0], arguments[1].formula())
                 else {
                     return Ok(self.present(part)?.action());

@@ -8,7 +8,7 @@ use super::expression::At;
 use super::scope::{Machine, NoNames};
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Span};
 use crate::terraform::syntax::ast::{Expr, ExprKind};
-use crate::terraform::value::{MappingKind, Type, Value};
+use crate::terraform::value::{MappingKind, Operation, Type, Value};
 
 #[derive(Debug, Clone)]
 pub enum Constraint {
@@ -127,7 +127,8 @@ fn complete_object(
         None => {
             let attribute = |(name, attribute): (&Rc<str>, &Attribute)| {
                 let part = value.unknown_part(&name.into());
-                let optional = || Value::call("try", part.ty(), vec![part.clone(), Value::NULL]);
+                let optional =
+                    || Value::call(Operation::Try, part.ty(), vec![part.clone(), Value::NULL]);
                 (name.clone(), if attribute.default.is_some() { optional() } else { part.clone() })
             };
             attributes.iter().map(attribute).collect()

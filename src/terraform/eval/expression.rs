@@ -8,7 +8,7 @@ use super::{functions, operators};
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Span};
 use crate::base::limits;
 use crate::terraform::syntax::ast::{BinaryOperator, Call, Expr, ExprKind};
-use crate::terraform::value::{Entries, MappingKind, Number, Type, Value};
+use crate::terraform::value::{Entries, MappingKind, Number, Operation, Type, Value};
 
 /// Adds the position to an error that has none.
 pub(super) trait At<T> {
@@ -158,7 +158,8 @@ impl Frame<'_> {
                 }
                 None if last.as_unknown().is_some() => {
                     arguments.push(last);
-                    return Ok(Value::call(&format!("{name}..."), Type::Dynamic, arguments));
+                    let expanded = Operation::Expanded(name.into());
+                    return Ok(Value::call(expanded, Type::Dynamic, arguments));
                 }
                 None => {
                     let message =
@@ -225,7 +226,11 @@ pub(super) fn object_of(entries: Vec<(Value, Value)>) -> Result<Value, Fault> {
         }
         parts.push(Value::mapping(MappingKind::Object, std::mem::take(&mut known)));
         let ty = Type::map(value.ty());
-        parts.push(Value::call("zipmap", ty, vec![Value::tuple([key]), Value::tuple([value])]));
+        parts.push(Value::call(
+            Operation::ZipMap,
+            ty,
+            vec![Value::tuple([key]), Value::tuple([value])],
+        ));
     }
     parts.push(Value::mapping(MappingKind::Object, known));
     Ok(join_parts("merge", parts)?.sensitive_if(secret_key))

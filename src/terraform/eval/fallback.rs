@@ -7,7 +7,7 @@ use super::operators;
 use super::scope::Frame;
 use crate::base::diagnostic::Span;
 use crate::terraform::syntax::ast::{BinaryOperator, Expr};
-use crate::terraform::value::{Data, Formula, Type, Value};
+use crate::terraform::value::{Data, Formula, Operation, Type, Value};
 
 impl Frame<'_> {
     pub fn first_success(self, candidates: &[Expr], span: Span) -> Evaluated {
@@ -35,7 +35,7 @@ impl Frame<'_> {
             (Some(fails), _) => Value::conditional(fails.negated(), value, fallback),
             (None, _) => {
                 let ty = if value.ty() == fallback.ty() { value.ty() } else { Type::Dynamic };
-                Value::call("try", ty, vec![value, fallback])
+                Value::call(Operation::Try, ty, vec![value, fallback])
             }
         })
     }
@@ -44,7 +44,7 @@ impl Frame<'_> {
         let [argument] = arguments else { return Err(invalid("`can` takes 1 argument", span)) };
         match self.evaluate(argument) {
             Ok(value) => Ok(failure_test(&value).map_or_else(
-                || Value::call("can", Type::Bool, vec![value.clone()]),
+                || Value::call(Operation::Can, Type::Bool, vec![value.clone()]),
                 |fails| fails.negated(),
             )),
             Err(errors) if errors.is_catchable() => Ok(false.into()),
@@ -90,11 +90,11 @@ fn lacks(whole: &Value, key: &Value) -> Option<Value> {
     match whole.ty() {
         Type::Object(_) | Type::Tuple(_) if key.is_wholly_known() => Some(false.into()),
         Type::Map(_) | Type::Object(_) if key.ty() == Type::String => {
-            let keys = Value::call("keys", Type::list(Type::String), vec![whole.clone()]);
-            Some(Value::call("contains", Type::Bool, vec![keys, key.clone()]).negated())
+            let keys = Value::call(Operation::Keys, Type::list(Type::String), vec![whole.clone()]);
+            Some(Value::call(Operation::Contains, Type::Bool, vec![keys, key.clone()]).negated())
         }
         Type::List(_) if key.as_number()?.to_i64()? >= 0 => {
-            let length = Value::call("length", Type::Number, vec![whole.clone()]);
+            let length = Value::call(Operation::Length, Type::Number, vec![whole.clone()]);
             operators::binary(BinaryOperator::LessOrEqual, &length, key).ok()
         }
         _ => None,

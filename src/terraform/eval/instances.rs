@@ -7,7 +7,7 @@ use super::scope::{Frame, past_limit};
 use crate::base::diagnostic::Span;
 use crate::base::limits;
 use crate::terraform::config::Repetition;
-use crate::terraform::value::{Data, Formula, Loop, Type, Value};
+use crate::terraform::value::{Data, Formula, Loop, Operation, Type, Value};
 
 impl Frame<'_> {
     /// Runs with `count` or `each` in scope.
@@ -54,7 +54,8 @@ fn counted(count: &Value, span: Span) -> Evaluated<Vec<Item>> {
             Ok(items)
         }
         Some(_) => {
-            let indexes = Value::call("range", Type::list(Type::Number), vec![count.clone()]);
+            let indexes =
+                Value::call(Operation::Range, Type::list(Type::Number), vec![count.clone()]);
             let over = Loop::over(indexes);
             Ok(vec![Item {
                 key: over.key(),

@@ -8,7 +8,9 @@ use super::expression::{join_parts, object_of};
 use super::substitute::enter_loop;
 use crate::base::diagnostic::Fault;
 use crate::terraform::syntax::ast::BinaryOperator;
-use crate::terraform::value::{Comprehension, Data, Formula, Loop, SequenceKind, Type, Value};
+use crate::terraform::value::{
+    Comprehension, Data, Formula, Loop, Operation, SequenceKind, Type, Value,
+};
 
 /// What an item or an instance exists under.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -107,7 +109,7 @@ fn unknown_items(collection: &Value, formula: &Formula, ordered: bool) -> Result
                 return Ok(vec![item]);
             }
         }
-        Formula::Call(name, parts) if &**name == "merge" => {
+        Formula::Call(Operation::Merge, parts) => {
             if let Some(items) = disjoint_entries(parts) {
                 return Ok(items);
             }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::base::diagnostic::{Fault, did_you_mean};
 use crate::terraform::syntax::ast::{BinaryOperator, UnaryOperator};
 use crate::terraform::value::{
-    Data, Formula, Mapping, MappingKind, Number, SequenceKind, Type, Value,
+    Data, Formula, Mapping, MappingKind, Number, Operation, SequenceKind, Type, Value,
 };
 
 pub fn unary(operator: UnaryOperator, value: &Value) -> Result<Value, Fault> {
@@ -329,7 +329,7 @@ fn entry(whole: &Value, name: &str, is_secret: bool) -> Result<Value, Fault> {
 /// `absent` stands where no part has the key.
 pub(super) fn merged_entry(merged: &Value, name: &str, absent: &Value) -> Option<Value> {
     match merged.formula()? {
-        Formula::Call(function, parts) if &**function == "merge" && parts.len() <= MOST_PARTS => {
+        Formula::Call(Operation::Merge, parts) if parts.len() <= MOST_PARTS => {
             Some(last_word(parts, name, absent)?.sensitive_if(merged.is_sensitive()))
         }
         _ => None,

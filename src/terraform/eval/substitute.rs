@@ -7,7 +7,7 @@ use super::iteration::{Guard, assemble_list, assemble_map, iterate};
 use super::{functions, operators};
 use crate::base::diagnostic::Fault;
 use crate::terraform::value::{
-    Comprehension, Data, External, Formula, Loop, ModuleStep, Type, Value,
+    Comprehension, Data, External, Formula, Loop, ModuleStep, Operation, Type, Value,
 };
 
 /// Gives what an unknown stands for, or `None` to leave it.
@@ -78,11 +78,13 @@ fn recompute(value: &Value, formula: &Formula, replace: &Replace<'_>) -> Result<
         Formula::Call(name, arguments) => {
             let arguments = all(arguments)?;
             // What needs files or the evaluator itself stays a call.
-            if name.starts_with("file") || &**name == "abspath" {
-                return rebuilt(Formula::Call(name.clone(), arguments));
+            if let Some(function) = name.function_name()
+                && !name.reads_files()
+                && let Ok(computed) = functions::call(function, arguments.clone(), &no_files())
+            {
+                return Ok(computed);
             }
-            let computed = functions::call(name, arguments.clone(), &no_files());
-            computed.or_else(|_| rebuilt(Formula::Call(name.clone(), arguments)))
+            rebuilt(Formula::Call(name.clone(), arguments))
         }
         Formula::For(each) => recompute_loop(each, replace),
         Formula::Splat(operand) => rebuilt(Formula::Splat(again(operand)?)),
@@ -195,7 +197,7 @@ fn loop_over<'v>(value: &'v Value, collection: &Value) -> Option<&'v Rc<Loop>> {
 /// `element(concat(a[*].id, [""]), 0)` reads a resource whose `count` is a switch.
 pub(super) fn by_branch(call: &Value) -> Option<Value> {
     let Formula::Call(name, arguments) = call.formula()? else { return None };
-    if matches!(&**name, "concat" | "merge" | "flatten") {
+    if matches!(name, Operation::Concat | Operation::Merge | Operation::Flatten) {
         return None;
     }
     let lists = arguments.iter().filter(|argument| argument.ty().is_sequence());

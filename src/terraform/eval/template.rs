@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Exposure, Span, did_you_mean};
 use crate::base::{files, limits};
 use crate::terraform::syntax;
 use crate::terraform::syntax::ast::{Expr, ForHead, Step, TemplatePart};
-use crate::terraform::value::{Type, Value};
+use crate::terraform::value::{Operation, Type, Value};
 
 impl Frame<'_> {
     pub fn template(self, parts: &[TemplatePart], span: Span) -> Evaluated {
@@ -55,7 +55,7 @@ impl Frame<'_> {
             weight.add(&text, span)?;
             strings.push(if item.guards.iter().any(|guard| matches!(guard, Guard::Range(_))) {
                 let list = assemble_list(vec![(item.guards, text)]).at(span)?;
-                Value::call("join", Type::String, vec!["".into(), list])
+                Value::call(Operation::Join, Type::String, vec!["".into(), list])
             } else {
                 let conditions = item.guards.iter().rev().map(Guard::subject);
                 conditions.fold(text, |text, condition| {
@@ -70,7 +70,8 @@ impl Frame<'_> {
         Self::template_function("templatefile", arguments, span, |path, variables| {
             let text = match files::read_text(self.machine.files, path) {
                 Err(fault) if fault.code == Code::WithheldFile => {
-                    let call = Value::call("templatefile", Type::String, arguments.to_vec());
+                    let call =
+                        Value::call(Operation::TemplateFile, Type::String, arguments.to_vec());
                     return Ok(call.sensitive_if(true));
                 }
                 read => read.at(span)?,
@@ -111,7 +112,7 @@ impl Frame<'_> {
                 span,
             ));
         };
-        let unknown = || Ok(Value::call(name, Type::String, arguments.to_vec()));
+        let unknown = || Ok(Value::call(Operation::named(name), Type::String, arguments.to_vec()));
         let source = source.convert(&Type::String).at(span)?;
         let variables = variables.spelled_out().unwrap_or_else(|| variables.clone());
         match (source.as_str(), variables.as_mapping()) {

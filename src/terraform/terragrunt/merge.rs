@@ -1,6 +1,6 @@
 //! How what a unit sets is merged with what it includes.
 
-use crate::terraform::value::{Type, Value};
+use crate::terraform::value::{Operation, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Strategy {
@@ -25,7 +25,7 @@ impl Strategy {
             _ if own.is_null() => included.clone(),
             _ if included.is_null() => own.clone(),
             "inputs" if own.as_mapping().is_none() || included.as_mapping().is_none() => {
-                Value::call("merge", Type::Dynamic, vec![included.clone(), own.clone()])
+                Value::call(Operation::Merge, Type::Dynamic, vec![included.clone(), own.clone()])
             }
             "inputs" if self == Self::Deep => deep(included, own),
             "inputs" | "generate" | "dependency" | "feature" => {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Comprehension, Data, Entries, Formula, Mapping, MappingKind, Number, Path, PathStep};
+use super::{
+    Comprehension, Data, Entries, Formula, Mapping, MappingKind, Number, Operation, Path, PathStep,
+};
 use super::{Type, Unknown, Value};
 use crate::base::diagnostic::{Code, Fault};
 
@@ -264,7 +266,7 @@ fn convert_inside(formula: &Formula, target: &Type) -> Option<Formula> {
     match (formula, target) {
         (Formula::InYaml(place, text), Type::String) => Some(Formula::InYaml(*place, text.clone())),
         (Formula::Call(name, parts), Type::Map(_) | Type::List(_))
-            if matches!(&**name, "merge" | "concat") =>
+            if matches!(name, Operation::Merge | Operation::Concat) =>
         {
             let parts = parts.iter().map(|part| convert(part, target).ok());
             Some(Formula::Call(name.clone(), parts.collect::<Option<_>>()?))

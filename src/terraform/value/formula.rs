@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use super::{Summary, Type, Value};
+use super::{Operation, Summary, Type, Value};
 use crate::base::diagnostic::Span;
 use crate::terraform::syntax::ast::{BinaryOperator, UnaryOperator};
 
@@ -54,9 +54,8 @@ pub enum Formula {
     Binary(BinaryOperator, Value, Value),
     /// The condition, then the result if true, then the result if false.
     Conditional(Value, Value, Value),
-    /// A Terraform function with its arguments, already converted to the parameters' types.
-    /// A name that ends in `...` expands the last argument.
-    Call(Rc<str>, Vec<Value>),
+    /// A function with its arguments, already converted to the parameters' types.
+    Call(Operation, Vec<Value>),
     /// Terraform's conversion to the unknown's own type.
     Convert(Value),
     For(Comprehension),

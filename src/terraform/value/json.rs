@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::{Data, Entries, MappingKind, Number, Summary, Type, Value};
+use super::{Data, Entries, MappingKind, Number, Operation, Summary, Type, Value};
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::limits;
 
@@ -64,7 +64,7 @@ impl Writer {
 
     fn hole(&mut self, unknown: &Value) {
         self.flush();
-        let hole = Value::call("jsonencode", Type::String, vec![unknown.clone()]);
+        let hole = Value::call(Operation::JsonEncode, Type::String, vec![unknown.clone()]);
         self.pieces.push(hole.sensitive_if(self.in_secret));
     }
 

@@ -5,6 +5,7 @@ mod convert;
 mod formula;
 pub mod json;
 mod number;
+mod operation;
 mod path;
 mod reach;
 mod source;
@@ -21,6 +22,7 @@ pub use formula::{
     Coercion, Comprehension, External, Formula, Loop, LoopId, ModuleStep, Unknown, YamlPlace,
 };
 pub use number::Number;
+pub use operation::Operation;
 pub use path::{Path, PathStep, is_identifier};
 pub use source::to_terraform;
 pub use types::Type;
@@ -99,8 +101,8 @@ impl Value {
     }
 
     /// The result of a function whose arguments are not all known.
-    pub fn call(name: &str, ty: Type, arguments: Vec<Self>) -> Self {
-        Self::unknown(ty, Formula::Call(name.into(), arguments))
+    pub fn call(operation: Operation, ty: Type, arguments: Vec<Self>) -> Self {
+        Self::unknown(ty, Formula::Call(operation, arguments))
     }
 
     pub fn data(&self) -> &Data {

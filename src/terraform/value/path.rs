@@ -7,6 +7,8 @@ use std::rc::Rc;
 pub enum PathStep {
     Key(Rc<str>),
     Index(usize),
+    /// Each item of a list, or each value of a map. A path with it leads to many parts.
+    Every,
 }
 
 impl From<&str> for PathStep {
@@ -40,7 +42,12 @@ impl Path {
         Self(self.0.iter().cloned().chain([step.into()]).collect())
     }
 
-    /// As RFC 6901 writes it: `/spec/ports/0/name`.
+    /// Whether it leads to a single part.
+    pub fn is_single(&self) -> bool {
+        !self.0.contains(&PathStep::Every)
+    }
+
+    /// As RFC 6901 writes it: `/spec/ports/0/name`. That has no form for [`PathStep::Every`].
     pub fn json_pointer(&self) -> String {
         let mut pointer = String::new();
         for step in &self.0 {
@@ -48,6 +55,7 @@ impl Path {
             pointer.push_str(&match step {
                 PathStep::Key(key) => key.replace('~', "~0").replace('/', "~1"),
                 PathStep::Index(index) => index.to_string(),
+                PathStep::Every => "*".to_owned(),
             });
         }
         pointer
@@ -62,6 +70,7 @@ impl fmt::Display for Path {
                 PathStep::Key(key) if position == 0 => f.write_str(key)?,
                 PathStep::Key(key) => write!(f, ".{key}")?,
                 PathStep::Index(index) => write!(f, "[{index}]")?,
+                PathStep::Every => f.write_str("[*]")?,
             }
         }
         Ok(())

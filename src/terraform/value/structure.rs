@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::{Comprehension, Data, Entries, Formula, Loop, MappingKind, Path, PathStep};
+use super::{Comprehension, Data, Entries, Formula, Loop, MappingKind, Operation, Path, PathStep};
 use super::{SequenceKind, Type, Value};
 use crate::terraform::syntax::ast::{BinaryOperator, UnaryOperator};
 
@@ -139,6 +139,7 @@ impl Value {
             (PathStep::Index(at), Type::Tuple(types)) => (types.get(*at).cloned(), (*at).into()),
             (PathStep::Key(key), _) => (None, key.clone().into()),
             (PathStep::Index(at), _) => (None, (*at).into()),
+            (PathStep::Every, _) => return super::Loop::over(self.clone()).element(),
         };
         Self::unknown(ty.unwrap_or_else(|| whole.element()), Formula::Index(self.clone(), key))
     }
@@ -176,11 +177,11 @@ impl Value {
                     sequence.items.iter().enumerate().map(|(at, item)| change(Some(at), item));
                 Ok(Self::sequence(SequenceKind::Tuple, items.collect::<Result<_, _>>()?))
             }
-            (_, Some(Formula::Call(name, parts))) if &**name == "concat" => {
+            (_, Some(Formula::Call(Operation::Concat, parts))) => {
                 let parts =
                     parts.iter().map(|part| part.map_items(&mut |_, item| change(None, item)));
                 Ok(Self::call(
-                    "concat",
+                    Operation::Concat,
                     Type::list(Type::Dynamic),
                     parts.collect::<Result<_, _>>()?,
                 ))
@@ -208,9 +209,13 @@ impl Value {
                     entries.map(|(key, item)| Ok((key.clone(), change(Some(key), item)?)));
                 Ok(Self::mapping(MappingKind::Object, entries.collect::<Result<_, _>>()?))
             }
-            (_, Some(Formula::Call(name, parts))) if &**name == "merge" => {
+            (_, Some(Formula::Call(Operation::Merge, parts))) => {
                 let parts = parts.iter().map(|part| part.map_values(change));
-                Ok(Self::call("merge", Type::map(Type::Dynamic), parts.collect::<Result<_, _>>()?))
+                Ok(Self::call(
+                    Operation::Merge,
+                    Type::map(Type::Dynamic),
+                    parts.collect::<Result<_, _>>()?,
+                ))
             }
             (_, Some(Formula::For(each))) if each.key.is_some() && !each.groups => {
                 Ok(Self::comprehension(Comprehension {
@@ -267,6 +272,7 @@ impl Value {
             let part = match step {
                 PathStep::Key(key) => whole.as_mapping()?.entries.get(key),
                 PathStep::Index(index) => whole.as_items()?.get(*index),
+                PathStep::Every => None,
             };
             Some(part?.clone().sensitive_if(whole.sensitive))
         })

@@ -3,16 +3,13 @@
 use super::holes::{self, Reader};
 use super::{Dialect, emit, split};
 use crate::base::diagnostic::Fault;
-use crate::terraform::value::{Type, Value};
+use crate::terraform::value::{Operation, Type, Value};
 
-const DECODE: &str = "provider::kubernetes::manifest_decode";
-const DECODE_MULTI: &str = "provider::kubernetes::manifest_decode_multi";
-pub(super) const ENCODE: &str = "provider::kubernetes::manifest_encode";
 const READER: Reader = Reader { dialect: Dialect::Helm, nulls_count: false };
 
 pub fn decode(text: &Value) -> Result<Value, Fault> {
     text.try_branches(&mut |text| match documents(text)?.as_deref() {
-        None => Ok(Value::call(DECODE, Type::Dynamic, vec![text.clone()])),
+        None => Ok(Value::call(Operation::ManifestDecode, Type::Dynamic, vec![text.clone()])),
         Some([only]) => Ok(only.clone()),
         Some([]) => Err("the text holds no manifest".into()),
         Some(_) => Err("the text holds several manifests; use `manifest_decode_multi`".into()),
@@ -21,7 +18,8 @@ pub fn decode(text: &Value) -> Result<Value, Fault> {
 
 pub fn decode_multi(text: &Value) -> Result<Value, Fault> {
     text.try_branches(&mut |text| {
-        let unknown = || Value::call(DECODE_MULTI, Type::Dynamic, vec![text.clone()]);
+        let unknown =
+            || Value::call(Operation::ManifestDecodeMulti, Type::Dynamic, vec![text.clone()]);
         Ok(documents(text)?.map_or_else(unknown, Value::tuple))
     })
 }
@@ -70,7 +68,13 @@ pub fn encode(value: &Value) -> Result<Value, Fault> {
         let rounded = holes::round_trip(manifest, Dialect::Helm);
         match rounded.and_then(|manifest| emit::document(&manifest, emit::Flavour::Go)) {
             Some(document) => text.extend([separator, &document]),
-            None => return Ok(Value::call(ENCODE, Type::String, vec![value.clone()])),
+            None => {
+                return Ok(Value::call(
+                    Operation::ManifestEncode,
+                    Type::String,
+                    vec![value.clone()],
+                ));
+            }
         }
     }
     Ok(Value::from(text).sensitive_if(value.holds_secret()))

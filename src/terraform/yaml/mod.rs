@@ -15,7 +15,7 @@ mod tests;
 mod timestamp;
 
 use crate::base::diagnostic::Fault;
-use crate::terraform::value::{Type, Value};
+use crate::terraform::value::{Operation, Type, Value};
 
 pub use holes::{is_only_for_terraform, primitive};
 pub use split::{split_at, split_documents};
@@ -49,6 +49,6 @@ pub fn read(text: &Value, dialect: Dialect) -> Result<Documents, Fault> {
 pub fn rewrite(object: &Value) -> Value {
     match emit::document(object, emit::Flavour::Go) {
         Some(text) => Value::from(text).sensitive_if(object.holds_secret()),
-        None => Value::call("yamlencode", Type::String, vec![object.clone()]),
+        None => Value::call(Operation::YamlEncode, Type::String, vec![object.clone()]),
     }
 }

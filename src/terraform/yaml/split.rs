@@ -1,7 +1,7 @@
 //! Cuts text into documents as the providers do: by looking for `---`, without parsing.
 
 use super::holes::{Masked, is_hole};
-use crate::terraform::value::{Type, Value};
+use crate::terraform::value::{Operation, Type, Value};
 
 /// The `documents` of `kubectl_file_documents`. `None` if holes hide how many there are.
 pub fn split_documents(text: &Value) -> Option<Vec<Value>> {
@@ -19,7 +19,7 @@ pub fn split_documents(text: &Value) -> Option<Vec<Value>> {
         if has_content(part)? {
             let document = masked.restore(part);
             documents.push(if part.starts_with(is_hole) || part.ends_with(is_hole) {
-                Value::call("trimspace", Type::String, vec![document])
+                Value::call(Operation::TrimSpace, Type::String, vec![document])
             } else {
                 document
             });

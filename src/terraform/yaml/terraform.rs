@@ -2,7 +2,7 @@
 
 use super::{Dialect, emit};
 use crate::base::diagnostic::Fault;
-use crate::terraform::value::{Type, Value};
+use crate::terraform::value::{Operation, Type, Value};
 
 pub fn decode(text: &Value) -> Result<Value, Fault> {
     Ok(super::read(text, Dialect::Terraform)?.first)
@@ -11,6 +11,6 @@ pub fn decode(text: &Value) -> Result<Value, Fault> {
 pub fn encode(value: &Value) -> Value {
     match emit::document(value, emit::Flavour::Terraform) {
         Some(text) => Value::from(text).sensitive_if(value.holds_secret()),
-        None => Value::call("yamlencode", Type::String, vec![value.clone()]),
+        None => Value::call(Operation::YamlEncode, Type::String, vec![value.clone()]),
     }
 }

@@ -75,6 +75,7 @@ pub fn steps_text(steps: &[PathStep]) -> String {
             PathStep::Key(key) if is_identifier(key) => write!(text, ".{key}"),
             PathStep::Key(key) => write!(text, "[{}]", literal(&key.clone().into())),
             PathStep::Index(index) => write!(text, "[{index}]"),
+            PathStep::Every => write!(text, "[*]"),
         };
     }
     text

@@ -104,6 +104,7 @@ pub fn object(attributes: &[(&[PathStep], &str)]) -> String {
         }
         PathStep::Key(key) => format!("{} = {}", literal(&key.clone().into()), object(group)),
         PathStep::Index(index) => format!("{index} = {}", object(group)),
+        PathStep::Every => format!("\"*\" = {}", object(group)),
     };
     match &groups[..] {
         [] => "{}".to_owned(),

@@ -8,7 +8,7 @@ use crate::convert::providers::local_data::{
 };
 use crate::convert::providers::manifest::intake;
 use crate::terraform::eval::Query;
-use crate::terraform::value::{Entries, MappingKind, Path, Type, Value};
+use crate::terraform::value::{Entries, MappingKind, Operation, Path, Type, Value};
 use crate::terraform::yaml;
 
 pub fn resolves(kind: &str) -> bool {
@@ -94,7 +94,7 @@ fn manifests(documents: &[Value]) -> Result<Option<Value>, Fault> {
     }
     if keys.iter().any(|key| key.as_str().is_none()) {
         let lists = [keys, texts].map(|items| Value::list(Type::String, items));
-        return Ok(Some(Value::call("zipmap", Type::map(Type::String), lists.into())));
+        return Ok(Some(Value::call(Operation::ZipMap, Type::map(Type::String), lists.into())));
     }
     let mut entries = Entries::default();
     for (index, (key, text)) in keys.iter().zip(texts).enumerate() {

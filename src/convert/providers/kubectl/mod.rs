@@ -14,8 +14,8 @@ use std::convert::Infallible;
 use super::manifest::{self, Sender, ignored, intake};
 use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
-use crate::convert::kubernetes::{Catalog, FieldStep, Object, Scope};
-use crate::terraform::value::{Path, Type, Value};
+use crate::convert::kubernetes::{Catalog, Object, Scope};
+use crate::terraform::value::{Path, PathStep, Type, Value};
 use crate::terraform::yaml::{self, Dialect, Documents};
 
 pub(super) const ARGUMENTS: [&str; 15] = [
@@ -114,7 +114,7 @@ fn warn_of_lifecycle(context: &mut Context<'_>) {
 
 /// The value, with the part at `steps` marked as sensitive. Where the structure on the way is not
 /// known, all of that is marked.
-fn marked(value: &Value, steps: &[FieldStep]) -> Value {
+fn marked(value: &Value, steps: &[PathStep]) -> Value {
     let Some((step, rest)) = steps.split_first().filter(|_| value.as_unknown().is_none()) else {
         return value.clone().sensitive_if(true);
     };
@@ -122,9 +122,9 @@ fn marked(value: &Value, steps: &[FieldStep]) -> Value {
         Ok::<_, Infallible>(if is_named { marked(part, rest) } else { part.clone() })
     };
     let Ok(result) = match step {
-        FieldStep::Key(name) => value.map_values(&mut |key, entry| part(key == Some(name), entry)),
-        FieldStep::Index(index) => value.map_items(&mut |at, item| part(at == Some(*index), item)),
-        FieldStep::EveryItem => value.map_items(&mut |_, item| part(true, item)),
+        PathStep::Key(name) => value.map_values(&mut |key, entry| part(key == Some(name), entry)),
+        PathStep::Index(index) => value.map_items(&mut |at, item| part(at == Some(*index), item)),
+        PathStep::Every => value.map_items(&mut |_, item| part(true, item)),
     };
     result
 }

@@ -8,7 +8,7 @@ use super::scalar::{self, Scalar};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, did_you_mean};
 use crate::convert::kubernetes::Schema;
 use crate::convert::kubernetes::schema::Record;
-use crate::terraform::value::{Data, Formula, Mapping, Path, PathStep, Type, Value};
+use crate::terraform::value::{Data, Formula, Mapping, Operation, Path, PathStep, Type, Value};
 
 /// Fields that the API's description calls required, though the server does without them.
 const OPTIONAL_IN_PRACTICE: [(&str, &str); 10] = [
@@ -80,8 +80,8 @@ impl Walk {
             (_, Some(Formula::Call(name, parts)), _) if joins(name, schema) => {
                 let parts =
                     each(parts, |_, part| self.part_of_whole(part, schema, setting, false))?;
-                let ty = if &**name == "merge" { Type::map } else { Type::list };
-                Some(Value::call(name, ty(Type::Dynamic), parts))
+                let ty = if *name == Operation::Merge { Type::map } else { Type::list };
+                Some(Value::call(name.clone(), ty(Type::Dynamic), parts))
             }
             (Data::Sequence(sequence), _, Schema::List(item)) => {
                 each(&sequence.items, |at, it| self.element(at.into(), it, item, setting))
@@ -205,7 +205,11 @@ impl Walk {
             _ => None,
         };
         if scalar::is_retyped(value) {
-            return Some(Value::call("yamldecode", Type::Dynamic, vec![as_written(value)]));
+            return Some(Value::call(
+                Operation::YamlDecode,
+                Type::Dynamic,
+                vec![as_written(value)],
+            ));
         } else if ty == Type::Dynamic {
             return value.convert(&of_strings?).ok();
         } else if !if is_list { ty.is_sequence() } else { ty.is_mapping() } {
@@ -266,10 +270,11 @@ impl Walk {
 }
 
 /// Whether the function joins values that each have this schema.
-fn joins(function: &str, schema: &Schema) -> bool {
+fn joins(function: &Operation, schema: &Schema) -> bool {
     matches!(
         (function, schema),
-        ("merge", Schema::Map(_) | Schema::Record(_)) | ("concat", Schema::List(_))
+        (Operation::Merge, Schema::Map(_) | Schema::Record(_))
+            | (Operation::Concat, Schema::List(_))
     )
 }
 

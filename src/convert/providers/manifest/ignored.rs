@@ -1,16 +1,12 @@
 //! The fields that a resource tells Terraform to leave alone.
 
 use super::{Sender, intake, invalid};
-use crate::convert::kubernetes::{FieldPattern, FieldStep, Object};
+use crate::convert::kubernetes::Object;
 use crate::convert::providers::{Context, Stop};
 use crate::terraform::value::{Path, PathStep, Value};
 
 /// From `ignore_changes`. A pattern with no steps stands for the whole object.
-pub(super) fn by_lifecycle(context: &Context<'_>, sender: Sender) -> Vec<FieldPattern> {
-    let step = |step: &PathStep| match step {
-        PathStep::Key(key) => FieldStep::Key(key.clone()),
-        PathStep::Index(index) => FieldStep::Index(*index),
-    };
+pub(super) fn by_lifecycle(context: &Context<'_>, sender: Sender) -> Vec<Path> {
     let paths = context.resource.lifecycle.ignore_changes.iter();
     let inside = paths.filter_map(|path| match &path.steps.0[..] {
         [] => Some(&[][..]),
@@ -19,7 +15,7 @@ pub(super) fn by_lifecycle(context: &Context<'_>, sender: Sender) -> Vec<FieldPa
         [PathStep::Key(name), rest @ ..] if &**name == "object" && !rest.is_empty() => Some(rest),
         _ => None,
     });
-    inside.map(|steps| FieldPattern(steps.iter().map(step).collect())).collect()
+    inside.map(|steps| Path(steps.to_vec())).collect()
 }
 
 /// Puts the object's own fields in place of "all of it", and drops what a sync never compares.
@@ -27,10 +23,9 @@ pub(super) fn spell_out(object: &mut Object) {
     if object.ignored.iter().any(|pattern| pattern.0.is_empty()) {
         let keys = object.body.as_mapping().into_iter().flat_map(|all| all.entries.keys());
         let content = keys.filter(|key| !matches!(&***key, "apiVersion" | "kind" | "metadata"));
-        object.ignored =
-            content.map(|key| FieldPattern(vec![FieldStep::Key(key.clone())])).collect();
+        object.ignored = content.map(|key| Path(vec![PathStep::Key(key.clone())])).collect();
     }
-    object.ignored.retain(|pattern| pattern.0.first() != Some(&FieldStep::Key("status".into())));
+    object.ignored.retain(|pattern| pattern.0.first() != Some(&PathStep::Key("status".into())));
     object.ignored.sort();
     object.ignored.dedup();
 }
@@ -40,7 +35,7 @@ pub fn listed(
     context: &mut Context<'_>,
     name: &'static str,
     object: &Object,
-) -> Result<Vec<FieldPattern>, Stop> {
+) -> Result<Vec<Path>, Stop> {
     let Some(list) = intake::optional(&context.arguments, name) else { return Ok(Vec::new()) };
     if !list.is_wholly_known() {
         return Err(Stop::NeedsKnown { value: list, what: "which of its fields are special" });
@@ -55,7 +50,7 @@ pub fn listed(
 
 /// Reads `a.b[0]["c.d"]`, and the kubectl provider's `a.b.0.c.d`, where only the object can tell
 /// which dots are part of a key.
-pub fn parse(text: &str, body: &Value) -> Option<FieldPattern> {
+pub fn parse(text: &str, body: &Value) -> Option<Path> {
     let (mut steps, mut rest, mut within) = (Vec::new(), text.trim(), Some(body));
     while !rest.is_empty() {
         let (step, after) = match rest.strip_prefix('[') {
@@ -63,19 +58,19 @@ pub fn parse(text: &str, body: &Value) -> Option<FieldPattern> {
             None => dotted(rest, within, steps.last())?,
         };
         within = within.and_then(|value| match &step {
-            FieldStep::Key(key) => value.get(key),
-            FieldStep::Index(index) => value.as_items()?.get(*index),
-            FieldStep::EveryItem => value.as_items()?.first(),
+            PathStep::Key(key) => value.get(key),
+            PathStep::Index(index) => value.as_items()?.get(*index),
+            PathStep::Every => value.as_items()?.first(),
         });
         steps.push(step);
         rest = after.strip_prefix('.').unwrap_or(after);
     }
-    (!steps.is_empty()).then_some(FieldPattern(steps))
+    (!steps.is_empty()).then_some(Path(steps))
 }
 
-fn bracketed(text: &str) -> Option<(FieldStep, &str)> {
+fn bracketed(text: &str) -> Option<(PathStep, &str)> {
     if let Some(quoted) = text.strip_prefix('"') {
-        return quoted.split_once("\"]").map(|(key, rest)| (FieldStep::Key(key.into()), rest));
+        return quoted.split_once("\"]").map(|(key, rest)| (PathStep::Key(key.into()), rest));
     }
     let (inner, rest) = text.split_once(']')?;
     Some((position(inner)?, rest))
@@ -84,19 +79,19 @@ fn bracketed(text: &str) -> Option<(FieldStep, &str)> {
 fn dotted<'a>(
     text: &'a str,
     within: Option<&Value>,
-    parent: Option<&FieldStep>,
-) -> Option<(FieldStep, &'a str)> {
+    parent: Option<&PathStep>,
+) -> Option<(PathStep, &'a str)> {
     let flat = ["annotations", "labels", "data", "stringData", "binaryData"];
-    let is_flat = matches!(parent, Some(FieldStep::Key(key)) if flat.contains(&&**key));
+    let is_flat = matches!(parent, Some(PathStep::Key(key)) if flat.contains(&&**key));
     let mut ends = text.match_indices(['.', '[']).map(|(at, _)| at).chain([text.len()]);
     let written =
         ends.clone().rev().find(|end| within.is_some_and(|it| it.get(&text[..*end]).is_some()));
     let key_end = written.or(is_flat.then_some(text.len()));
     let (word, rest) = text.split_at(key_end.or_else(|| ends.next()).filter(|end| *end > 0)?);
     let item = position(word).filter(|_| key_end.is_none());
-    Some((item.unwrap_or_else(|| FieldStep::Key(word.into())), rest))
+    Some((item.unwrap_or_else(|| PathStep::Key(word.into())), rest))
 }
 
-fn position(text: &str) -> Option<FieldStep> {
-    if text == "*" { Some(FieldStep::EveryItem) } else { text.parse().ok().map(FieldStep::Index) }
+fn position(text: &str) -> Option<PathStep> {
+    if text == "*" { Some(PathStep::Every) } else { text.parse().ok().map(PathStep::Index) }
 }

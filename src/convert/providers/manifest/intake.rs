@@ -4,7 +4,7 @@ use super::{Sender, ignored, invalid, nulls};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::convert::kubernetes::{self, Object, Obstacle, Upgrade};
 use crate::convert::providers::{Context, Keep, Stop};
-use crate::terraform::value::{Formula, Path, Value};
+use crate::terraform::value::{Formula, Operation, Path, Value};
 
 /// Warns of an argument that a later provider may have, or that is a slip.
 pub fn check_arguments(context: &mut Context<'_>, known: &[&str]) {
@@ -184,7 +184,7 @@ fn needs(value: &Value, what: &'static str) -> Stop {
 fn deciding(value: &Value) -> Value {
     match value.formula() {
         Some(Formula::Conditional(condition, ..)) => condition.clone(),
-        Some(Formula::Call(name, parts)) if &**name == "merge" => {
+        Some(Formula::Call(Operation::Merge, parts)) => {
             Value::tuple(parts.iter().filter(|part| part.as_unknown().is_some()).map(deciding))
         }
         _ => value.clone(),

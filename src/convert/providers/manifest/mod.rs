@@ -20,7 +20,7 @@ pub use intake::admit;
 
 use super::{Context, Stop};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::convert::kubernetes::{Catalog, FieldPattern, FieldStep, Object};
+use crate::convert::kubernetes::{Catalog, Object};
 use crate::terraform::value::{Path, PathStep};
 
 pub(super) const ARGUMENTS: [&str; 7] =
@@ -74,12 +74,12 @@ pub fn finish(
 
 /// Authors list these only to calm the provider: the first two are its default, and the server
 /// never returns the third. Ignoring them would stop a change in git from reaching the cluster.
-fn is_routinely_computed(field: &FieldPattern) -> bool {
+fn is_routinely_computed(field: &Path) -> bool {
     match &field.0[..] {
-        [FieldStep::Key(first), FieldStep::Key(second)] if &**first == "metadata" => {
+        [PathStep::Key(first), PathStep::Key(second)] if &**first == "metadata" => {
             matches!(&**second, "labels" | "annotations")
         }
-        [FieldStep::Key(first), ..] => &**first == "stringData",
+        [PathStep::Key(first), ..] => &**first == "stringData",
         _ => false,
     }
 }

@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use super::Sender;
-use crate::terraform::value::{Data, Formula, Value};
+use crate::terraform::value::{Data, Formula, Operation, Value};
 
 /// Without null entries, at any depth. Only kubectl sends a null item of a list.
 pub(super) fn removed(value: &Value, sender: Sender) -> Value {
@@ -21,9 +21,9 @@ pub(super) fn removed(value: &Value, sender: Sender) -> Value {
             Ok(Value::tuple(sent.map(|item| removed(item, sender))))
         }
         Data::Unknown(unknown) => match &unknown.formula {
-            Formula::Call(name, parts) if &**name == "concat" => {
+            Formula::Call(Operation::Concat, parts) => {
                 let parts = parts.iter().map(|part| removed(part, sender));
-                Ok(Value::call(name, unknown.ty.clone(), parts.collect()))
+                Ok(Value::call(Operation::Concat, unknown.ty.clone(), parts.collect()))
             }
             // A null in a part of `merge` stays, since it may replace an earlier entry.
             _ => (branch.map_items::<Infallible>(&mut |_, item| Ok(removed(item, sender)))?)
@@ -45,7 +45,8 @@ fn may_hold_null(value: &Value) -> bool {
                 may_hold_null(then) || may_hold_null(otherwise)
             }
             Formula::Call(name, parts) => {
-                matches!(&**name, "merge" | "concat") && parts.iter().any(may_hold_null)
+                matches!(name, Operation::Merge | Operation::Concat)
+                    && parts.iter().any(may_hold_null)
             }
             Formula::For(each) => may_hold_null(&each.item),
             _ => false,

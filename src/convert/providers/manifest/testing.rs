@@ -151,11 +151,11 @@ impl Lowered {
 
     /// The ignored fields, with `/` between their steps.
     pub fn ignored(&self) -> Vec<String> {
-        use crate::convert::kubernetes::FieldStep::{EveryItem, Index, Key};
+        use crate::terraform::value::PathStep::{Every, Index, Key};
         let step = |step: &_| match step {
             Key(key) => key.to_string(),
             Index(index) => format!("[{index}]"),
-            EveryItem => "[*]".to_owned(),
+            Every => "[*]".to_owned(),
         };
         let patterns = self.result.as_ref().unwrap().ignored.iter();
         patterns.map(|it| it.0.iter().map(step).collect::<Vec<_>>().join("/")).collect()

@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::convert::providers::{Context, Stop};
-use crate::terraform::value::{Formula, Path, Type, Value};
+use crate::terraform::value::{Formula, Operation, Path, Type, Value};
 
 const CREDENTIAL: &str =
     "Never written; the README names the repository that Argo CD needs access to";
@@ -192,7 +192,7 @@ pub(super) fn items(context: &mut Context<'_>, name: &str) -> Result<Vec<Value>,
 /// The provider skips empty entries itself, so a `compact` that waits on an unknown can go.
 fn uncompacted(list: &Value) -> Value {
     match list.formula() {
-        Some(Formula::Call(name, arguments)) if &**name == "compact" && arguments.len() == 1 => {
+        Some(Formula::Call(Operation::Compact, arguments)) if arguments.len() == 1 => {
             arguments[0].clone().sensitive_if(list.is_sensitive())
         }
         _ => list.clone(),

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use super::Parameter;
 use super::settings::{Assigned, holds_integer};
 use super::strvals::{self, Text};
-use crate::terraform::value::{Data, Formula, PathStep, Type, Value};
+use crate::terraform::value::{Data, Formula, Operation, PathStep, Type, Value};
 use crate::terraform::yaml;
 
 pub(super) enum Refusal {
@@ -67,7 +67,7 @@ impl Node {
     fn open(&mut self, step: &PathStep, is_item: bool) -> Result<(), Refusal> {
         let empty = |under| match step {
             PathStep::Key(_) => Self::Map { entries: IndexMap::new(), under },
-            PathStep::Index(_) => Self::List { items: Vec::new(), under },
+            PathStep::Index(_) | PathStep::Every => Self::List { items: Vec::new(), under },
         };
         let (value, assigned) = match &*self {
             Self::Map { .. } | Self::List { .. } => return Ok(()),
@@ -188,7 +188,11 @@ fn without_expansion(raw: &Value) -> Value {
                 without_expansion(otherwise),
             ),
             _ if yaml::primitive(part).is_some() || part.as_unknown().is_none() => part.clone(),
-            _ => Value::call("replace", Type::String, vec![part.clone(), "$".into(), "$$".into()]),
+            _ => Value::call(
+                Operation::Replace,
+                Type::String,
+                vec![part.clone(), "$".into(), "$$".into()],
+            ),
         };
         escaped.sensitive_if(is_readable_secret(part))
     };

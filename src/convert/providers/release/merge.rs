@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use crate::terraform::value::{Entries, Formula, MappingKind, Type, Value};
+use crate::terraform::value::{Entries, Formula, MappingKind, Operation, Type, Value};
 
 type Merged<T> = Result<T, Value>;
 
@@ -41,7 +41,7 @@ impl Parts {
             None => Some(Self { entries: value.as_mapping()?.entries.clone(), extras: Vec::new() }),
             Some(Formula::Conditional(..)) => keys(value)
                 .map(|_| Self { entries: Entries::default(), extras: vec![value.clone()] }),
-            Some(Formula::Call(name, arguments)) if &**name == "merge" => {
+            Some(Formula::Call(Operation::Merge, arguments)) => {
                 let (fixed, extras) =
                     arguments.split_first().filter(|(fixed, _)| !fixed.is_sensitive())?;
                 let entries = fixed.as_mapping()?.entries.clone();
@@ -60,7 +60,7 @@ impl Parts {
             (!self.entries.is_empty() || self.extras.len() != 1).then(|| object(self.entries));
         match <[Value; 1]>::try_from(fixed.into_iter().chain(self.extras).collect::<Vec<_>>()) {
             Ok([only]) => only,
-            Err(parts) => Value::call("merge", Type::map(Type::Dynamic), parts),
+            Err(parts) => Value::call(Operation::Merge, Type::map(Type::Dynamic), parts),
         }
     }
 
@@ -77,7 +77,7 @@ fn keys(value: &Value) -> Option<Vec<Rc<str>>> {
     match value.formula() {
         None => Some(value.as_mapping()?.entries.keys().cloned().collect()),
         Some(Formula::Conditional(_, then, otherwise)) => all(&[then, otherwise]),
-        Some(formula @ Formula::Call(name, _)) if &**name == "merge" => all(&formula.operands()),
+        Some(formula @ Formula::Call(Operation::Merge, _)) => all(&formula.operands()),
         Some(_) => None,
     }
 }

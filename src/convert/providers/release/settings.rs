@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::arguments::{invalid, items, needs_known, string};
 use super::strvals::{self, Text};
 use crate::convert::providers::{Context, Keep, Stop};
-use crate::terraform::value::{Coercion, Formula, Path, PathStep, Type, Value};
+use crate::terraform::value::{Coercion, Formula, Operation, Path, PathStep, Type, Value};
 use crate::terraform::yaml::{self, Dialect};
 
 /// Stands for a hole while a value is parsed.
@@ -131,7 +131,7 @@ fn list_text(
             Value::text(kept.flat_map(|item| [",".into(), item.clone()]).skip(1))
         }
         None if is_block => return Err(needs_known(&list, "a list of values")),
-        None => Value::call("join", Type::String, vec![",".into(), list.clone()]),
+        None => Value::call(Operation::Join, Type::String, vec![",".into(), list.clone()]),
     };
     Ok(Value::text(["{".into(), inner, "}".into()]).sensitive_if(list.is_sensitive()))
 }

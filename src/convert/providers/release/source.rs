@@ -7,7 +7,7 @@ use super::{Chart, local};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::{EntryKind, path};
 use crate::convert::providers::{Context, Keep, Stop};
-use crate::terraform::value::{Path, Type, Value};
+use crate::terraform::value::{Operation, Path, Type, Value};
 
 const OCI: &str = "oci://";
 const WHAT: &str = "the chart";
@@ -167,7 +167,7 @@ pub(super) fn unless_empty(text: Value, default: Value) -> Value {
     if text.text_parts().iter().any(|part| part.as_str().is_some()) {
         return text;
     }
-    Value::call("coalesce", Type::String, vec![text, default])
+    Value::call(Operation::Coalesce, Type::String, vec![text, default])
 }
 
 /// The string with one of its parts changed, if that part is known.

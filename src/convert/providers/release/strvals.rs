@@ -134,6 +134,7 @@ pub(super) fn spell(path: &[PathStep]) -> String {
         let _ = match step {
             PathStep::Key(key) => write!(name, "{dot}{}", escape(key, "=[,.")),
             PathStep::Index(index) => write!(name, "[{index}]"),
+            PathStep::Every => write!(name, "[*]"),
         };
     }
     name

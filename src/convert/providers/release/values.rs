@@ -170,7 +170,7 @@ fn apply_settings(context: &mut Context<'_>, values: &mut ReleaseValues) -> Resu
     for path in outcome.replaced {
         let nest = |inner, step: &PathStep| match step {
             PathStep::Key(key) => Value::object([(key.clone(), inner)]),
-            PathStep::Index(_) => inner,
+            PathStep::Index(_) | PathStep::Every => inner,
         };
         values.drop_inline(&path.iter().rev().fold(Value::NULL, nest))?;
     }

@@ -9,7 +9,7 @@ use super::provider::{Form, Nesting};
 use super::scalar::{is_blank, zero_of};
 use super::{blocks, quantity};
 use crate::convert::kubernetes::Schema;
-use crate::terraform::value::{Entries, Formula, MappingKind, PathStep, Type, Value};
+use crate::terraform::value::{Entries, Formula, MappingKind, Operation, PathStep, Type, Value};
 
 pub(super) fn of(arguments: &Value, root: &Block, external: &Value) -> Value {
     let state = block(arguments, root, external);
@@ -94,7 +94,8 @@ fn list_of_blocks(given: &Value, inner: &Block, assigned: &Value) -> Value {
         let external = if let Some(index) = index {
             assigned.unknown_part(&index.into())
         } else {
-            let position = Value::call("index", Type::Number, vec![all.clone(), item.clone()]);
+            let position =
+                Value::call(Operation::Index, Type::Number, vec![all.clone(), item.clone()]);
             Value::unknown(Type::Dynamic, Formula::Index(assigned.clone(), position))
         };
         Ok(block(item, inner, &external))

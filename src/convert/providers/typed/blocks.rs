@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use crate::convert::providers::Stop;
-use crate::terraform::value::{Comprehension, Formula, Type, Value};
+use crate::terraform::value::{Comprehension, Formula, Operation, Type, Value};
 
 /// [`Value::map_branches`], for a change that cannot fail.
 pub(super) fn map_branches(value: &Value, mut change: impl FnMut(&Value) -> Value) -> Value {
@@ -24,7 +24,7 @@ pub(super) fn as_sequence(blocks: &Value) -> Value {
 pub(super) fn first(blocks: &Value) -> Result<Value, Stop> {
     blocks.map_branches(&mut |branch| match (branch.as_items(), branch.formula()) {
         (Some(items), _) => Ok(items.first().cloned().unwrap_or(Value::NULL)),
-        (_, Some(Formula::Call(name, parts))) if &**name == "concat" => {
+        (_, Some(Formula::Call(Operation::Concat, parts))) => {
             parts.iter().try_rfold(Value::NULL, |later, part| {
                 first(part)?.map_branches(&mut |block| {
                     Ok(if block.is_null() { &later } else { block }.clone())
@@ -50,7 +50,7 @@ fn count_deciders(blocks: &Value) -> Value {
         Some(Formula::Conditional(condition, then, otherwise)) => {
             Value::tuple([condition.clone(), count_deciders(then), count_deciders(otherwise)])
         }
-        Some(Formula::Call(name, parts)) if &**name == "concat" => {
+        Some(Formula::Call(Operation::Concat, parts)) => {
             Value::tuple(parts.iter().map(count_deciders))
         }
         Some(_) => blocks.clone(),
@@ -61,14 +61,16 @@ fn count_deciders(blocks: &Value) -> Value {
 pub(super) fn flattened(sequences: &Value) -> Value {
     map_branches(sequences, |branch| match (branch.as_items(), branch.formula()) {
         (Some(items), _) => concatenated(items),
-        (_, Some(Formula::Call(name, parts))) if &**name == "concat" => {
+        (_, Some(Formula::Call(Operation::Concat, parts))) => {
             concatenated(&parts.iter().map(flattened).collect::<Vec<_>>())
         }
         (_, Some(Formula::For(each))) if let Some([only]) = each.item.as_items() => {
             let item = only.clone().sensitive_if(each.item.is_sensitive());
             Value::comprehension(Comprehension { item, ..each.clone() })
         }
-        (_, Some(_)) => Value::call("flatten", Type::list(Type::Dynamic), vec![branch.clone()]),
+        (_, Some(_)) => {
+            Value::call(Operation::Flatten, Type::list(Type::Dynamic), vec![branch.clone()])
+        }
         _ => Value::NULL,
     })
 }
@@ -96,6 +98,6 @@ pub(super) fn concatenated(sequences: &[Value]) -> Value {
     }
     match <[Value; 1]>::try_from(parts) {
         Ok([only]) => only,
-        Err(parts) => Value::call("concat", Type::list(Type::Dynamic), parts),
+        Err(parts) => Value::call(Operation::Concat, Type::list(Type::Dynamic), parts),
     }
 }

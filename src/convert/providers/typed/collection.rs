@@ -4,7 +4,7 @@ use super::binding::{Argument, Zero};
 use super::scalar::{Scalar, coerce, is_empty_collection};
 use crate::base::diagnostic::Fault;
 use crate::convert::kubernetes::Schema;
-use crate::terraform::value::{Coercion, Type, Value};
+use crate::terraform::value::{Coercion, Operation, Type, Value};
 
 /// Gives null for an empty one, which the API does not tell from none.
 pub(super) fn convert(
@@ -90,7 +90,11 @@ pub(super) fn in_checksum_order(set: Value, hashed: impl Fn(&Value) -> Option<St
 /// Two maps for one field. Where both have a key, `winner` has its way.
 pub(super) fn merged(loser: &Value, winner: &Value) -> Value {
     let (Some(first), Some(second)) = (loser.as_mapping(), winner.as_mapping()) else {
-        return Value::call("merge", Type::map(Type::String), vec![loser.clone(), winner.clone()]);
+        return Value::call(
+            Operation::Merge,
+            Type::map(Type::String),
+            vec![loser.clone(), winner.clone()],
+        );
     };
     let entries = first.entries.iter().chain(&second.entries);
     Value::object(entries.map(|(key, item)| (key.clone(), item.clone())))

@@ -3,11 +3,11 @@
 use super::binding::{Argument, Block, Fate};
 use super::provider::{Form, Nesting};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
-use crate::convert::kubernetes::{FieldPattern, FieldStep, Schema};
+use crate::convert::kubernetes::Schema;
 use crate::convert::providers::{Context, Stop};
-use crate::terraform::value::PathStep;
+use crate::terraform::value::{Path, PathStep};
 
-pub(super) fn fields(context: &mut Context<'_>, root: &Block) -> Result<Vec<FieldPattern>, Stop> {
+pub(super) fn fields(context: &mut Context<'_>, root: &Block) -> Result<Vec<Path>, Stop> {
     let mut patterns = Vec::new();
     for path in &context.resource.lifecycle.ignore_changes {
         if let Err(message) = in_block(root, &path.steps.0, &[], &mut patterns) {
@@ -24,10 +24,10 @@ pub(super) fn fields(context: &mut Context<'_>, root: &Block) -> Result<Vec<Fiel
 fn in_block(
     block: &Block,
     steps: &[PathStep],
-    prefix: &[FieldStep],
-    patterns: &mut Vec<FieldPattern>,
+    prefix: &[PathStep],
+    patterns: &mut Vec<Path>,
 ) -> Result<(), String> {
-    let is_own_metadata = prefix == [FieldStep::Key("metadata".into())];
+    let is_own_metadata = prefix == [PathStep::Key("metadata".into())];
     // What names the object cannot change, and Argo CD must go on seeing it.
     let can_change = |name: &str| !is_own_metadata || matches!(name, "labels" | "annotations");
     match steps {
@@ -46,15 +46,17 @@ fn in_block(
                 ))
             }
         },
-        [PathStep::Index(_), ..] => Err("`ignore_changes` has an index in place of a name".into()),
+        [PathStep::Index(_) | PathStep::Every, ..] => {
+            Err("`ignore_changes` has an index in place of a name".into())
+        }
     }
 }
 
 fn in_argument(
     argument: &Argument,
     steps: &[PathStep],
-    prefix: &[FieldStep],
-    patterns: &mut Vec<FieldPattern>,
+    prefix: &[PathStep],
+    patterns: &mut Vec<Path>,
 ) -> Result<(), String> {
     let (index, rest) = match steps {
         [PathStep::Index(index), rest @ ..] => (Some(*index), rest),
@@ -68,17 +70,17 @@ fn in_argument(
     };
     let keys = argument.successor.map_or_else(|| vec![&*field.name], <[_]>::to_vec);
     let mut pattern = prefix.to_vec();
-    pattern.extend(keys.into_iter().map(|key| FieldStep::Key(key.into())));
+    pattern.extend(keys.into_iter().map(|key| PathStep::Key(key.into())));
     // In a set or a spread list, the author's index does not tell where the item lands.
     let keeps_order = argument.spread.is_none()
         && !matches!(argument.declared.form, Form::Nested(Nesting::Unordered, _));
     match (&field.schema, &argument.block, steps) {
-        (Schema::Map(_), _, [PathStep::Key(key), ..]) => pattern.push(FieldStep::Key(key.clone())),
+        (Schema::Map(_), _, [PathStep::Key(key), ..]) => pattern.push(PathStep::Key(key.clone())),
         (Schema::Map(_), _, [PathStep::Index(key), ..]) => {
-            pattern.push(FieldStep::Key(key.to_string().into()));
+            pattern.push(PathStep::Key(key.to_string().into()));
         }
         (Schema::List(_), block, [_, ..]) if keeps_order => {
-            pattern.push(index.map_or(FieldStep::EveryItem, FieldStep::Index));
+            pattern.push(index.map_or(PathStep::Every, PathStep::Index));
             if let (Some(block), [_, ..]) = (block, rest) {
                 return in_block(block, rest, &pattern, patterns);
             }
@@ -90,6 +92,6 @@ fn in_argument(
         }
         _ => {}
     }
-    patterns.push(FieldPattern(pattern));
+    patterns.push(Path(pattern));
     Ok(())
 }

@@ -55,7 +55,7 @@ impl<'a, 'b> Mapper<'a, 'b> {
     fn place(&self) -> String {
         let name = self.path.0.iter().rev().find_map(|step| match step {
             PathStep::Key(name) => Some(name),
-            PathStep::Index(_) => None,
+            PathStep::Index(_) | PathStep::Every => None,
         });
         format!("`{}`", name.unwrap_or(&self.context.resource.name.kind))
     }

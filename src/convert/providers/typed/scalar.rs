@@ -8,7 +8,7 @@ use super::quantity;
 use crate::base::diagnostic::Fault;
 use crate::convert::kubernetes::Schema;
 use crate::terraform::syntax::ast::BinaryOperator;
-use crate::terraform::value::{Coercion, Data, Formula, Type, Value};
+use crate::terraform::value::{Coercion, Data, Formula, Operation, Type, Value};
 
 pub(super) struct Scalar<'a> {
     /// The provider's type.
@@ -78,7 +78,7 @@ impl Scalar<'_> {
             (Schema::Quantity, _) => value.clone(),
             (Schema::Bytes, Notation::Plain) => unless_null(
                 value,
-                Value::call("base64encode", Type::String, vec![converted.clone()]),
+                Value::call(Operation::Base64Encode, Type::String, vec![converted.clone()]),
             ),
             _ => converted.clone(),
         };

@@ -5,7 +5,7 @@ use super::search::{is_blank, is_structure};
 use super::signature::Needs::{Nothing, Outline};
 use super::signature::Parameter::{Any, Nullable, Texts};
 use super::signature::{Call, Function, Outcome, check_size, function, gives, weight};
-use crate::terraform::value::{Entries, Formula, MappingKind, Type, Value};
+use crate::terraform::value::{Entries, Formula, MappingKind, Operation, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("compact", &[Texts], gives::TEXTS, compact).needs(Outline).branching(1),
@@ -17,9 +17,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 /// The values, with each call of `function` among them replaced by its own arguments.
-fn spread<'a>(function: &'a str, values: &'a [Value]) -> impl Iterator<Item = &'a Value> {
+fn spread(function: Operation, values: &[Value]) -> impl Iterator<Item = &Value> {
     values.iter().flat_map(move |value| match value.formula() {
-        Some(Formula::Call(name, parts)) if &**name == function => parts,
+        Some(Formula::Call(name, parts)) if *name == function => parts,
         _ => std::slice::from_ref(value),
     })
 }
@@ -37,7 +37,7 @@ fn merge(call: &Call<'_>) -> Outcome {
         parts.extend((!entries.is_empty()).then(|| Value::mapping(MappingKind::Object, entries)));
     };
     let mut is_marked = false;
-    for part in spread("merge", &call.arguments) {
+    for part in spread(Operation::Merge, &call.arguments) {
         is_marked |= part.is_sensitive();
         if let Some(mapping) = part.as_mapping() {
             entries.extend(mapping.entries.iter().map(|(key, item)| (key.clone(), item.clone())));
@@ -82,7 +82,7 @@ fn concat(call: &Call<'_>) -> Outcome {
 fn joined(sequences: &[Value], element: Option<&Type>) -> Value {
     let known = |items: Vec<Value>| sequence(element, items);
     let (mut parts, mut items, mut is_marked) = (Vec::new(), Vec::new(), false);
-    for part in spread("concat", sequences) {
+    for part in spread(Operation::Concat, sequences) {
         is_marked |= part.is_sensitive();
         if let Some(more) = part.as_items() {
             items.extend_from_slice(more);
@@ -94,7 +94,7 @@ fn joined(sequences: &[Value], element: Option<&Type>) -> Value {
     parts.extend((!items.is_empty() || parts.is_empty()).then(|| known(items)));
     let whole = match &parts[..] {
         [only] if only.as_items().is_some() || only.ty().is_sequence() => only.clone(),
-        _ => Value::call("concat", Type::list(gives::SHARED_ELEMENT(&parts)), parts),
+        _ => Value::call(Operation::Concat, Type::list(gives::SHARED_ELEMENT(&parts)), parts),
     };
     whole.sensitive_if(is_marked || sequences.iter().any(Value::is_sensitive))
 }
@@ -132,7 +132,7 @@ fn flattened(value: &Value) -> Outcome {
             leaf = leaf.element();
         }
         let argument = if ty.is_sequence() { value.clone() } else { Value::tuple([value.clone()]) };
-        Ok(Value::call("flatten", Type::list(leaf), vec![argument]))
+        Ok(Value::call(Operation::Flatten, Type::list(leaf), vec![argument]))
     })
 }
 

@@ -3,7 +3,7 @@
 use super::signature::Needs::NoHelp;
 use super::signature::Parameter::Nullable;
 use super::signature::{Call, Function, Outcome, function, gives};
-use crate::terraform::value::{Type, Value};
+use crate::terraform::value::{Operation, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     of_any("ephemeralasnull", |call| Ok(call[0].clone())),
@@ -26,7 +26,7 @@ fn is_sensitive(value: &Value) -> Value {
     if value.is_sensitive() || value.as_unknown().is_none() {
         return value.is_sensitive().into();
     }
-    Value::call("issensitive", Type::Bool, vec![value.clone()])
+    Value::call(Operation::IsSensitive, Type::Bool, vec![value.clone()])
 }
 
 fn nonsensitive(call: &Call<'_>) -> Value {

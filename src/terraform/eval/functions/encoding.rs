@@ -12,7 +12,7 @@ use super::signature::{Call, Function, LEFT_TO_TERRAFORM, Outcome};
 use super::signature::{check_size, function, gives, invalid, of_text};
 use crate::base::diagnostic::Fault;
 use crate::base::limits;
-use crate::terraform::value::{Formula, Value, json};
+use crate::terraform::value::{Formula, Operation, Value, json};
 use crate::terraform::yaml::{manifest, terraform};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -60,7 +60,7 @@ fn utf8(bytes: Vec<u8>) -> Outcome {
 fn base64decode(call: &Call<'_>) -> Outcome {
     match call[0].formula() {
         None => utf8(decoded(call)?),
-        Some(Formula::Call(name, encoded)) if &**name == "base64encode" => Ok(encoded[0].clone()),
+        Some(Formula::Call(Operation::Base64Encode, encoded)) => Ok(encoded[0].clone()),
         Some(_) => Ok(call.unknown()),
     }
 }

@@ -7,7 +7,7 @@ use super::signature::Needs::Nothing;
 use super::signature::Parameter::{Nullable, Text};
 use super::signature::{Call, Function, Outcome, check_size, function, gives, invalid, weight};
 use crate::base::diagnostic::Fault;
-use crate::terraform::value::{Data, Number, Type, Value, json};
+use crate::terraform::value::{Data, Number, Operation, Type, Value, json};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("format", &[Text], gives::TEXT, format).variadic(Nullable).needs(Nothing),
@@ -164,7 +164,7 @@ impl Verb<'_> {
             ("", 'q', _) => json::encode(&value),
             (options, letter, _) => {
                 let verb = format!("%{options}{letter}").into();
-                Ok(Value::call("format", Type::String, vec![verb, value]))
+                Ok(Value::call(Operation::Format, Type::String, vec![verb, value]))
             }
         }
     }

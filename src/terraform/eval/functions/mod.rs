@@ -32,7 +32,7 @@ use signature::{Call, Function, Needs, Parameter};
 
 use crate::base::diagnostic::{Code, Fault, did_you_mean};
 use crate::base::files::Files;
-use crate::terraform::value::{Formula, MappingKind, Type, Value};
+use crate::terraform::value::{Formula, MappingKind, Operation, Type, Value};
 
 const FAMILIES: &[&[Function]] = &[
     collection::FUNCTIONS,
@@ -70,7 +70,7 @@ pub fn call(name: &str, arguments: Vec<Value>, files: &dyn Files) -> Result<Valu
     let name = name.strip_prefix("core::").unwrap_or(name);
     let Some(function) = BY_NAME.get(name) else {
         if name.starts_with("provider::") && !name.starts_with("provider::terraform::") {
-            return Ok(Value::call(name, Type::Dynamic, arguments));
+            return Ok(Value::call(Operation::named(name), Type::Dynamic, arguments));
         }
         return Err(unknown_function(name));
     };

@@ -7,7 +7,7 @@ use super::signature::Parameter::{Any, Bools, List, Nullable, Text};
 use super::signature::{Call, Function, Outcome, function, gives};
 use crate::base::diagnostic::Fault;
 use crate::terraform::eval::operators::{self, known_equality, merged_entry};
-use crate::terraform::value::{Data, Formula, MappingKind, Type, Value};
+use crate::terraform::value::{Data, Formula, MappingKind, Operation, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     function("alltrue", &[Bools], gives::BOOL, |call| decided_by(call, false)).needs(Outline),
@@ -44,9 +44,15 @@ pub(super) fn is_blank(value: &Value) -> Option<bool> {
 /// Whether an unknown that is typed as a list or map may be a tuple or object to Terraform.
 pub(super) fn is_structure(value: &Value) -> bool {
     match value.formula() {
-        Some(Formula::Call(name, _)) => {
-            !matches!(&**name, "compact" | "distinct" | "formatlist" | "range" | "sort" | "split")
-        }
+        Some(Formula::Call(name, _)) => !matches!(
+            name,
+            Operation::Compact
+                | Operation::Distinct
+                | Operation::FormatList
+                | Operation::Range
+                | Operation::Sort
+                | Operation::Split
+        ),
         formula => matches!(formula, Some(Formula::For(_))),
     }
 }

@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::files::Files;
 use crate::base::limits;
-use crate::terraform::value::{Number, Type, Value};
+use crate::terraform::value::{Number, Operation, Type, Value};
 
 pub(super) type Outcome = Result<Value, Fault>;
 
@@ -141,7 +141,8 @@ impl Call<'_> {
     }
 
     pub fn unknown_with(&self, arguments: Vec<Value>) -> Value {
-        Value::call(self.function.name, (self.function.result)(&arguments), arguments)
+        let ty = (self.function.result)(&arguments);
+        Value::call(Operation::named(self.function.name), ty, arguments)
     }
 
     pub fn holds_secret(&self) -> bool {

@@ -3,7 +3,7 @@
 use super::{HIDDEN, Place, Printer, binding};
 use crate::terraform::syntax::ast::{BinaryOperator, UnaryOperator};
 use crate::terraform::value::{
-    Coercion, Comprehension, Formula, Loop, Type, Unknown, Value, is_identifier,
+    Coercion, Comprehension, Formula, Loop, Operation, Type, Unknown, Value, is_identifier,
 };
 
 impl Printer<'_> {
@@ -42,7 +42,7 @@ impl Printer<'_> {
             Formula::Call(name, arguments) => {
                 let compared = self.place.compared || compares(name, arguments);
                 self.within(Place { compared, ..self.place }, |printer| {
-                    printer.call(name, arguments)
+                    printer.call(&name.to_string(), arguments)
                 });
             }
             Formula::Convert(operand) => return self.conversion(&unknown.ty, operand),
@@ -52,7 +52,7 @@ impl Printer<'_> {
                     Some(Formula::Convert(source)) if !text.is_sensitive() => source,
                     _ => text,
                 };
-                let decoded = Value::call("jsondecode", Type::Dynamic, vec![text.clone()]);
+                let decoded = Value::call(Operation::JsonDecode, Type::Dynamic, vec![text.clone()]);
                 return self.call("try", [&decoded, text]);
             }
             Formula::InYaml(_, operand) => return self.marked(operand),
@@ -211,10 +211,12 @@ impl Printer<'_> {
 }
 
 /// Whether a function's result depends on the exact types of its arguments.
-fn compares(function: &str, arguments: &[Value]) -> bool {
+fn compares(function: &Operation, arguments: &[Value]) -> bool {
     match (function, arguments) {
-        ("contains" | "index", [_, sought]) => !sought.ty().is_primitive(),
-        ("lookup", [map, _, default]) => !default.is_null() && map.ty().element() != default.ty(),
+        (Operation::Contains | Operation::Index, [_, sought]) => !sought.ty().is_primitive(),
+        (Operation::Lookup, [map, _, default]) => {
+            !default.is_null() && map.ty().element() != default.ty()
+        }
         _ => false,
     }
 }

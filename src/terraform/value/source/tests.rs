@@ -3,7 +3,8 @@ use std::rc::Rc;
 use crate::terraform::syntax::ast::BinaryOperator::{self, Add, Equal, Multiply, Subtract};
 use crate::terraform::syntax::ast::UnaryOperator;
 use crate::terraform::value::{
-    Coercion, Comprehension, External, Formula, Loop, ModuleStep, Type, Value, to_terraform,
+    Coercion, Comprehension, External, Formula, Loop, ModuleStep, Operation, Type, Value,
+    to_terraform,
 };
 
 #[track_caller]
@@ -92,7 +93,10 @@ fn spacing_follows_terraform_fmt() {
 
 #[test]
 fn calls_and_coercions() {
-    check(&Value::call("merge...", Type::Dynamic, vec![x()]), "merge(var.x...)");
+    check(
+        &Value::call(Operation::Expanded("merge".into()), Type::Dynamic, vec![x()]),
+        "merge(var.x...)",
+    );
     check(&unknown(Formula::Coerce(Coercion::Octal, x())), "parseint(var.x, 8)");
     check(&unknown(Formula::Coerce(Coercion::OmitZero, x())), r#"var.x == "" ? null : var.x"#);
 }

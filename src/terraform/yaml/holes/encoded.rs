@@ -1,20 +1,20 @@
 //! Text that was made by encoding a value, and so reads as that value.
 
 use super::call;
-use crate::terraform::value::{Data, Formula, MappingKind, SequenceKind, Type, Value};
-use crate::terraform::yaml::{Dialect, manifest, scalar};
+use crate::terraform::value::{Data, Formula, MappingKind, Operation, SequenceKind, Type, Value};
+use crate::terraform::yaml::{Dialect, scalar};
 
 /// The value that a text is the YAML or JSON of.
 pub(in crate::terraform::yaml) fn encoded(text: &Value) -> Option<&Value> {
     let argument = |function| call(text, function)?.first();
     // Given a list, `manifest_encode` writes several documents.
-    let manifest = || argument(manifest::ENCODE).filter(|value| value.ty().is_mapping());
-    argument("yamlencode").or_else(|| argument("jsonencode")).or_else(manifest)
+    let manifest = || argument(&Operation::ManifestEncode).filter(|value| value.ty().is_mapping());
+    argument(&Operation::YamlEncode).or_else(|| argument(&Operation::JsonEncode)).or_else(manifest)
 }
 
 pub(super) fn decoded(text: &Value, dialect: Dialect) -> Option<Value> {
     let mut value = round_trip(encoded(text)?, dialect)?;
-    if call(text, manifest::ENCODE).is_some() {
+    if call(text, &Operation::ManifestEncode).is_some() {
         value = round_trip(&value, Dialect::Helm)?;
     }
     Some(value.sensitive_if(text.is_sensitive()))

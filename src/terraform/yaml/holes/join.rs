@@ -2,7 +2,7 @@
 
 use super::sample::shapes_text;
 use super::{call, unreadable};
-use crate::terraform::value::{Entries, Formula, MappingKind, Type, Value};
+use crate::terraform::value::{Entries, Formula, MappingKind, Operation, Type, Value};
 
 /// The conditions to read outcome by outcome: all if there are at most `limit`, else those that
 /// shape the text, else none.
@@ -88,14 +88,14 @@ pub(super) fn either(
     parts.extend_from_slice(extras);
     match <[Value; 1]>::try_from(parts) {
         Ok([only]) => only,
-        Err(parts) => Value::call("merge", Type::map(Type::Dynamic), parts),
+        Err(parts) => Value::call(Operation::Merge, Type::map(Type::Dynamic), parts),
     }
 }
 
 /// A mapping as its fixed entries and the conditional ones that [`either`] merged in.
 fn layers(value: &Value) -> Option<(&Entries, &[Value])> {
     let (fixed, extras) =
-        call(value, "merge").and_then(<[Value]>::split_first).unwrap_or((value, &[]));
+        call(value, &Operation::Merge).and_then(<[Value]>::split_first).unwrap_or((value, &[]));
     let fixed_entries = &fixed.as_mapping()?.entries;
     let is_own = |extra: &Value| match extra.formula() {
         Some(Formula::Conditional(_, then, otherwise)) => [then, otherwise].iter().all(|branch| {

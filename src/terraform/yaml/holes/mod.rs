@@ -23,7 +23,7 @@ use self::sample::{Filler, Sample};
 use super::parse::{Parsed, parse};
 use super::{Dialect, Documents, scalar};
 use crate::base::diagnostic::{Code, Fault};
-use crate::terraform::value::{Formula, PathStep, Type, Value};
+use crate::terraform::value::{Formula, Operation, PathStep, Type, Value};
 
 /// Conditions in one text that are read outcome by outcome.
 const CONDITIONS: usize = 8;
@@ -52,7 +52,7 @@ pub fn is_only_for_terraform(text: &Value, value: &Value) -> bool {
         scalar::typed(word, Dialect::Terraform) != scalar::typed(word, Dialect::Kubectl)
     };
     !text.is_wholly_known()
-        && holds(value, &|part| call(part, "yamldecode").is_some())
+        && holds(value, &|part| call(part, &Operation::YamlDecode).is_some())
         && holds(text, &|part| {
             let is_separator = |c: char| c.is_whitespace() || "[]{},".contains(c);
             part.as_str().is_some_and(|known| known.split(is_separator).any(differs))
@@ -60,9 +60,9 @@ pub fn is_only_for_terraform(text: &Value, value: &Value) -> bool {
 }
 
 /// The arguments, if the value is a call of this function.
-fn call<'a>(value: &'a Value, function: &str) -> Option<&'a [Value]> {
+fn call<'a>(value: &'a Value, function: &Operation) -> Option<&'a [Value]> {
     match value.formula()? {
-        Formula::Call(name, arguments) if &**name == function => Some(arguments),
+        Formula::Call(name, arguments) if name == function => Some(arguments),
         _ => None,
     }
 }
@@ -121,12 +121,12 @@ impl Reading<'_> {
         if let Some(value) = encoded::decoded(text, self.reader.dialect) {
             return Ok(value);
         }
-        let inner = call(text, "trimspace").and_then(<[Value]>::first);
+        let inner = call(text, &Operation::TrimSpace).and_then(<[Value]>::first);
         self.trimmed = inner.is_some();
         let inner = inner.unwrap_or(text);
         let affordable = (OUTCOME_WEIGHT / text.summary().weight.max(1)).max(2).ilog2() as usize;
         let conditions = join::conditions(inner, CONDITIONS.min(affordable));
-        let decoded = Value::call("yamldecode", Type::Dynamic, vec![text.clone()]);
+        let decoded = Value::call(Operation::YamlDecode, Type::Dynamic, vec![text.clone()]);
         let value = self.outcomes(inner, &conditions, &decoded)?;
         Ok(value.sensitive_if(text.is_sensitive() || has_secret_text(inner)))
     }

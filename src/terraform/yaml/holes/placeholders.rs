@@ -4,7 +4,7 @@ use saphyr_parser::ScalarStyle;
 
 use super::masked::{fill, index_of, is_hole};
 use super::{call, encoded, unreadable};
-use crate::terraform::value::{Formula, Type, Value, YamlPlace};
+use crate::terraform::value::{Formula, Operation, Type, Value, YamlPlace};
 use crate::terraform::yaml::{Dialect, scalar};
 
 /// Text that makes its scalar unreadable.
@@ -96,7 +96,7 @@ impl Placeholders {
 pub fn primitive(hole: &Value) -> Option<Value> {
     let inner = match hole.formula()? {
         Formula::Convert(inner) => inner,
-        _ => call(hole, "tostring")?.first()?,
+        _ => call(hole, &Operation::ToString)?.first()?,
     };
     matches!(inner.ty(), Type::Number | Type::Bool)
         .then(|| inner.clone().sensitive_if(hole.is_sensitive()))
@@ -109,12 +109,14 @@ fn whole(hole: &Value, dialect: Dialect) -> Option<Value> {
     let untyped =
         || Value::unknown(Type::Dynamic, Formula::InYaml(YamlPlace::WholePlain, hole.clone()));
     primitive(hole)
-        .or_else(|| call(hole, "jsonencode").and_then(|_| encoded::decoded(hole, dialect)))
+        .or_else(|| {
+            call(hole, &Operation::JsonEncode).and_then(|_| encoded::decoded(hole, dialect))
+        })
         .or_else(|| is_untyped.then(untyped))
 }
 
 fn unindented(hole: &Value) -> &Value {
-    call(hole, "indent").and_then(<[Value]>::last).unwrap_or(hole)
+    call(hole, &Operation::Indent).and_then(<[Value]>::last).unwrap_or(hole)
 }
 
 /// What `indent(n, x)` leaves in a `|` scalar. On the first line `x` could set the scalar's own
@@ -122,7 +124,7 @@ fn unindented(hole: &Value) -> &Value {
 fn block_lines(hole: &Hole, before: &str, after: &str) -> Option<Value> {
     let has_text = |text: &str| text.contains(|c: char| !c.is_whitespace() && !is_hole(c));
     let is_exact = hole.is_aligned && before.ends_with('\n') && has_text(before) && has_text(after);
-    let lines = call(&hole.value, "indent")?.last().filter(|_| is_exact)?;
+    let lines = call(&hole.value, &Operation::Indent)?.last().filter(|_| is_exact)?;
     Some(lines.clone().sensitive_if(hole.value.is_sensitive()))
 }
 

@@ -6,7 +6,7 @@
 use super::masked::{character_of, clashes};
 use super::placeholders::{self, Hole, LINES, OPAQUE, Placeholders};
 use super::{call, holds};
-use crate::terraform::value::{Formula, Value};
+use crate::terraform::value::{Formula, Operation, Value};
 
 /// How often a loop's body is written. A conditional gives its second result, its first, then both.
 pub(super) const SIZES: [usize; 3] = [0, 1, 2];
@@ -84,10 +84,10 @@ impl Sample {
         let is_lines = ends_line
             && (starts_line || (in_item && breaks))
             && placeholders::primitive(value).is_none()
-            && call(value, "jsonencode").is_none();
+            && call(value, &Operation::JsonEncode).is_none();
         let further_lines = match indented {
             Some(width) => Some(width),
-            None if call(value, "indent").is_some() => return None,
+            None if call(value, &Operation::Indent).is_some() => return None,
             None if breaks && !(is_lines && column == 0) => return None,
             None => None,
         };
@@ -119,7 +119,7 @@ impl<'a> Pieces<'a> {
             self.list.push(Piece::Known(known));
             return (!clashes(known)).then_some(());
         }
-        match (text.formula()?, call(text, "join")) {
+        match (text.formula()?, call(text, &Operation::Join)) {
             (Formula::Text(parts), _) => {
                 parts.iter().try_for_each(|part| self.add(part, sensitive))?;
             }
@@ -178,7 +178,7 @@ fn loop_body(list: &Value) -> Option<&Value> {
 /// Whether the hole is a template's `if` or `for`, whose text can be seen.
 pub(super) fn is_directive(hole: &Value) -> bool {
     matches!(hole.formula(), Some(Formula::Conditional(..)))
-        || matches!(call(hole, "join"), Some([_, list]) if loop_body(list).is_some())
+        || matches!(call(hole, &Operation::Join), Some([_, list]) if loop_body(list).is_some())
 }
 
 /// Whether a conditional's own text may be more than a piece of one scalar.
@@ -198,9 +198,9 @@ pub(super) fn shapes_text(conditional: &Value) -> bool {
 
 /// The number of spaces that each line of a hole after its first is known to start with.
 fn indented(hole: &Value) -> Option<usize> {
-    match call(hole, "chomp").or_else(|| call(hole, "trimspace")) {
+    match call(hole, &Operation::Chomp).or_else(|| call(hole, &Operation::TrimSpace)) {
         Some(arguments) => indented(arguments.first()?),
-        None => u8::try_from(call(hole, "indent")?.first()?.as_number()?.to_i64()?)
+        None => u8::try_from(call(hole, &Operation::Indent)?.first()?.as_number()?.to_i64()?)
             .ok()
             .map(usize::from),
     }
@@ -208,25 +208,25 @@ fn indented(hole: &Value) -> Option<usize> {
 
 /// Whether a hole is made to hold line breaks. Any other is read on condition that it holds none.
 pub(super) fn may_break(hole: &Value) -> bool {
-    const MANY_LINES: &[&str] = &[
-        "indent",
-        "yamlencode",
-        "file",
-        "templatefile",
-        "templatestring",
-        crate::terraform::yaml::manifest::ENCODE,
+    const MANY_LINES: &[Operation] = &[
+        Operation::Indent,
+        Operation::YamlEncode,
+        Operation::File,
+        Operation::TemplateFile,
+        Operation::TemplateString,
+        Operation::ManifestEncode,
     ];
-    const ONE_LINE: &[&str] = &[
-        "base64encode",
-        "base64gzip",
-        "base64sha256",
-        "jsonencode",
-        "length",
-        "md5",
-        "sha1",
-        "sha256",
-        "sha512",
-        "urlencode",
+    const ONE_LINE: &[Operation] = &[
+        Operation::Base64Encode,
+        Operation::Base64Gzip,
+        Operation::Base64Sha256,
+        Operation::JsonEncode,
+        Operation::Length,
+        Operation::Md5,
+        Operation::Sha1,
+        Operation::Sha256,
+        Operation::Sha512,
+        Operation::UrlEncode,
     ];
     match hole.formula() {
         None => {
@@ -234,8 +234,8 @@ pub(super) fn may_break(hole: &Value) -> bool {
                 || hole.as_items().is_some_and(|items| items.iter().any(may_break))
                 || hole.as_mapping().is_some_and(|mapping| mapping.entries.values().any(may_break))
         }
-        Some(Formula::Call(name, _)) if MANY_LINES.contains(&&**name) => true,
-        Some(Formula::Call(name, _)) if ONE_LINE.contains(&&**name) => false,
+        Some(Formula::Call(name, _)) if MANY_LINES.contains(name) => true,
+        Some(Formula::Call(name, _)) if ONE_LINE.contains(name) => false,
         Some(Formula::Unary(..) | Formula::Binary(..)) => false,
         Some(formula) => formula.operands().into_iter().any(may_break),
     }
