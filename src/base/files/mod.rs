@@ -3,6 +3,7 @@
 //! A path is text with `/` between its parts, relative to the Terraform root unless it is absolute.
 
 mod disk;
+pub mod glob;
 mod memory;
 pub mod path;
 mod text;

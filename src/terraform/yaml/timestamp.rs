@@ -2,13 +2,15 @@
 
 use std::ops::RangeInclusive;
 
+use jiff::civil::Date;
+
 /// The moment that `text` names, in RFC 3339 and to the second.
 pub(super) fn normalize(text: &str) -> Option<String> {
     let mut cursor = Cursor(text);
     let year = cursor.number(4..=4, 0..=9999)?;
     let month = cursor.after('-')?.number(1..=2, 1..=12)?;
-    let day = cursor.after('-')?.number(1..=2, 1..=days_in(year, month))?;
-    let date = format!("{year:04}-{month:02}-{day:02}");
+    let day = cursor.after('-')?.number(1..=2, 1..=31)?;
+    let date = Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?;
     if cursor.0.is_empty() {
         return Some(format!("{date}T00:00:00Z"));
     }
@@ -36,15 +38,6 @@ pub(super) fn normalize(text: &str) -> Option<String> {
     Some(format!("{date}T{hour:02}:{minute:02}:{second:02}{zone}"))
 }
 
-fn days_in(year: u32, month: u32) -> u32 {
-    let leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-    match month {
-        2 => 28 + u32::from(leap),
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
-    }
-}
-
 struct Cursor<'a>(&'a str);
 
 impl Cursor<'_> {
@@ -53,7 +46,7 @@ impl Cursor<'_> {
         Some(self)
     }
 
-    fn number(&mut self, digits: RangeInclusive<usize>, range: RangeInclusive<u32>) -> Option<u32> {
+    fn number(&mut self, digits: RangeInclusive<usize>, range: RangeInclusive<i16>) -> Option<i16> {
         let length = self.0.bytes().take_while(u8::is_ascii_digit).count();
         let (number, rest) = self.0.split_at(length);
         self.0 = rest;

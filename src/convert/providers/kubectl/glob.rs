@@ -1,34 +1,21 @@
-//! Go's `filepath.Glob`: no braces, `**` is `*`, and `*` matches a leading dot.
-
-use globset::GlobBuilder;
+//! Go's `filepath.Glob`: it has no braces, `**` is `*`, and folders match too.
 
 use crate::base::diagnostic::Fault;
-use crate::base::files::{EntryKind, Files, path};
-
-const SPECIAL: [char; 4] = ['*', '?', '[', '\\'];
+use crate::base::files::glob::{SPECIAL, Search, Segment};
+use crate::base::files::{Files, path};
 
 /// The paths that match, sorted.
 pub(super) fn matches(files: &dyn Files, pattern: &str) -> Result<Vec<String>, Fault> {
-    if !pattern.contains(SPECIAL) {
+    let Some(first_special) = pattern.find(SPECIAL) else {
         return Ok(files.kind(pattern)?.map(|_| pattern.to_owned()).into_iter().collect());
-    }
-    let first_special = pattern.find(SPECIAL).unwrap_or_default();
-    let (fixed, rest) =
-        pattern.split_at(pattern[..first_special].rfind('/').map_or(0, |at| at + 1));
-    let mut found = vec![path::normalize(fixed)];
-    for segment in rest.split('/') {
-        let plain = segment.replace('{', "\\{").replace('}', "\\}");
-        let glob = GlobBuilder::new(&plain).backslash_escape(true).build();
-        let glob = glob.map_err(|_| "`pattern` is not a valid glob")?.compile_matcher();
-        let mut next = Vec::new();
-        for folder in &found {
-            if files.kind(folder)? == Some(EntryKind::Folder) {
-                let names = files.list(folder)?.into_iter().map(|(name, _)| name);
-                next.extend(names.filter(|it| glob.is_match(it)).map(|it| path::join(folder, &it)));
-            }
-        }
-        found = next;
-    }
+    };
+    let fixed_length = pattern[..first_special].rfind('/').map_or(0, |slash| slash + 1);
+    let (fixed, rest) = pattern.split_at(fixed_length);
+    let segments: Option<Vec<_>> = rest.split('/').map(Segment::wildcard).collect();
+    let segments = segments.ok_or("`pattern` is not a valid glob")?;
+    let mut search = Search::new(files);
+    search.add(&path::normalize(fixed), &segments)?;
+    let mut found: Vec<_> = search.found().into_iter().map(|(path, _)| path).collect();
     found.sort();
     Ok(found)
 }
