@@ -4,5 +4,6 @@ pub mod diagnostic;
 pub mod files;
 pub mod json;
 pub mod limits;
+pub mod parallel;
 pub mod secret_names;
 pub mod words;

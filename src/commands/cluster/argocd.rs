@@ -1,19 +1,15 @@
 //! Argo CD's own objects in a cluster.
 
 use anyhow::Result;
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use super::discovery::{Cluster, escape};
-use crate::project::helm::{Application, items, text};
-
-pub const FIELD_MANAGER: &str = "argocd-controller";
-/// What starts the names of its annotations.
-pub const PREFIX: &str = "argocd.argoproj.io/";
+use crate::base::json::text;
+use crate::convert::argocd::{API_VERSION, Application, annotation};
 
 impl Cluster {
     pub fn has_argocd(&self) -> bool {
-        self.resource(&json!({ "apiVersion": "argoproj.io/v1alpha1", "kind": "Application" }))
-            .is_some()
+        self.resource(&json!({ "apiVersion": API_VERSION, "kind": "Application" })).is_some()
     }
 
     /// The live Application of the same name.
@@ -30,7 +26,7 @@ impl Cluster {
         Ok(match self.client.try_get(&path)? {
             Ok(settings) => {
                 let key = "resource.customizations.health.argoproj.io_Application";
-                Some(text(&settings.body["data"][key]).contains("tf2argo/gate"))
+                Some(text(&settings.body["data"][key]).contains(annotation::GATE))
             }
             Err(refusal) => (refusal.code == 404).then_some(false),
         })
@@ -39,20 +35,5 @@ impl Cluster {
 
 pub fn path(application: &Application) -> String {
     let (namespace, name) = (escape(application.namespace()), escape(application.name()));
-    format!("/apis/argoproj.io/v1alpha1/namespaces/{namespace}/applications/{name}")
-}
-
-/// An object's own sync option, such as `Replace`, or else its Application's.
-pub fn is_set(option: &str, object: &Json, application: &Application) -> bool {
-    let own = text(&object["metadata"]["annotations"][format!("{PREFIX}sync-options")]);
-    let says = |value| own.split(',').any(|given| given.trim() == format!("{option}={value}"));
-    says(true) || !says(false) && application.has_option(&format!("{option}=true"))
-}
-
-/// What Argo CD last resolved each source to: a commit, or a chart's version.
-pub fn revisions(state: &Json) -> Vec<&str> {
-    match items(&state["revisions"]) {
-        [] => state["revision"].as_str().into_iter().collect(),
-        several => several.iter().map(text).collect(),
-    }
+    format!("/apis/{API_VERSION}/namespaces/{namespace}/applications/{name}")
 }

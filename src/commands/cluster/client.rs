@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 use tokio::runtime::Runtime;
 
 use super::refusal::Refusal;
+use crate::convert::argocd::FIELD_MANAGER;
 
 const USER_AGENT: &str = concat!("tf2argo/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -74,7 +75,7 @@ impl Client {
     /// The server does all but store the result.
     pub fn dry_run(&self, how: Write, path: &str, body: &Json) -> Result<Answer> {
         let force = if how == Write::Apply { "&force=true" } else { "" };
-        let query = format!("?dryRun=All&fieldManager={}{force}", super::argocd::FIELD_MANAGER);
+        let query = format!("?dryRun=All&fieldManager={FIELD_MANAGER}{force}");
         match self.write_to(how, &format!("{path}{query}"), body)? {
             Err(refusal) if refusal.is_about_permission() => {
                 bail!("{}, and a dry run needs the right to write", self.refused(&refusal))

@@ -6,9 +6,11 @@ use std::fmt::Write;
 use anyhow::{Context, Result};
 use serde_json::Value as Json;
 
+use super::REQUESTS;
 use super::client::Client;
-use super::parallel;
-use crate::project::helm::{Helm, items, text};
+use crate::base::json::{items, text};
+use crate::base::parallel;
+use crate::project::helm::Helm;
 
 pub struct Cluster {
     pub client: Client,
@@ -36,17 +38,21 @@ impl Cluster {
         let bases = versions.map(|version| format!("/apis/{}", text(&version["groupVersion"])));
         let bases: Vec<_> = bases.chain(["/api/v1".to_owned()]).collect();
         // An aggregated API that is down serves nothing, which matters only if it is used.
-        let lists = parallel::map(&bases, parallel::REQUESTS, |base| {
+        let lists = parallel::map(&bases, REQUESTS, |base| {
             Ok(client.try_get(base)?.map(|list| list.body).unwrap_or_default())
         })?;
         let mut resources = BTreeMap::new();
         for (base, list) in bases.iter().zip(&lists) {
             for listed in items(&list["resources"]) {
-                let (plural, is_namespaced) = (text(&listed["name"]), listed["namespaced"] == true);
+                let plural = text(&listed["name"]);
                 if !plural.contains('/') {
                     let key = (text(&list["groupVersion"]).into(), text(&listed["kind"]).into());
-                    let (base, plural) = (base.clone(), plural.to_owned());
-                    resources.insert(key, Resource { base, plural, is_namespaced });
+                    let resource = Resource {
+                        base: base.clone(),
+                        plural: plural.to_owned(),
+                        is_namespaced: listed["namespaced"] == true,
+                    };
+                    resources.insert(key, resource);
                 }
             }
         }

@@ -6,15 +6,15 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::argocd;
 use super::client::{Accepted, Write};
 use super::discovery::{Cluster, Resource};
 use super::ignored::Ignored;
 use super::patch;
 use super::refusal::Refusal;
+use crate::base::json::text;
+use crate::convert::argocd::{Application, SyncOption, annotation};
 use crate::convert::kubernetes::change::{FieldChange, LAST_APPLIED, Side, compare};
-use crate::convert::kubernetes::{Schema, is_secret};
-use crate::project::helm::{Application, Identity, text};
+use crate::convert::kubernetes::{Identity, Schema, is_secret};
 
 /// For an object that someone else writes between the read and the dry run.
 const ATTEMPTS: usize = 4;
@@ -57,7 +57,8 @@ pub struct Question<'a> {
 
 impl Question<'_> {
     pub fn ask(&self) -> Result<Forecast> {
-        let (client, path) = (&self.cluster.client, self.resource.path(self.wanted));
+        let client = &self.cluster.client;
+        let path = self.resource.path(self.wanted);
         let mut attempt = 0;
         loop {
             attempt += 1;
@@ -93,17 +94,17 @@ impl Question<'_> {
         }
     }
 
-    fn has(&self, option: &str) -> bool {
-        argocd::is_set(option, self.wanted, self.application)
+    fn has(&self, option: SyncOption) -> bool {
+        self.application.has_option_for(option, self.wanted)
     }
 
     fn update(&self, wanted: &Json, live: &Json) -> (Write, Json) {
-        if self.has("Replace") {
+        if self.has(SyncOption::Replace) {
             let mut whole = wanted.clone();
             whole["metadata"]["resourceVersion"] = live["metadata"]["resourceVersion"].clone();
             return (Write::Replace, whole);
         }
-        if self.has("ServerSideApply") {
+        if self.has(SyncOption::ServerSideApply) {
             return (Write::Apply, wanted.clone());
         }
         let [api_version, kind] = ["apiVersion", "kind"].map(|key| text(&wanted[key]));
@@ -113,14 +114,14 @@ impl Question<'_> {
     }
 
     fn creation(&self) -> Result<Forecast> {
-        let namespace = Identity::of(self.wanted).namespace;
-        let keeps_copy = !self.has("ServerSideApply") && !self.has("Replace");
+        let namespace = text(&self.wanted["metadata"]["namespace"]);
+        let keeps_copy = !self.has(SyncOption::ServerSideApply) && !self.has(SyncOption::Replace);
         let mut body =
             if keeps_copy { patch::with_last_applied(self.wanted) } else { self.wanted.clone() };
         let create = |namespace: &str, body: &Json| {
             self.cluster.client.dry_run(Write::Create, &self.resource.collection(namespace), body)
         };
-        let refusal = match create(&namespace, &body)? {
+        let refusal = match create(namespace, &body)? {
             Ok(accepted) => return Ok(accepted_as(Outcome::Create, accepted)),
             Err(refusal) => refusal,
         };
@@ -168,7 +169,7 @@ fn essence(object: &Json) -> Json {
     retain("", &|key| key != "status");
     retain("/metadata", &|key| !["generation", "managedFields", "resourceVersion"].contains(&key));
     retain("/metadata/annotations", &|key| {
-        let marks = [argocd::PREFIX, LAST_APPLIED, "meta.helm.sh/", "deprecated.daemonset."];
+        let marks = [annotation::PREFIX, LAST_APPLIED, "meta.helm.sh/", "deprecated.daemonset."];
         !marks.iter().any(|mark| key.starts_with(mark))
     });
     object

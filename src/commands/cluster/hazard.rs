@@ -70,7 +70,8 @@ impl Child {
     /// The entries for `tf2argo.toml` that keep every endangered field as it is live.
     pub fn protective_settings(&self) -> String {
         let entries = self.findings.iter().filter_map(|finding| {
-            let (pointers, identity) = (finding.hazard()?.pointers, &finding.identity);
+            let pointers = finding.hazard()?.pointers;
+            let identity = &finding.identity;
             let settings = [
                 ("application", json!(self.application.name())),
                 ("group", json!(identity.kind.group)),
@@ -89,7 +90,7 @@ impl Child {
 mod tests {
     use super::*;
     use crate::commands::cluster::forecast::{Forecast, differences};
-    use crate::project::helm::Identity;
+    use crate::convert::kubernetes::Identity;
 
     fn check(kind: &str, mut live: Json, mut wanted: Json, expected: Option<(&str, &[&str])>) {
         for side in [&mut live, &mut wanted] {

@@ -2,17 +2,14 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::project::helm::{Application, Identity, items, text};
+use crate::base::json::{items, text};
+use crate::convert::argocd::{Application, SyncOption};
+use crate::convert::kubernetes::Identity;
+use crate::terraform::value::{Path, PathStep};
 
-#[derive(Debug, PartialEq, Eq)]
-enum Step {
-    /// A key, or the position of an item.
-    Name(String),
-    Every,
-}
-
-/// The ignored fields of one object.
-pub struct Ignored(Vec<Vec<Step>>);
+/// The ignored fields of one object. A JSON pointer does not tell a position from a key, so a
+/// position is held as a key too.
+pub struct Ignored(Vec<Path>);
 
 impl Ignored {
     /// Without `RespectIgnoreDifferences=true` a sync overwrites them like any other field. A rule
@@ -28,12 +25,12 @@ impl Ignored {
             };
             let allows = |key, actual: &str| ["", actual].contains(&text(&rule[key]));
             allows("name", &object.name)
-                && allows("namespace", &object.namespace)
+                && allows("namespace", object.namespace_or_empty())
                 && is("kind", &object.kind.kind)
                 && is("group", &object.kind.group)
         };
         let rules = (applications.into_iter())
-            .filter(|application| application.has_option("RespectIgnoreDifferences=true"))
+            .filter(|application| application.has_option(SyncOption::RespectIgnoreDifferences))
             .flat_map(|application| items(&application.0["spec"]["ignoreDifferences"]));
         let paths = rules.filter(covers).flat_map(|rule| {
             let pointers = items(&rule["jsonPointers"]).iter().map(|it| pointer(text(it)));
@@ -44,66 +41,71 @@ impl Ignored {
 
     /// Makes the ignored fields of `wanted` what they are in `live`.
     pub fn keep(&self, wanted: &mut Json, live: &Json) {
-        self.0.iter().for_each(|path| copy(path, wanted, live));
+        for path in &self.0 {
+            copy(&path.0, wanted, live);
+        }
     }
 }
 
-fn copy(path: &[Step], wanted: &mut Json, live: &Json) {
+fn copy(path: &[PathStep], wanted: &mut Json, live: &Json) {
     match (path, wanted) {
         ([], wanted) => *wanted = live.clone(),
-        ([Step::Every, rest @ ..], Json::Array(wanted)) => {
-            wanted.iter_mut().zip(items(live)).for_each(|(wanted, live)| copy(rest, wanted, live));
+        ([PathStep::Every, rest @ ..], Json::Array(wanted)) => {
+            for (wanted, live) in wanted.iter_mut().zip(items(live)) {
+                copy(rest, wanted, live);
+            }
         }
-        ([Step::Name(name), rest @ ..], Json::Array(wanted)) => {
+        ([PathStep::Key(name), rest @ ..], Json::Array(wanted)) => {
             if let Some((at, item)) =
                 name.parse().ok().and_then(|at: usize| Some((at, wanted.get_mut(at)?)))
             {
                 copy(rest, item, &live[at]);
             }
         }
-        ([Step::Name(key)], Json::Object(wanted)) if live[key].is_null() => {
-            wanted.shift_remove(key);
+        ([PathStep::Key(key)], Json::Object(wanted)) if live[&**key].is_null() => {
+            wanted.shift_remove(&**key);
         }
-        ([Step::Name(key), rest @ ..], Json::Object(wanted)) => match wanted.get_mut(key) {
-            Some(inner) => copy(rest, inner, &live[key]),
+        ([PathStep::Key(key), rest @ ..], Json::Object(wanted)) => match wanted.get_mut(&**key) {
+            Some(inner) => copy(rest, inner, &live[&**key]),
             None => {
                 let mut inner = json!({});
-                copy(rest, &mut inner, &live[key]);
-                wanted.extend((inner != json!({})).then(|| (key.clone(), inner)));
+                copy(rest, &mut inner, &live[&**key]);
+                wanted.extend((inner != json!({})).then(|| (key.to_string(), inner)));
             }
         },
         _ => {}
     }
 }
 
-fn pointer(pointer: &str) -> Option<Vec<Step>> {
+fn pointer(pointer: &str) -> Option<Path> {
     let steps = pointer.strip_prefix('/')?.split('/');
-    Some(steps.map(|step| Step::Name(step.replace("~1", "/").replace("~0", "~"))).collect())
+    let keys = steps.map(|step| step.replace("~1", "/").replace("~0", "~"));
+    Some(Path(keys.map(|key| PathStep::Key(key.into())).collect()))
 }
 
 /// Reads `.a.b[]?["c.d"][0]."e"`, and nothing more of jq.
-fn jq_path(mut rest: &str) -> Option<Vec<Step>> {
+fn jq_path(mut rest: &str) -> Option<Path> {
     let mut steps = Vec::new();
     while !rest.is_empty() {
         let is_bracket = rest.trim_start_matches('.').starts_with('[');
         rest = rest.strip_prefix(".[").or_else(|| rest.strip_prefix(['.', '[']))?;
         let mut quoted = serde_json::Deserializer::from_str(rest).into_iter::<String>();
         let (step, length) = match quoted.next() {
-            Some(Ok(key)) => (Step::Name(key), quoted.byte_offset()),
+            Some(Ok(key)) => (PathStep::Key(key.into()), quoted.byte_offset()),
             _ => match rest
                 .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
                 .unwrap_or(rest.len())
             {
-                0 if is_bracket => (Step::Every, 0),
+                0 if is_bracket => (PathStep::Every, 0),
                 0 => return None,
-                length => (Step::Name(rest[..length].to_owned()), length),
+                length => (PathStep::Key(rest[..length].into()), length),
             },
         };
         steps.push(step);
         rest = if is_bracket { rest[length..].strip_prefix(']')? } else { &rest[length..] };
         rest = rest.trim_start_matches('?');
     }
-    (!steps.is_empty()).then_some(steps)
+    (!steps.is_empty()).then_some(Path(steps))
 }
 
 #[cfg(test)]
@@ -123,7 +125,7 @@ mod tests {
         assert_eq!(&wanted["s"], expected);
     }
 
-    const RESPECT: &str = "RespectIgnoreDifferences=true";
+    const RESPECT: &str = SyncOption::RespectIgnoreDifferences.as_str();
 
     #[test]
     fn pointers_keep_what_is_live() {

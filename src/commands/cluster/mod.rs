@@ -9,7 +9,6 @@ pub mod discovery;
 pub mod forecast;
 mod hazard;
 mod ignored;
-pub mod parallel;
 mod patch;
 mod refusal;
 pub mod report;
@@ -17,6 +16,9 @@ mod site;
 pub mod survey;
 
 pub use site::{Site, Target};
+
+/// How many requests are sent to one API server at once.
+pub const REQUESTS: usize = 8;
 
 /// Told what is being worked on, from any thread.
 pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde_json::{Map, Value as Json, json};
 
+use crate::base::json::{entries, items, text};
 use crate::convert::kubernetes::change::LAST_APPLIED;
-use crate::project::helm::{items, text};
 
 const MERGED_BY_NAME: &str = "containers initContainers env volumes resourceClaims \
                               schedulingGates webhooks matchConditions variables";
@@ -72,7 +72,8 @@ impl Patcher<'_> {
         wanted: &[Json],
         live: &[Json],
     ) -> Vec<(String, Json)> {
-        let (mut in_last, mut in_live) = (by_key(last, by), by_key(live, by));
+        let mut in_last = by_key(last, by);
+        let mut in_live = by_key(live, by);
         let mut patches: Vec<Json> = Vec::new();
         for item in wanted {
             let key = item[by].to_string();
@@ -129,10 +130,6 @@ fn by_key<'a>(list: &'a [Json], by: &str) -> BTreeMap<String, VecDeque<&'a Json>
         queues.entry(item[by].to_string()).or_default().push_back(item);
     }
     queues
-}
-
-fn entries(map: &Json) -> impl Iterator<Item = (&String, &Json)> {
-    map.as_object().into_iter().flatten()
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::project::helm::{items, text};
+use crate::base::json::{items, text};
 
 pub struct Refusal {
     pub code: u16,

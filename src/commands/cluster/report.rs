@@ -90,8 +90,10 @@ impl fmt::Display for Child {
                 write!(f, "{finding}")?;
             }
         }
-        for hook in self.hooks.iter().filter(|_| lists_all) {
-            writeln!(f, "  {:<9} {hook}", "hook")?;
+        if lists_all {
+            for hook in &self.hooks {
+                writeln!(f, "  {:<9} {hook}", "hook")?;
+            }
         }
         Ok(())
     }
@@ -103,7 +105,7 @@ impl Finding {
         let mut described = json!({
             "api_version": self.wanted["apiVersion"],
             "kind": identity.kind.kind,
-            "namespace": Some(&identity.namespace).filter(|namespace| !namespace.is_empty()),
+            "namespace": identity.namespace,
             "name": identity.name,
             "wave": self.wave,
             "generated": self.generated.iter().map(|field| &field.path).collect::<Vec<_>>(),

@@ -1,14 +1,16 @@
 //! One environment of an output folder, together with the clusters that it is meant for.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value as Json;
 
 use super::discovery::Cluster;
-use crate::project::helm::{Application, Folder, Helm, items, read_yaml, text};
+use crate::base::json::{items, text};
+use crate::convert::argocd::Application;
+use crate::project::helm::{Folder, Helm, read_yaml};
 
 /// What the user asks for.
 pub struct Target {
@@ -42,15 +44,18 @@ impl Site {
         let others = target.destinations.iter().map(connect).collect::<Result<_>>()?;
         let (folder, live_root) = choose(folders, target.environment.as_deref(), &own)?;
 
-        let schema = fs::read(folder.path.join("apps/values.schema.json")).unwrap_or_default();
-        let schema = serde_json::from_slice(&schema).unwrap_or_default();
         let values = target.values.clone();
-        let files = folder.files_of(&folder.root)?;
-        let in_files = files.iter().filter_map(|file| fs::read_to_string(file).ok());
-        let live = live_root.iter().filter_map(Application::values);
+        let mut given = values.clone();
+        given.extend(live_root.as_ref().and_then(Application::values));
+        for file in folder.files_of(&folder.root)?.iter().filter(|file| file.is_file()) {
+            given.push(read_text(file)?);
+        }
+        let schema = values_schema(&folder)?;
         // Helm reports a text that does not parse, and then renders nothing from it.
-        for given in in_files.chain(live).chain(values.clone()).flat_map(|text| read_yaml(&text)) {
-            secrets_among(&given, &schema).into_iter().for_each(|it| helm.confidential.add(it));
+        for given in given.iter().flat_map(|text| read_yaml(text)) {
+            for secret in secrets_among(&given, &schema) {
+                helm.confidential.add(secret);
+            }
         }
         Ok(Self { folder, helm, own, live_root, others, values })
     }
@@ -90,6 +95,20 @@ impl fmt::Display for Site {
         f.write_str(&self.own.client.server)?;
         self.folder.environment.iter().try_for_each(|name| write!(f, " ({name})"))
     }
+}
+
+fn read_text(file: &Path) -> Result<String> {
+    fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))
+}
+
+/// Null if the root chart has none.
+fn values_schema(folder: &Folder) -> Result<Json> {
+    let file = folder.path.join("apps/values.schema.json");
+    if !file.exists() {
+        return Ok(Json::Null);
+    }
+    serde_json::from_str(&read_text(&file)?)
+        .with_context(|| format!("cannot read {}", file.display()))
 }
 
 /// Whole values, so that Helm does not merge a map's stale keys into the live one.

@@ -9,10 +9,13 @@ use serde_json::Value as Json;
 use super::discovery::Cluster;
 use super::forecast::{Forecast, Outcome, Question, differences};
 use super::ignored::Ignored;
-use super::{Progress, Site, parallel};
+use super::{Progress, REQUESTS, Site};
+use crate::base::json::{items, text};
+use crate::base::parallel;
+use crate::convert::argocd::{Application, SyncOption};
 use crate::convert::kubernetes::change::{FieldChange, Side, group_kind};
-use crate::convert::kubernetes::is_secret;
-use crate::project::helm::{Application, Confidential, Identity, Manifest, items, text};
+use crate::convert::kubernetes::{Identity, is_secret};
+use crate::project::helm::{Confidential, Manifest, RENDERINGS};
 
 pub struct Subject {
     /// What is rendered.
@@ -50,7 +53,7 @@ impl Finding {
 }
 
 pub fn survey(site: &Site, subjects: &[Subject], progress: Progress<'_>) -> Result<Vec<Child>> {
-    let mut children = parallel::map(subjects, parallel::RENDERINGS, |subject| {
+    let mut children = parallel::map(subjects, RENDERINGS, |subject| {
         progress(&format!("Rendering {}", subject.application.name()));
         Ok(render(site, subject))
     })?;
@@ -62,8 +65,9 @@ pub fn survey(site: &Site, subjects: &[Subject], progress: Progress<'_>) -> Resu
         let cluster = site.cluster_of(&child.application).ok();
         child.findings.iter().filter_map(move |finding| Some((subject, cluster?, finding)))
     });
-    let (work, done): (Vec<_>, _) = (work.collect(), AtomicUsize::new(0));
-    let forecasts = parallel::map(&work, parallel::REQUESTS, |&(subject, cluster, finding)| {
+    let work: Vec<_> = work.collect();
+    let done = AtomicUsize::new(0);
+    let forecasts = parallel::map(&work, REQUESTS, |&(subject, cluster, finding)| {
         let application = &subject.application;
         let arrivals = &arrivals[&application.other_cluster()];
         let count = done.fetch_add(1, Ordering::Relaxed) + 1;
@@ -71,7 +75,8 @@ pub fn survey(site: &Site, subjects: &[Subject], progress: Progress<'_>) -> Resu
         let Some(resource) = cluster.resource(&finding.wanted) else {
             return Ok(arrivals.unserved(application, finding));
         };
-        let (wanted, ignored) = (&finding.wanted, &subject.ignored(&finding.identity));
+        let wanted = &finding.wanted;
+        let ignored = &subject.ignored(&finding.identity);
         Question { cluster, resource, application, wanted, ignored, planned: &arrivals.names }.ask()
     })?;
     let findings = children.iter_mut().flat_map(|child| &mut child.findings);
@@ -102,10 +107,13 @@ fn render(site: &Site, subject: &Subject) -> Child {
 }
 
 fn fill(child: &mut Child, site: &Site, cluster: &Cluster, subject: &Subject) -> Result<()> {
-    let (helm, application) = (cluster.inform(&site.helm), &subject.application);
+    let helm = cluster.inform(&site.helm);
+    let application = &subject.application;
     let render = || -> Result<Vec<Manifest>> {
         let mut manifests = site.folder.manifests(&helm, application)?;
-        manifests.iter_mut().for_each(|it| place(&mut it.body, cluster, application));
+        for manifest in &mut manifests {
+            place(&mut manifest.body, cluster, application);
+        }
         Ok(manifests)
     };
     let first = render()?;
@@ -124,7 +132,9 @@ fn fill(child: &mut Child, site: &Site, cluster: &Cluster, subject: &Subject) ->
         if let Some(mut again) = second.remove(&identity) {
             subject.ignored(&identity).keep(&mut again, &body);
             generated = differences(&body, &again);
-            generated.iter_mut().for_each(FieldChange::hide);
+            for field in &mut generated {
+                field.hide();
+            }
         }
         let forecast = Forecast::default();
         child.findings.push(Finding { identity, wanted: body, wave, forecast, generated });
@@ -172,15 +182,16 @@ struct Arrivals<'a> {
 impl<'a> Arrivals<'a> {
     fn add(&mut self, child: &'a Child) {
         let application = &child.application;
-        if application.has_option("CreateNamespace=true") {
+        if application.has_option(SyncOption::CreateNamespace) {
             self.names.insert(application.target_namespace());
         }
         for Finding { identity, wanted, wave, .. } in &child.findings {
             self.names.insert(&identity.name);
-            let (spec, is_crd) = (&wanted["spec"], identity.kind.is_crd());
-            for version in
-                items(&spec["versions"]).iter().filter(|it| is_crd && it["served"] == true)
-            {
+            if !identity.kind.is_crd() {
+                continue;
+            }
+            let spec = &wanted["spec"];
+            for version in items(&spec["versions"]).iter().filter(|it| it["served"] == true) {
                 let api_version = format!("{}/{}", text(&spec["group"]), text(&version["name"]));
                 let key = (api_version, text(&spec["names"]["kind"]));
                 self.definitions.entry(key).or_insert((application, *wave));

@@ -5,9 +5,10 @@ use std::fmt;
 use anyhow::Result;
 use serde_json::{Value as Json, json};
 
+use crate::base::parallel;
 use crate::commands::cluster::report::{advice, tally};
 use crate::commands::cluster::survey::{Child, Gap, Subject, survey};
-use crate::commands::cluster::{Progress, Site, parallel};
+use crate::commands::cluster::{Progress, REQUESTS, Site};
 
 const UNRENDERED: &str = "Not everything could be compared. Give a missing value in the inputs file \
                           in apps/, or with --values FILE.";
@@ -25,7 +26,7 @@ pub struct Verification {
 pub fn verify(site: &Site, progress: Progress<'_>) -> Result<Verification> {
     let children = match site.children() {
         Ok(children) => {
-            let subjects = parallel::map(&children, parallel::REQUESTS, |child| {
+            let subjects = parallel::map(&children, REQUESTS, |child| {
                 Ok(Subject { application: child.clone(), live: site.own.application(child)? })
             })?;
             Ok(survey(site, &subjects, progress)?)

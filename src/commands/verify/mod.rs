@@ -57,8 +57,13 @@ pub struct ClusterFlags {
 impl ClusterFlags {
     pub fn target(self, values: Vec<String>) -> Result<Target> {
         let destinations = super::flags::pairs("--destination CLUSTER=CONTEXT", &self.destination)?;
-        let (output, environment, context) = (self.out, self.env, self.context);
-        Ok(Target { output, environment, context, destinations, values })
+        Ok(Target {
+            output: self.out,
+            environment: self.env,
+            context: self.context,
+            destinations,
+            values,
+        })
     }
 }
 

@@ -32,8 +32,16 @@ impl Confidential {
                 self.forms.extend([text.clone(), STANDARD.encode(text)]);
                 self.forms.extend(text.lines().map(|line| line.trim().to_owned()));
             }
-            Json::Array(items) => items.iter().for_each(|item| self.collect(item)),
-            Json::Object(entries) => entries.values().for_each(|item| self.collect(item)),
+            Json::Array(items) => {
+                for item in items {
+                    self.collect(item);
+                }
+            }
+            Json::Object(entries) => {
+                for item in entries.values() {
+                    self.collect(item);
+                }
+            }
         }
     }
 

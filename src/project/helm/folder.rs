@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::program::{Chart, Template};
-use super::{Application, Helm, Manifest, items, manifest, read_yaml, text};
+use super::{Helm, Manifest, manifest, read_yaml};
 use crate::base::files::path;
+use crate::base::json::{items, text};
+use crate::convert::argocd::Application;
 
 /// One environment of an output folder.
 #[derive(Debug, Clone)]

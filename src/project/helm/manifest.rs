@@ -1,14 +1,13 @@
 //! The objects in Helm's output.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value as Json;
 
-use super::text;
-use crate::convert::kubernetes::GroupKind;
-use crate::convert::kubernetes::change::group_kind;
+use crate::base::json::text;
+use crate::convert::argocd::annotation;
+use crate::convert::kubernetes::Identity;
 use crate::terraform::value::Value;
 use crate::terraform::yaml::{self, Dialect};
 
@@ -17,32 +16,7 @@ pub struct Manifest {
     /// As the chart wrote it: it may name no namespace.
     pub body: Json,
     pub wave: i64,
-    /// A hook is run by a sync, or skipped, but is no part of what an Application keeps in sync.
     pub is_hook: bool,
-}
-
-/// What tells one object of a cluster from another.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Identity {
-    pub kind: GroupKind,
-    /// Empty if it has none.
-    pub namespace: String,
-    pub name: String,
-}
-
-impl Identity {
-    pub fn of(object: &Json) -> Self {
-        let [namespace, name] =
-            ["namespace", "name"].map(|key| text(&object["metadata"][key]).to_owned());
-        Self { kind: group_kind(object), namespace, name }
-    }
-}
-
-impl fmt::Display for Identity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let slash = if self.namespace.is_empty() { "" } else { "/" };
-        write!(f, "{} {}{slash}{}", self.kind.kind, self.namespace, self.name)
-    }
 }
 
 /// The first document of a text.
@@ -50,12 +24,6 @@ pub fn read_yaml(text: &str) -> Result<Json> {
     let read = yaml::read(&Value::from(text), Dialect::Kubectl);
     let document = read.map_err(|fault| anyhow!(fault.message))?.first;
     document.to_json().context("it holds a number that JSON cannot")
-}
-
-pub(super) fn wave(object: &Json) -> i64 {
-    let annotations = &object["metadata"]["annotations"];
-    let keys = ["argocd.argoproj.io/sync-wave", "helm.sh/hook-weight"];
-    keys.iter().find_map(|key| text(&annotations[key]).parse().ok()).unwrap_or(0)
 }
 
 /// In the order of their waves. Of an object that comes twice Argo CD takes the last.
@@ -68,7 +36,11 @@ pub(super) fn read_all(output: &str) -> Result<Vec<Manifest>> {
         let is_list = text(&body["kind"]).ends_with("List") && body.get("items").is_some();
         let found = match body {
             Json::Null => Vec::new(),
-            _ if is_list => serde_json::from_value(body["items"].take()).unwrap_or_default(),
+            _ if is_list => match body["items"].take() {
+                Json::Array(items) => items,
+                Json::Null => Vec::new(),
+                _ => bail!("{origin} gives a list whose `items` is no list"),
+            },
             _ => vec![body],
         };
         for body in found {
@@ -79,10 +51,13 @@ pub(super) fn read_all(output: &str) -> Result<Vec<Manifest>> {
         }
     }
     let mut seen = BTreeSet::new();
-    let mut manifests: Vec<_> = (bodies.into_iter().rev())
-        .map(|body| Manifest { wave: wave(&body), is_hook: is_hook(&body), body })
-        .filter(|manifest| manifest.is_hook || seen.insert(Identity::of(&manifest.body)))
-        .collect();
+    let mut manifests = Vec::new();
+    for body in bodies.into_iter().rev() {
+        let is_hook = annotation::is_hook(&body);
+        if is_hook || seen.insert(Identity::of(&body)) {
+            manifests.push(Manifest { wave: annotation::wave(&body), is_hook, body });
+        }
+    }
     manifests.reverse();
     manifests.sort_by_key(|manifest| manifest.wave);
     Ok(manifests)
@@ -100,12 +75,6 @@ fn documents(output: &str) -> Vec<String> {
     }
     documents.push(current);
     documents
-}
-
-fn is_hook(object: &Json) -> bool {
-    let annotations = &object["metadata"]["annotations"];
-    annotations["argocd.argoproj.io/hook"].is_string()
-        || annotations["helm.sh/hook"].as_str().is_some_and(|hook| hook != "crd-install")
 }
 
 #[cfg(test)]

@@ -2,7 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::{Confidential, text};
+use super::Confidential;
+use crate::base::json::text;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Setting {

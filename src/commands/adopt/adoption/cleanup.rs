@@ -4,11 +4,13 @@ use anyhow::{Result, bail};
 use serde_json::{Value as Json, json};
 
 use super::Stopped;
+use crate::base::json::{items, text};
+use crate::base::parallel;
+use crate::commands::cluster::REQUESTS;
 use crate::commands::cluster::client::Write;
 use crate::commands::cluster::discovery::{Cluster, escape};
 use crate::commands::cluster::survey::{Child, Finding};
-use crate::commands::cluster::{argocd, parallel};
-use crate::project::helm::{Application, items, text};
+use crate::convert::argocd::{self, Application, SyncOption};
 
 /// For an object that a controller writes at the same moment.
 const ATTEMPTS: usize = 10;
@@ -16,10 +18,13 @@ const ATTEMPTS: usize = 10;
 /// Under server-side apply a field that leaves git would stay, held by Terraform's manager.
 /// Gives the number of objects that had one.
 pub fn clear_field_managers(cluster: &Cluster, child: &Child) -> Result<usize> {
-    let cleared = parallel::map(&child.findings, parallel::REQUESTS, |finding| {
+    let cleared = parallel::map(&child.findings, REQUESTS, |finding| {
         let Finding { wanted, identity, .. } = finding;
-        let is_server_side = argocd::is_set("ServerSideApply", wanted, &child.application);
-        let Some(resource) = cluster.resource(wanted).filter(|_| is_server_side) else {
+        let is_server_side = child.application.has_option_for(SyncOption::ServerSideApply, wanted);
+        if !is_server_side {
+            return Ok(false);
+        }
+        let Some(resource) = cluster.resource(wanted) else {
             return Ok(false);
         };
         let path = resource.path(wanted);
@@ -65,9 +70,10 @@ pub fn helm_records(cluster: &Cluster, application: &Application) -> Result<Vec<
 }
 
 pub fn delete(cluster: &Cluster, paths: &[String]) -> Result<()> {
-    paths
-        .iter()
-        .try_for_each(|path| cluster.client.write(Write::Delete, path, &json!({})).map(drop))
+    for path in paths {
+        cluster.client.write(Write::Delete, path, &json!({}))?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -6,14 +6,15 @@ use std::fmt;
 use anyhow::Result;
 use serde_json::Value as Json;
 
-use super::{Options, cleanup, readiness, sync, watch};
+use super::{Options, cleanup, readiness, sync};
+use crate::base::json::{items, text};
 use crate::base::words::counted;
 use crate::commands::cluster::forecast::Outcome;
 use crate::commands::cluster::report::{advice, tally};
 use crate::commands::cluster::survey::{Child, Gap, Subject, survey};
-use crate::commands::cluster::{Progress, Site, argocd};
-use crate::convert::kubernetes::GroupKind;
-use crate::project::helm::{Application, Identity, items, text};
+use crate::commands::cluster::{Progress, Site};
+use crate::convert::argocd::{Application, SyncOption};
+use crate::convert::kubernetes::{GroupKind, Identity};
 
 pub struct Adoption<'a> {
     site: &'a Site,
@@ -37,7 +38,8 @@ impl<'a> Adoption<'a> {
         let subject =
             |live| Subject { application: readiness::with_exact_versions(live), live: None };
         let children = survey(site, &lives.iter().map(subject).collect::<Vec<_>>(), progress)?;
-        let (mut steps, mut obstacles) = (Vec::new(), Vec::new());
+        let mut steps = Vec::new();
+        let mut obstacles = Vec::new();
         for (live, child) in lives.into_iter().zip(children) {
             let wants_records = options.removes_helm_records && site.folder.is_release(&live);
             let records = match site.cluster_of(&live) {
@@ -113,7 +115,7 @@ impl Step {
         }
         let mut obstacles = Vec::new();
         for finding in &self.child.findings {
-            let is_forced = argocd::is_set("Force", &finding.wanted, &self.live);
+            let is_forced = self.live.has_option_for(SyncOption::Force, &finding.wanted);
             let harm = match finding.hazard() {
                 _ if finding.forecast.outcome == Outcome::Failed => Some("fail at"),
                 _ if is_forced && finding.forecast.live.is_some() => {
@@ -146,8 +148,8 @@ impl Step {
     fn is_done(&self) -> bool {
         let result = &self.live.0["status"]["operationState"]["syncResult"];
         let applied = Named::among(items(&result["resources"]).iter().map(listed));
-        watch::phase(&self.live) == "Succeeded"
-            && watch::is_idle(&self.live)
+        self.live.phase() == "Succeeded"
+            && self.live.is_idle()
             && self.child.is_quiet()
             && self.managed().all(|identity| applied.has(&identity))
     }
@@ -157,7 +159,8 @@ impl Step {
 fn listed(resource: &Json) -> Identity {
     let [group, kind, namespace, name] =
         ["group", "kind", "namespace", "name"].map(|key| text(&resource[key]));
-    Identity { kind: GroupKind::new(group, kind), namespace: namespace.into(), name: name.into() }
+    let namespace = (!namespace.is_empty()).then(|| namespace.to_owned());
+    Identity::new(GroupKind::new(group, kind), namespace, name.to_owned())
 }
 
 /// Objects, where one with no namespace matches any: Argo CD does not always know a kind's scope.
@@ -179,7 +182,7 @@ impl Named {
     }
 
     fn bare(identity: &Identity) -> Identity {
-        Identity { namespace: String::new(), ..identity.clone() }
+        identity.clone().without_namespace()
     }
 }
 
@@ -191,12 +194,10 @@ impl fmt::Display for Adoption<'_> {
             if step.is_done() {
                 writeln!(f, "  is adopted already")?;
             } else {
-                step.child
-                    .hooks
-                    .iter()
-                    .try_for_each(|hook| writeln!(f, "  skips the hook {hook}"))?;
-                let automated = &step.live.0["spec"]["syncPolicy"]["automated"];
-                if automated.is_object() && automated["enabled"] != false {
+                for hook in &step.child.hooks {
+                    writeln!(f, "  skips the hook {hook}")?;
+                }
+                if step.live.is_automated() {
                     writeln!(
                         f,
                         "  warning: it is automated, so Argo CD may sync it first, with hooks"

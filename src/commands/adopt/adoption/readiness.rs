@@ -2,12 +2,10 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::watch::{self, is_compared, is_idle, is_synced, phase};
-use super::{Options, Stopped};
-use crate::commands::cluster::argocd::revisions;
+use super::{Options, Stopped, watch};
 use crate::commands::cluster::{Progress, Site};
+use crate::convert::argocd::{Application, revisions};
 use crate::project::git::Checkout;
-use crate::project::helm::Application;
 use crate::project::real_path;
 
 /// The live children in the order of their waves, once Argo CD has compared each with git.
@@ -21,7 +19,8 @@ pub fn live_children(
         watch::until(site, application, options.patience, goal, is_reached)
     };
     let refresh = |it| if options.is_dry_run { Ok(()) } else { watch::refresh(site, it) };
-    let (root, server) = (&site.folder.root, &site.own.client.server);
+    let root = &site.folder.root;
+    let server = &site.own.client.server;
     if !site.own.has_argocd() {
         bail!(Stopped(format!("Argo CD is not installed on {server}; check --context")));
     }
@@ -37,12 +36,12 @@ pub fn live_children(
     refresh(root)?;
     let root = wait(root, "sync", &|root| {
         let status = &root.0["status"];
-        let is_applied = phase(root) == "Succeeded"
+        let is_applied = root.phase() == "Succeeded"
             && status["operationState"]["syncResult"]["source"]
                 == status["sync"]["comparedTo"]["source"]
             && revisions(&status["operationState"]["syncResult"]) == revisions(&status["sync"]);
-        let is_through = is_idle(root) && (is_synced(root) || is_applied);
-        is_compared(root) && (is_through || watch::trouble(root).is_some())
+        let is_through = root.is_idle() && (root.is_synced() || is_applied);
+        root.is_compared() && (is_through || root.trouble().is_some())
     })?;
     if let Some(obstacle) = obstacle(site, &root)? {
         bail!(Stopped(obstacle));
@@ -51,13 +50,16 @@ pub fn live_children(
     let children =
         site.children().map_err(|error| Stopped(format!("{}: {error:#}", root.name())))?;
     children.iter().try_for_each(refresh)?;
-    children.iter().map(|child| wait(child, "be compared with git", &is_compared)).collect()
+    children
+        .iter()
+        .map(|child| wait(child, "be compared with git", &Application::is_compared))
+        .collect()
 }
 
 /// Why what is rendered here says nothing about what Argo CD would apply.
 pub fn obstacle(site: &Site, live: &Application) -> Result<Option<String>> {
     let name = live.name();
-    if let Some(trouble) = watch::trouble(live) {
+    if let Some(trouble) = live.trouble() {
         let trouble = site.helm.confidential.scrub(trouble);
         return Ok(Some(format!("Argo CD cannot render {name}: {}", trouble.replace('\n', " "))));
     }

@@ -5,15 +5,16 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use serde_json::{Value as Json, json};
 
-use super::Stopped;
-use super::watch::{self, is_idle, is_synced, phase};
+use super::{Stopped, watch};
+use crate::base::json::text;
+use crate::base::parallel;
 use crate::commands::cluster::client::Write;
 use crate::commands::cluster::discovery::Cluster;
 use crate::commands::cluster::forecast::differences;
 use crate::commands::cluster::survey::{Child, Finding};
-use crate::commands::cluster::{Site, argocd, parallel};
+use crate::commands::cluster::{REQUESTS, Site, argocd};
+use crate::convert::argocd::{Application, revisions};
 use crate::convert::kubernetes::is_secret;
-use crate::project::helm::{Application, text};
 
 /// For Argo CD to compare again after a sync.
 const SETTLING: Duration = Duration::from_secs(20);
@@ -23,7 +24,7 @@ const ATTEMPTS: usize = 10;
 /// Gives whether Argo CD then finds it in sync.
 pub fn first_sync(site: &Site, planned: &Application, patience: Duration) -> Result<bool> {
     let name = planned.name();
-    let idle = || watch::until(site, planned, patience, "end its sync", is_idle);
+    let idle = || watch::until(site, planned, patience, "end its sync", Application::is_idle);
     let mut attempts = 0..ATTEMPTS;
     loop {
         // An interrupted run may have left a sync under way.
@@ -42,12 +43,13 @@ pub fn first_sync(site: &Site, planned: &Application, patience: Duration) -> Res
         }
     }
     let live = idle()?;
-    if phase(&live) != "Succeeded" {
+    if live.phase() != "Succeeded" {
         let said = text(&live.0["status"]["operationState"]["message"]);
         let said = site.helm.confidential.scrub(said);
         bail!(Stopped(format!("the sync of {name} failed, and no later one was started: {said}")));
     }
-    match watch::until(site, planned, SETTLING.min(patience), "be in sync", is_synced) {
+    match watch::until(site, planned, SETTLING.min(patience), "be in sync", Application::is_synced)
+    {
         Err(error) if !error.is::<Stopped>() => Err(error),
         result => Ok(result.is_ok()),
     }
@@ -58,7 +60,7 @@ fn operation(application: &Application) -> Json {
     // An operation does not inherit its Application's options.
     let mut sync =
         json!({ "syncStrategy": { "apply": {} }, "syncOptions": application.sync_options() });
-    match &argocd::revisions(&application.0["status"]["sync"])[..] {
+    match &revisions(&application.0["status"]["sync"])[..] {
         [only] if application.0["spec"]["sources"].is_null() => sync["revision"] = json!(only),
         several => sync["revisions"] = json!(several),
     }
@@ -69,7 +71,7 @@ fn operation(application: &Application) -> Json {
 
 /// Each object that was there has the same UID, pod template and Secret data as before.
 pub fn confirm_untouched(cluster: &Cluster, child: &Child) -> Result<()> {
-    let harms = parallel::map(&child.findings, parallel::REQUESTS, |finding| {
+    let harms = parallel::map(&child.findings, REQUESTS, |finding| {
         let Finding { identity, wanted, forecast, .. } = finding;
         let (Some(before), Some(resource)) = (&forecast.live, cluster.resource(wanted)) else {
             return Ok(None);
@@ -80,7 +82,8 @@ pub fn confirm_untouched(cluster: &Cluster, child: &Child) -> Result<()> {
     })?;
     let harms: Vec<_> = harms.into_iter().flatten().collect();
     if !harms.is_empty() {
-        let (name, harms) = (child.application.name(), harms.join("; "));
+        let name = child.application.name();
+        let harms = harms.join("; ");
         bail!(Stopped(format!("after the sync of {name}, {harms}; no later sync was started")));
     }
     Ok(())

@@ -11,11 +11,11 @@ use walkdir::WalkDir;
 use super::required::StandIns;
 use super::snapshot::{Item, Snapshot, with_nulls_shown};
 use crate::base::files::{EntryKind, Files, path};
-use crate::convert::kubernetes::{Catalog, Scope};
-use crate::project::helm::{Application, Folder, Helm, Identity, Manifest, items, read_yaml};
-use crate::project::{RELEASE, hash};
-
-const WAVE: &str = "argocd.argoproj.io/sync-wave";
+use crate::base::json::items;
+use crate::convert::argocd::{Application, annotation};
+use crate::convert::kubernetes::{Catalog, ClusterId, Identity, Scope};
+use crate::project::hash;
+use crate::project::helm::{Folder, Helm, Manifest, read_yaml};
 
 /// The output folder at a revision and on disk. `values` are files for the root chart.
 pub fn compared_charts(base: &dyn Files, values: &[PathBuf]) -> Result<(Snapshot, Snapshot)> {
@@ -29,7 +29,7 @@ pub fn compared_charts(base: &dyn Files, values: &[PathBuf]) -> Result<(Snapshot
     }
     let copy = tempfile::tempdir().context("cannot make a temporary folder")?;
     let mut old = Side::default();
-    if base.kind("apps").is_ok_and(|kind| kind.is_some()) {
+    if base.kind("apps").map_err(|fault| anyhow!(fault.message))?.is_some() {
         copy_folder(base, ".", copy.path())?;
         old = Side::read(&helm, copy.path(), &texts).context("at the base revision")?;
     }
@@ -39,8 +39,8 @@ pub fn compared_charts(base: &dyn Files, values: &[PathBuf]) -> Result<(Snapshot
     let is_same =
         |name: &&Name| new.children.get(*name).is_some_and(|it| it.is_like(&old.children[*name]));
     let mut skipped: BTreeSet<Name> = old.children.keys().filter(is_same).cloned().collect();
-    let (before, after) = (old.render(&helm, &skipped), new.render(&helm, &skipped));
-    let (before, after) = (before.context("at the base revision")?, after?);
+    let before = old.render(&helm, &skipped).context("at the base revision")?;
+    let after = new.render(&helm, &skipped)?;
     skipped.extend(
         before.iter().chain(&after).filter(|(_, it)| it.is_none()).map(|(name, _)| name.clone()),
     );
@@ -49,7 +49,8 @@ pub fn compared_charts(base: &dyn Files, values: &[PathBuf]) -> Result<(Snapshot
 
 fn copy_folder(files: &dyn Files, folder: &str, to: &Path) -> Result<()> {
     for (name, kind) in files.list(folder).map_err(|fault| anyhow!(fault.message))? {
-        let (from, to) = (path::join(folder, &name), to.join(&name));
+        let from = path::join(folder, &name);
+        let to = to.join(&name);
         match kind {
             _ if name == ".terraform" => {}
             EntryKind::Folder => {
@@ -122,7 +123,7 @@ impl Side {
                 let identity = Identity::of(&body);
                 let is_namespaced =
                     Catalog::default().scope(&identity.kind) == Some(Scope::Namespaced);
-                if identity.namespace.is_empty() && is_namespaced {
+                if identity.namespace.is_none() && is_namespaced {
                     body["metadata"]["namespace"] = child.application.target_namespace().into();
                 }
                 self.add(child, body, wave);
@@ -133,12 +134,15 @@ impl Side {
 
     fn add(&mut self, child: &Child, mut body: Json, wave: i64) {
         if let Some(Json::Object(annotations)) = body.pointer_mut("/metadata/annotations") {
-            annotations.shift_remove(WAVE);
+            annotations.shift_remove(annotation::SYNC_WAVE);
         }
         let application = child.application.name().to_owned();
-        let cluster = child.application.other_cluster().map(str::to_owned);
+        let cluster = ClusterId {
+            destination: child.application.other_cluster().map(str::to_owned),
+            environment: child.folder.environment.clone(),
+        };
         let item = Item { body, application, wave, block: None };
-        self.snapshot.add(item, cluster, child.folder.environment.clone());
+        self.snapshot.add(item, cluster);
     }
 }
 
@@ -181,7 +185,7 @@ impl Child {
             // What its values do shows in its objects.
             return Ok(body);
         }
-        body["kind"] = RELEASE.into();
+        body["kind"] = Identity::RELEASE_KIND.into();
         body["metadata"]["namespace"] = application.target_namespace().into();
         body["set"] = items(&source["helm"]["parameters"]).into();
         let mut documents = Vec::new();

@@ -7,10 +7,11 @@ use serde_json::Value as Json;
 
 use super::order::Order;
 use super::rbac;
-use super::snapshot::{Item, Key, Snapshot};
+use super::snapshot::{Item, Snapshot};
 use crate::base::words::counted;
+use crate::convert::kubernetes::Identity;
 use crate::convert::kubernetes::change::{FieldChange, Side, compare};
-use crate::project::RELEASE;
+use crate::project::helm::Confidential;
 
 /// Its JSON form is a contract.
 #[derive(Debug, Serialize)]
@@ -78,27 +79,23 @@ pub struct Place {
 
 impl Review {
     pub fn between(base: &str, old: &Snapshot, new: &Snapshot) -> Self {
-        let (mut changes, mut dangerous) = (Vec::new(), Vec::new());
-        for key in old.items.keys().chain(new.items.keys()).collect::<BTreeSet<_>>() {
-            let (before, after) = (old.items.get(key), new.items.get(key));
-            let Some(mut change) = Change::between(key, before, after) else { continue };
-            let is_confidential = |side: &Side| matches!(side, Side::Shown(it) if new.confidential.is_in(it.as_str().unwrap_or(&it.to_string())));
-            let confidential = change
-                .fields
-                .iter_mut()
-                .filter(|it| is_confidential(&it.before) || is_confidential(&it.after));
-            confidential.for_each(FieldChange::hide);
+        let mut changes = Vec::new();
+        let mut dangerous = Vec::new();
+        for identity in old.items.keys().chain(new.items.keys()).collect::<BTreeSet<_>>() {
+            let before = old.items.get(identity);
+            let after = new.items.get(identity);
+            let Some(mut change) = Change::between(identity, before, after) else { continue };
+            change.hide(&new.confidential);
             let is_kept = change.address.as_ref().is_some_and(|it| new.kept.contains(it));
-            let body = |item: Option<&'_ Item>| item.map_or(Json::Null, |item| item.body.clone());
-            let widening = || rbac::widening(&body(before), &body(after));
-            let widening = change.group.starts_with("rbac.").then(widening).flatten();
-            let risks = change.risks(is_kept).chain(widening.map(|it| (Risk::WiderRbac, it)));
-            let subject = || change.title.clone();
-            dangerous.extend(risks.map(|(risk, detail)| Danger {
-                risk,
-                subject: subject(),
-                detail,
-            }));
+            let mut risks: Vec<_> = change.risks(is_kept).collect();
+            if change.group.starts_with("rbac.") {
+                let body = |item: Option<&Item>| item.map_or(Json::Null, |item| item.body.clone());
+                let widening = rbac::widening(&body(before), &body(after));
+                risks.extend(widening.map(|detail| (Risk::WiderRbac, detail)));
+            }
+            for (risk, detail) in risks {
+                dangerous.push(Danger { risk, subject: change.title.clone(), detail });
+            }
             changes.push(change);
         }
         for (key, source) in new.required.iter().filter(|(key, _)| !old.required.contains_key(*key))
@@ -152,15 +149,15 @@ impl Risk {
     }
 }
 
-impl Key {
-    pub fn title(&self) -> String {
-        let places = self.environment.iter().chain(&self.cluster).map(|it| format!(" [{it}]"));
-        std::iter::once(self.identity.to_string()).chain(places).collect()
-    }
+/// Such as `Deployment web/api [prod]`.
+pub fn title(identity: &Identity) -> String {
+    let cluster = &identity.cluster;
+    let places = cluster.environment.iter().chain(&cluster.destination);
+    std::iter::once(identity.to_string()).chain(places.map(|place| format!(" [{place}]"))).collect()
 }
 
 impl Change {
-    fn between(key: &Key, before: Option<&Item>, after: Option<&Item>) -> Option<Self> {
+    fn between(identity: &Identity, before: Option<&Item>, after: Option<&Item>) -> Option<Self> {
         let (action, fields) = match (before, after) {
             (Some(before), Some(after)) => (Action::Changed, compare(&before.body, &after.body)),
             (Some(_), None) => (Action::Removed, Vec::new()),
@@ -168,20 +165,34 @@ impl Change {
         };
         let place = |item: &Item| Place { application: item.application.clone(), wave: item.wave };
         let address = after.or(before)?.block.clone();
-        let (before, after, identity) = (before.map(place), after.map(place), &key.identity);
+        let before = before.map(place);
+        let after = after.map(place);
         (before != after || !fields.is_empty()).then(|| Self {
             action,
-            title: key.title(),
+            title: title(identity),
             group: identity.kind.group.clone(),
             kind: identity.kind.kind.clone(),
-            namespace: Some(identity.namespace.clone()).filter(|it| !it.is_empty()),
+            namespace: identity.namespace.clone(),
             name: identity.name.clone(),
-            environment: key.environment.clone(),
+            environment: identity.cluster.environment.clone(),
             address,
             before,
             after,
             fields,
         })
+    }
+
+    fn hide(&mut self, confidential: &Confidential) {
+        let is_confidential = |side: &Side| match side {
+            Side::Shown(Json::String(text)) => confidential.is_in(text),
+            Side::Shown(value) => confidential.is_in(&value.to_string()),
+            Side::Absent | Side::Hidden => false,
+        };
+        for field in &mut self.fields {
+            if is_confidential(&field.before) || is_confidential(&field.after) {
+                field.hide();
+            }
+        }
     }
 
     fn restarts(&self) -> bool {
@@ -199,7 +210,7 @@ impl Change {
         } else {
             Some(format!("moves from Application {} to {}", before.application, after.application))
         };
-        let is_upgraded = self.kind == RELEASE && !self.fields.is_empty();
+        let is_upgraded = self.kind == Identity::RELEASE_KIND && !self.fields.is_empty();
         let upgrade = is_upgraded.then(|| "its pods may restart".to_owned());
         moved.into_iter().chain(upgrade).collect()
     }

@@ -7,7 +7,7 @@ use super::fields::shortened;
 use super::snapshot::Snapshot;
 use crate::base::words::{counted, printable};
 use crate::convert::emit::mermaid_text;
-use crate::project::RELEASE;
+use crate::convert::kubernetes::Identity;
 
 /// Past these a picture says nothing more, and Mermaid may refuse it.
 const MOST_STAGES: usize = 12;
@@ -55,10 +55,12 @@ impl Order {
             return None;
         }
         let mut waves: BTreeMap<&str, BTreeMap<i64, Wave>> = BTreeMap::new();
-        for item in new.items.values().filter(|item| item.body["kind"] != RELEASE) {
+        for item in new.items.values().filter(|item| item.body["kind"] != Identity::RELEASE_KIND) {
             waves.entry(&item.application).or_default().entry(item.wave).or_default().objects += 1;
         }
-        for change in changes.iter().filter(|it| it.before != it.after && it.kind != RELEASE) {
+        for change in
+            changes.iter().filter(|it| it.before != it.after && it.kind != Identity::RELEASE_KIND)
+        {
             let Some(Place { application, wave }) = &change.after else { continue };
             let origin = match &change.before {
                 None => "new".to_owned(),

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
+use crate::base::json::{items, text};
 use crate::convert::kubernetes::change::group_kind;
-use crate::project::helm::{items, text};
 
 /// One thing that is newly allowed. `before` is null for a new object.
 pub fn widening(before: &Json, after: &Json) -> Option<String> {

@@ -5,16 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value as Json, json};
 
 use crate::convert::Conversion;
+use crate::convert::kubernetes::{ClusterId, Identity};
 use crate::convert::plan::{Cluster, Member, Payload, Status};
 use crate::convert::providers::release::{Chart, Release};
-use crate::project::helm::{Confidential, Identity};
-use crate::project::{RELEASE, hash};
+use crate::project::hash;
+use crate::project::helm::Confidential;
 use crate::terraform::eval::Guard;
 use crate::terraform::value::{Data, Value};
 
 #[derive(Default)]
 pub struct Snapshot {
-    pub items: BTreeMap<Key, Item>,
+    pub items: BTreeMap<Identity, Item>,
     /// The wave of each Application.
     pub applications: BTreeMap<String, i64>,
     /// The source of each value that must be supplied, by its key.
@@ -25,14 +26,6 @@ pub struct Snapshot {
     pub notes: Vec<String>,
     /// Values that the user gave, which must not be shown.
     pub confidential: Confidential,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
-    pub identity: Identity,
-    /// Unless it is Argo CD's own.
-    pub cluster: Option<String>,
-    pub environment: Option<String>,
 }
 
 /// An object, or a release in the shape of one.
@@ -53,7 +46,7 @@ impl Snapshot {
             if matches!(block.status, Status::Kept(_)) {
                 snapshot.kept.insert(block.address.clone());
             }
-            let cluster = match &block.cluster {
+            let destination = match &block.cluster {
                 Cluster::Own => None,
                 Cluster::Other { destination, .. } => Some(destination.clone()),
             };
@@ -61,10 +54,14 @@ impl Snapshot {
                 let application = plan.application_title(member);
                 let wave = plan.applications[member.placement.application].wave;
                 snapshot.applications.insert(application.clone(), wave);
-                let (wave, block) = (member.placement.wave, Some(block.address.clone()));
-                let item = Item { body: body(member), application, wave, block };
+                let item = Item {
+                    body: body(member),
+                    application,
+                    wave: member.placement.wave,
+                    block: Some(block.address.clone()),
+                };
                 let environment = plan.environments[member.environment].name.clone();
-                snapshot.add(item, cluster.clone(), environment);
+                snapshot.add(item, ClusterId { destination: destination.clone(), environment });
             }
         }
         let required = rendered.values.iter().filter(|value| value.required);
@@ -72,14 +69,14 @@ impl Snapshot {
         snapshot
     }
 
-    pub(super) fn add(&mut self, item: Item, cluster: Option<String>, environment: Option<String>) {
-        let mut key = Key { identity: Identity::of(&item.body), cluster, environment };
+    pub(super) fn add(&mut self, item: Item, cluster: ClusterId) {
+        let mut identity = Identity::of(&item.body).in_cluster(cluster);
         // Names that are not known can print alike.
-        if self.items.contains_key(&key) {
+        if self.items.contains_key(&identity) {
             let origin = item.block.as_ref().unwrap_or(&item.application);
-            key.identity.name.extend([" (", origin, ")"]);
+            identity.name.extend([" (", origin, ")"]);
         }
-        self.items.insert(key, item);
+        self.items.insert(identity, item);
     }
 }
 
@@ -99,7 +96,7 @@ fn body(member: &Member) -> Json {
 fn release_body(release: &Release) -> Json {
     let parameters = release.values.parameters.iter().map(|it| (&it.name, shown(&it.value)));
     let mut body = json!({
-        "kind": RELEASE,
+        "kind": Identity::RELEASE_KIND,
         "metadata": { "name": shown(&release.name), "namespace": shown(&release.namespace) },
         "create_namespace": shown(&release.create_namespace),
         "skip_crds": shown(&release.skip_crds),
