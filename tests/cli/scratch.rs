@@ -44,6 +44,22 @@ impl Scratch {
         self.0.path().join(path)
     }
 
+    /// As the program sees it, with links resolved.
+    pub fn top(&self) -> String {
+        self.0.path().canonicalize().unwrap().to_string_lossy().into_owned()
+    }
+
+    /// Copies a folder of the project into this one.
+    pub fn copy(&self, from: &Path, to: &str) {
+        for entry in walkdir::WalkDir::new(from) {
+            let entry = entry.unwrap();
+            if entry.file_type().is_file() {
+                let path = entry.path().strip_prefix(from).unwrap().display();
+                self.write(&format!("{to}/{path}"), fs::read(entry.path()).unwrap());
+            }
+        }
+    }
+
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), content).unwrap();

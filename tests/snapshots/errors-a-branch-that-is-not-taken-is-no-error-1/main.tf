@@ -1,0 +1,10 @@
+resource "kubernetes_manifest" "it" {
+  manifest = {
+    apiVersion = "v1"
+    kind       = "ConfigMap"
+    metadata   = { name = "it", namespace = "web" }
+    data       = { key = var.on ? file("missing") : "b" }
+  }
+
+}
+variable "on" { default = false }

@@ -1,0 +1,15 @@
+resource "kubernetes_manifest" "it" {
+  manifest = {
+    apiVersion = "v1"
+    kind       = "ConfigMap"
+    metadata   = { name = "it", namespace = "web" }
+    data       = { key = 1 }
+  }
+
+}
+resource "kubernetes_config_map" "b" {
+  metadata {
+    name      = "it"
+    namespace = "web"
+  }
+}

@@ -1,0 +1,8 @@
+resource "helm_release" "a" {
+  name          = "a"
+  namespace     = "web"
+  repository    = "https://charts.example.com"
+  chart         = "web"
+  version       = "1.0.0"
+  set_sensitive = [{ name = "a", value = "b" }]
+}

@@ -1,0 +1,14 @@
+resource "kubernetes_manifest" "it" {
+  manifest = {
+    apiVersion = "v1"
+    kind       = "ConfigMap"
+    metadata   = { name = each.key, namespace = "web" }
+    data       = { a = each.value.arn }
+  }
+  for_each = aws_iam_role.a
+}
+resource "aws_iam_role" "a" { for_each = var.teams }
+variable "teams" {
+  type    = set(string)
+  default = ["x", "y"]
+}

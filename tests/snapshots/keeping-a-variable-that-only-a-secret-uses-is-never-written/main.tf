@@ -1,0 +1,10 @@
+resource "kubernetes_manifest" "it" {
+  manifest = {
+    apiVersion = "v1"
+    kind       = "Secret"
+    metadata   = { name = "it", namespace = "web" }
+    stringData = { key = var.plain }
+  }
+
+}
+variable "plain" { default = "hunter2" }

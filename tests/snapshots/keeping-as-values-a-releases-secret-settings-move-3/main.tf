@@ -1,0 +1,12 @@
+resource "helm_release" "r" {
+  name          = "r"
+  namespace     = "web"
+  repository    = "https://charts.example.com"
+  chart         = "r"
+  version       = "1.0.0"
+  set_sensitive = [{ name = "a.b", value = "hunter2" }]
+}
+variable "pw" {
+  sensitive = true
+  default   = "hunter2"
+}

@@ -1,0 +1,13 @@
+resource "kubernetes_manifest" "it" {
+  manifest = {
+    apiVersion = "v1"
+    kind       = "ConfigMap"
+    metadata   = { name = "it", namespace = "web" }
+    data       = { key = "a:${var.pw}" }
+  }
+
+}
+variable "pw" {
+  sensitive = true
+  default   = "hunter2"
+}

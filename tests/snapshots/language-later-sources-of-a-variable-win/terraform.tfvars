@@ -1,0 +1,2 @@
+b = "file"
+c = "file"

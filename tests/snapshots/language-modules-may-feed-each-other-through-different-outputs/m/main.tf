@@ -1,0 +1,3 @@
+variable "x" {}
+output "own" { value = "o" }
+output "echo" { value = var.x }

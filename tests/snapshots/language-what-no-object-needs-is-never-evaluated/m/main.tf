@@ -1,0 +1,2 @@
+output "good" { value = path.module }
+output "bad" { value = [][0] }

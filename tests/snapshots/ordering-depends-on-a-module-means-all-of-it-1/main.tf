@@ -1,0 +1,5 @@
+module "a" { source = "./a" }
+module "b" {
+  source     = "./b"
+  depends_on = [module.a]
+}

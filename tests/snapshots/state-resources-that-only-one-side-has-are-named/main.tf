@@ -1,0 +1,9 @@
+resource "kubernetes_manifest" "it" {
+  manifest = {
+    apiVersion = "v1"
+    kind       = "ConfigMap"
+    metadata   = { name = "it", namespace = "web" }
+    data       = { key = 1 }
+  }
+
+}

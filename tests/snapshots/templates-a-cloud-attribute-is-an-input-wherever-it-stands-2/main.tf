@@ -1,0 +1,10 @@
+resource "kubectl_manifest" "it" {
+  yaml_body = <<-E
+ apiVersion: v1
+ kind: ConfigMap
+ metadata: {name: it, namespace: web}
+ data:
+   key: is ${aws_iam_role.a.arn}/x
+E
+}
+resource "aws_iam_role" "a" {}

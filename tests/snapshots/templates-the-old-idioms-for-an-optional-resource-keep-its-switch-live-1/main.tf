@@ -1,0 +1,15 @@
+resource "kubernetes_manifest" "it" {
+  manifest = {
+    apiVersion = "v1"
+    kind       = "ConfigMap"
+    metadata   = { name = "it", namespace = "web" }
+    data       = { key = join("", kubernetes_namespace.n[*].id) }
+  }
+
+}
+resource "kubernetes_namespace" "n" {
+  count = var.on ? 1 : 0
+  metadata { name = var.name }
+}
+variable "on" { default = true }
+variable "name" { default = "a" }

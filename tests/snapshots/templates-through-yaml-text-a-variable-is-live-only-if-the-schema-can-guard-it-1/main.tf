@@ -1,0 +1,10 @@
+resource "kubernetes_manifest" "it" {
+  manifest = {
+    apiVersion = "v1"
+    kind       = "ConfigMap"
+    metadata   = { name = "it", namespace = "web" }
+    data       = { key = yamldecode("k: ${var.a}").k }
+  }
+
+}
+variable "a" { default = "word" }
