@@ -12,7 +12,26 @@ defaults:
     shell: bash
 
 jobs:
+  manifest:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      # The action, the hook and `cargo binstall` all find a release by way of Cargo.toml.
+      - name: Check that Cargo.toml leads to this release
+        run: |
+          if [ "v$(packaging/version.sh)" != "$GITHUB_REF_NAME" ]; then
+            echo "::error file=Cargo.toml::The version is not that of the tag $GITHUB_REF_NAME."
+            exit 1
+          fi
+          line="repository = \"$GITHUB_SERVER_URL/$GITHUB_REPOSITORY\""
+          if ! grep -qxF "$line" Cargo.toml; then
+            echo "::warning file=Cargo.toml::cargo binstall needs this under [package]: $line"
+          fi
+
   build:
+    needs: manifest
     strategy:
       matrix:
         include:
@@ -24,6 +43,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     env:
       TARGET: ${{ matrix.target }}
+      EXE: ${{ contains(matrix.target, 'windows') && '.exe' || '' }}
     steps:
       - name: Keep line ends as they are committed
         run: git config --global core.autocrlf false
@@ -36,33 +56,18 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET"
-          cargo +stable build --locked --release --target "$TARGET" --bin tf2argo
+          cargo +stable build --locked --profile dist --target "$TARGET" --bin tf2argo
       - name: Check that every system gives the same bytes
         run: |
           for out in examples/*/gitops; do
-            "target/$TARGET/release/tf2argo" check -o "$out"
+            "target/$TARGET/dist/tf2argo$EXE" check -o "$out"
           done
       - name: Pack
-        run: |
-          name="tf2argo-$GITHUB_REF_NAME-$TARGET"
-          program="target/$TARGET/release/tf2argo"
-          mkdir -p "$name/completions" dist
-          cp README.md LICENSE* "$name"
-          "$program" man > "$name/tf2argo.1"
-          for shell in bash fish powershell zsh; do
-            "$program" completions "$shell" > "$name/completions/tf2argo.$shell"
-          done
-          if [ "$RUNNER_OS" = Windows ]; then
-            cp "$program.exe" "$name"
-            7z a "dist/$name.zip" "$name"
-          else
-            cp "$program" "$name"
-            tar -czf "dist/$name.tar.gz" "$name"
-          fi
+        run: packaging/pack.sh "target/$TARGET/dist/tf2argo$EXE" "$TARGET" archives
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: dist/*
+          path: archives/*
 
   publish:
     needs: build
@@ -70,13 +75,19 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@v4
         with:
+          path: archives
           merge-multiple: true
       - name: Publish
+        working-directory: archives
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum tf2argo-* > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes tf2argo-* SHA256SUMS
+          cp ../packaging/install.sh .
+          sha256sum install.sh tf2argo-* > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes ./*

@@ -1,17 +1,18 @@
-# Add to .gitlab-ci.yml, and set the CI/CD variable TF2ARGO_GIT to the URL of tf2argo's repository.
+# Add to .gitlab-ci.yml.
 tf2argo:
-  image: rust:1.95
+  image: alpine:3.22
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
+    TF2ARGO_URL: https://github.com/OWNER/tf2argo
+    TF2ARGO_TAG: TAG
     OUT: gitops
     GIT_DEPTH: "0"
-  cache:
-    key: tf2argo-v0.1.0
-    paths: [.tf2argo-install]
+  before_script:
+    - apk add --no-cache curl git helm
+    - curl -fsSL -o /tmp/install.sh "$TF2ARGO_URL/releases/download/$TF2ARGO_TAG/install.sh"
+    - sh /tmp/install.sh "$TF2ARGO_URL" "$TF2ARGO_TAG" /usr/local/bin
   script:
-    - export PATH="$PWD/.tf2argo-install/bin:$PATH"
-    - cargo install --locked --no-default-features --root .tf2argo-install --git "$TF2ARGO_GIT" --tag v0.1.0 tf2argo
     - tf2argo diff -o "$OUT" --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --format markdown > review.md
     - tf2argo check -o "$OUT"
     - tf2argo diff -o "$OUT" --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --fail-on dangerous

@@ -1,11 +1,7 @@
-# Add to .pre-commit-config.yaml. It needs tf2argo on PATH.
+# Add to .pre-commit-config.yaml.
 repos:
-  - repo: local
+  - repo: https://github.com/OWNER/tf2argo
+    rev: TAG
     hooks:
-      - id: tf2argo
-        name: The charts are up to date
-        entry: tf2argo check -o gitops
-        language: system
-        # Any file can be an input, by way of file().
-        always_run: true
-        pass_filenames: false
+      - id: tf2argo-check
+        args: [-o, gitops]

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod broken;
+mod distribution;
 mod environments;
 mod gate;
 mod handover;
@@ -47,6 +48,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("broken-example", broken::run),
     ("verify", verify::run),
     ("adopt", adopt::run),
+    ("distribution", distribution::run),
 ];
 
 pub fn run(filter: &str) -> Result<()> {

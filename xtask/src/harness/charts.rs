@@ -1,13 +1,13 @@
 //! Serves Helm charts on loopback, and renders them.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 
+use super::http;
 use crate::lab::Tools;
 use crate::process::Run;
 
@@ -15,27 +15,10 @@ use crate::process::Run;
 pub(super) fn serve(tools: &Tools, charts: &[PathBuf], folder: PathBuf) -> Result<SocketAddr> {
     tools.command("helm").args(["package", "--destination"]).arg(&folder).args(charts).run()?;
     tools.command("helm").args(["repo", "index"]).arg(&folder).run()?;
-    let listener = TcpListener::bind("127.0.0.1:0")?;
-    let address = listener.local_addr()?;
-    std::thread::spawn(move || {
-        for stream in listener.incoming().flatten() {
-            let folder = folder.clone();
-            std::thread::spawn(move || answer(&stream, &folder));
-        }
+    let address = http::serve(move |request| {
+        fs::read(folder.join(Path::new(&request.target).file_name()?)).ok()
     });
-    Ok(address)
-}
-
-fn answer(mut stream: &TcpStream, folder: &Path) -> std::io::Result<()> {
-    let lines = BufReader::new(stream).lines().map_while(Result::ok);
-    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-    let target = head.first().and_then(|request| request.split(' ').nth(1));
-    let file = target.and_then(|target| Path::new(target).file_name());
-    let body = file.and_then(|name| fs::read(folder.join(name)).ok());
-    let status = if body.is_some() { "200 OK" } else { "404 Not Found" };
-    let body = body.unwrap_or_default();
-    write!(stream, "HTTP/1.0 {status}\r\nContent-Length: {}\r\n\r\n", body.len())?;
-    stream.write_all(&body)
+    Ok(address?)
 }
 
 /// Helm 3 and Helm 4 render the chart to the same objects.

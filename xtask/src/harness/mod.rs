@@ -3,6 +3,7 @@
 mod applications;
 mod charts;
 mod draw;
+pub mod http;
 mod objects;
 mod project;
 mod rendering;

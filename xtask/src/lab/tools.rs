@@ -25,6 +25,8 @@ const PACKAGES: &[&str] = &[
     "terraform-provider-random=3.9.0",
 ];
 const HELM_4: &[&str] = &["kubernetes-helm=4.2.0"];
+const PACKAGING: &[&str] =
+    &["actionlint=1.7.12", "curl=8", "jq=1.8.2", "pre-commit=4.7.0", "shellcheck=0.11.0"];
 
 #[derive(Clone)]
 pub struct Tools {
@@ -62,6 +64,22 @@ impl Tools {
         command.env("PATH", path).env("KUBECONFIG", "/dev/null");
         command.env("TF_CLI_CONFIG_FILE", self.cache.join("main/terraformrc"));
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("CHECKPOINT_DISABLE", "1");
+        command
+    }
+
+    /// Installs the programs that only [`Self::packaging_command`] finds.
+    pub fn install_for_packaging(&self) -> Result<()> {
+        let lock = File::create(self.cache.join("lock"))?;
+        lock.lock()?;
+        install(&self.cache.join("packaging"), PACKAGING, |_| Ok(()))
+    }
+
+    /// Like [`Self::command`], with linters and pre-commit in place of the cluster's programs.
+    pub fn packaging_command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = self.command(program);
+        let mut path = self.cache.join("packaging/bin:").into_os_string();
+        path.push(env::var_os("PATH").unwrap_or_default());
+        command.env("PATH", path);
         command
     }
 
