@@ -6,4 +6,5 @@ pub mod json;
 pub mod limits;
 pub mod parallel;
 pub mod secret_names;
+pub mod shell;
 pub mod words;

@@ -55,12 +55,13 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
                 (true, true) => "",
             };
             report.diagnostics.extend(changes.conflicts.iter().cloned());
-            moves.into_iter().chain(project.missing_secrets()).for_each(|it| report.add(it));
+            report.extend(moves);
+            report.extend(project.missing_secrets());
             report.add(out_of_date(&project, stale.len(), flag));
         }
     }
-    if let Some(refusal) = arguments.strict.then(|| convert::strictness(&conversion)).flatten() {
-        report.add(refusal);
+    if arguments.strict {
+        report.extend(convert::strictness(&conversion));
     }
     match arguments.format {
         Format::Json => {}

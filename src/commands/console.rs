@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::base::files::path;
+use crate::base::shell;
 use crate::project::real_path;
 
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);
@@ -19,7 +20,7 @@ pub fn out_exactly(text: &str) {
     write_result(std::io::stdout().lock(), text);
 }
 
-/// Diagnostics and progress.
+/// Diagnostics and progress. If they cannot be written, there is nowhere left to say so.
 pub fn err(text: &str) {
     let _ = anstream::stderr().lock().write_all(text.as_bytes());
 }
@@ -46,10 +47,5 @@ pub fn shown(place: &str) -> String {
 
 /// [`shown`], as one word of a command that the user can paste.
 pub fn shown_as_word(place: &str) -> String {
-    let way = shown(place);
-    if way.chars().all(|c| c.is_alphanumeric() || "-_./:".contains(c)) {
-        way
-    } else {
-        format!("'{}'", way.replace('\'', r"'\''"))
-    }
+    shell::word(&shown(place))
 }

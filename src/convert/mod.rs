@@ -91,7 +91,7 @@ fn no_resources(files: &dyn Files, may_be_hidden: bool) -> Diagnostic {
     let error =
         Diagnostic::error(Code::NoResources, "this folder's Terraform has no Kubernetes resource");
     let command = |root: &String| {
-        let folder = if root.contains(' ') { format!("'{root}'") } else { root.clone() };
+        let folder = crate::base::shell::word(root);
         format!("\n  tf2argo convert {folder} -o gitops/{}", plan::dns_label(root))
     };
     let commands: String =

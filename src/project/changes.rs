@@ -8,11 +8,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::journal::{JOURNAL_FILE, Journal};
+use super::journal::{Journal, WORK_FOLDER};
 use super::lock::{LOCK_FILE, Lock, LockedBlock, LockedObject, hash, is_inner, with_lf};
 use super::open::Project;
+use super::settings_file::SETTINGS_FILE;
+use super::turn::Turn;
+use super::write::{Batch, Recovery, Step, write};
 use crate::base::diagnostic::{Code, Diagnostic, Located};
-use crate::base::files::path;
+use crate::base::files::{EntryKind, path};
 use crate::convert::Conversion;
 use crate::convert::emit::Ownership;
 use crate::convert::plan::Status;
@@ -46,13 +49,13 @@ impl Change<'_> {
 
 #[derive(Debug)]
 pub struct Changes<'a> {
-    pub(super) out: &'a str,
+    out: &'a str,
     /// The lock is the last, if it changes.
     pub files: Vec<Change<'a>>,
     /// An error for each change that would lose something of the user's.
     pub conflicts: Vec<Located>,
-    pub(super) settings: Option<String>,
-    pub(super) journal: Journal,
+    settings: Option<String>,
+    journal: Journal,
 }
 
 impl<'a> Changes<'a> {
@@ -75,7 +78,8 @@ impl<'a> Changes<'a> {
         let respelled: BTreeMap<_, _> = stale.iter().map(|it| (it.to_lowercase(), *it)).collect();
 
         let mut folder = Folder::new(out);
-        let (mut files, mut conflicts) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut conflicts = Vec::new();
         let removals = stale.iter().map(|path| (path.as_str(), None, Ownership::Tool));
         let writes = wanted.iter().map(|(path, (bytes, owner))| (*path, Some(*bytes), *owner));
         for (path, new, ownership) in removals.chain(writes) {
@@ -102,10 +106,11 @@ impl<'a> Changes<'a> {
                 journal.note(&change.path, hash.clone());
             }
         }
-        let (old, new) = (folder.read(LOCK_FILE)?, lock.text()?.into_bytes());
+        let old = folder.read(LOCK_FILE)?;
+        let new = lock.text()?.into_bytes();
         if old.as_ref() != Some(&new) {
-            let (path, new) = (LOCK_FILE.to_owned(), Some(new.into()));
-            files.push(Change { path, old, new, ownership: Ownership::Tool });
+            let path = LOCK_FILE.to_owned();
+            files.push(Change { path, old, new: Some(new.into()), ownership: Ownership::Tool });
         }
         let settings = project.settings_to_write(conversion)?;
         Ok(Self { out, files, conflicts, settings, journal })
@@ -115,8 +120,23 @@ impl<'a> Changes<'a> {
         self.files.iter().any(Change::matters)
     }
 
-    pub(super) fn follows_a_kill(&self) -> bool {
-        Path::new(self.out).join(path::parent(JOURNAL_FILE)).exists()
+    /// The settings come first and the lock last, so that the next run can repair a kill.
+    pub fn write(&self, turn: &mut Turn) -> Result<()> {
+        let mut steps = Vec::new();
+        if let Some(text) = &self.settings {
+            let new = Some(text.as_bytes().into());
+            steps.push(Step { path: SETTINGS_FILE.to_owned(), new, permissions: None });
+        }
+        for change in &self.files {
+            let new = change.new.as_deref().map(Cow::from);
+            steps.push(Step { path: change.path.clone(), new, permissions: None });
+        }
+        let follows_a_kill = Path::new(self.out).join(WORK_FOLDER).exists();
+        if steps.is_empty() && !follows_a_kill {
+            return Ok(());
+        }
+        let batch = Batch { folder: self.out.to_owned(), steps };
+        write(turn, &[batch], Recovery::Repeat(&self.journal))
     }
 }
 
@@ -219,17 +239,17 @@ impl<'a> Folder<'a> {
     }
 
     fn read(&mut self, path: &str) -> Result<Option<Vec<u8>>> {
-        if !self.exists(path, false)? {
+        if !self.exists(path, EntryKind::File)? {
             return Ok(None);
         }
         let place = Path::new(self.out).join(path);
         fs::read(&place).map(Some).with_context(|| format!("cannot read `{}`", place.display()))
     }
 
-    fn exists(&mut self, path: &str, as_folder: bool) -> Result<bool> {
+    fn exists(&mut self, path: &str, kind: EntryKind) -> Result<bool> {
         if let Some((parent, _)) = path.rsplit_once('/') {
             if !self.folders.contains_key(parent) {
-                let exists = self.exists(parent, true)?;
+                let exists = self.exists(parent, EntryKind::Folder)?;
                 self.folders.insert(parent.to_owned(), exists);
             }
             if !self.folders[parent] {
@@ -243,8 +263,8 @@ impl<'a> Folder<'a> {
             Ok(found) if found.is_symlink() => {
                 "a symbolic link, which tf2argo never writes through"
             }
-            Ok(found) if as_folder && !found.is_dir() => "in the way of a folder",
-            Ok(found) if !as_folder && !found.is_file() => "in the way of a file",
+            Ok(found) if kind == EntryKind::Folder && !found.is_dir() => "in the way of a folder",
+            Ok(found) if kind == EntryKind::File && !found.is_file() => "in the way of a file",
             Ok(_) => return Ok(true),
         };
         let error = Diagnostic::error(Code::Output, format!("`{path}` is {obstacle}"));
@@ -252,8 +272,13 @@ impl<'a> Folder<'a> {
     }
 }
 
+/// A file below a folder, if it exists. No symbolic link is followed.
+pub fn read_own_bytes(folder: &str, path: &str) -> Result<Option<Vec<u8>>> {
+    Folder::new(folder).read(path)
+}
+
 /// The text of a file of the output folder, if it exists.
 pub fn read_own(out: &str, path: &str) -> Result<Option<String>> {
-    let Some(bytes) = Folder::new(out).read(path)? else { return Ok(None) };
+    let Some(bytes) = read_own_bytes(out, path)? else { return Ok(None) };
     String::from_utf8(bytes).map(Some).with_context(|| format!("`{out}/{path}` is not UTF-8"))
 }

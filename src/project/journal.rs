@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::changes::read_own;
@@ -18,9 +18,12 @@ pub struct Journal(pub BTreeMap<String, BTreeSet<String>>);
 
 impl Journal {
     pub fn read(out: &str) -> Result<Self> {
-        let text = read_own(out, JOURNAL_FILE)?;
-        let mut journal: Self =
-            text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+        // A power cut can leave it empty.
+        let Some(text) = read_own(out, JOURNAL_FILE)?.filter(|text| !text.is_empty()) else {
+            return Ok(Self::default());
+        };
+        let mut journal: Self = serde_json::from_str(&text)
+            .with_context(|| format!("`{out}/{JOURNAL_FILE}` is damaged; delete it"))?;
         journal.0.retain(|path, _| is_inner(path));
         Ok(journal)
     }

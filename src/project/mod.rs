@@ -9,19 +9,25 @@ mod journal;
 mod lock;
 mod names;
 mod open;
+mod rollback;
 mod settings;
 mod settings_file;
+mod transaction;
+mod turn;
 mod variables;
 mod write;
 
 use std::path::Path;
 
-pub use changes::{Change, Changes};
+pub use changes::{Change, Changes, read_own_bytes};
 pub use guard::moves;
 pub use lock::{LOCK_FILE, RELEASE, hash};
 pub use open::{Project, Wishes};
+pub use rollback::Recovered;
 pub use settings::{Recorded, RecordedVariable, SecretChoice, SplitBy};
 pub use settings_file::SETTINGS_FILE;
+pub use transaction::Transaction;
+pub use turn::Turn;
 
 use crate::base::files::{Boundary, Disk, Files};
 

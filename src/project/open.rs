@@ -59,6 +59,7 @@ impl Project {
             bail!("`{}` is a file; `-o` names a folder", wishes.out.display());
         }
         let out = real_path(&wishes.out);
+        super::rollback::refuse_half_done(&out)?;
         let (settings, lock) = (read_own(&out, SETTINGS_FILE)?, read_own(&out, LOCK_FILE)?);
         Self::of_texts(out, settings, lock, wishes)
     }

@@ -1,10 +1,15 @@
-//! Carries out changes so that a kill or a full disk loses nothing.
+//! The one way to change files, so that a kill or a full disk loses nothing.
 //!
-//! Every new file is written in full to a work folder first. Then the journal says what is about
-//! to happen, the files are renamed into place, and the lock comes last.
+//! 1. Every new file is written in full to a work folder beside its place.
+//! 2. A record says what is about to happen.
+//! 3. The files are renamed into place, in order.
+//! 4. The work folders go.
+//!
+//! What the record holds, and so what the next run does after a kill, is the [`Recovery`].
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
@@ -12,90 +17,199 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
-use super::changes::Changes;
-use super::journal::{JOURNAL_FILE, WORK_FOLDER};
-use super::{LOCK_FILE, SETTINGS_FILE};
+use super::journal::{JOURNAL_FILE, Journal, WORK_FOLDER};
+use super::rollback;
+use super::turn::Turn;
 
-impl Changes<'_> {
-    pub fn write(&self) -> Result<()> {
-        if self.files.is_empty() && self.settings.is_none() && !self.follows_a_kill() {
-            return Ok(());
-        }
-        let out = Path::new(self.out);
-        let failed = || format!("cannot write to `{}`", self.out);
-        fs::create_dir_all(out).with_context(failed)?;
-        // Two runs must not share the work folder. Not every system can lock a folder.
-        let _turn = File::open(out).inspect(|folder| drop(folder.lock()));
-        let staged = out.join(WORK_FOLDER).join("files");
-        if let Err(error) = self.stage(&staged) {
-            // Gives the space back. The work folder stays if it holds an earlier run's journal.
-            let _ =
-                fs::remove_dir_all(&staged).and_then(|()| fs::remove_dir(out.join(WORK_FOLDER)));
-            return Err(error).with_context(|| failed() + ", which is as it was");
-        }
-        self.commit(out, &staged).with_context(|| failed() + "; run this again to repair it")
+/// Within a work folder: the new files, until they are renamed into place.
+pub(super) const STAGED: &str = "files";
+
+/// One file that is written or removed.
+#[derive(Debug)]
+pub struct Step<'a> {
+    /// Within the batch's folder.
+    pub path: String,
+    /// `None` removes it.
+    pub new: Option<Cow<'a, [u8]>>,
+    /// `None` for those of any new file.
+    pub permissions: Option<Permissions>,
+}
+
+/// Steps below one folder, which has a work folder of its own, since a file cannot be renamed from
+/// one file system to another.
+#[derive(Debug)]
+pub struct Batch<'a> {
+    /// An absolute path.
+    pub folder: String,
+    pub steps: Vec<Step<'a>>,
+}
+
+/// How a write that stops half way is mended.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Recovery<'a> {
+    /// The files are generated, so the next run writes them again. The journal tells it that what
+    /// it finds is no hand edit.
+    Repeat(&'a Journal),
+    /// Some files are the user's, so the old ones are saved and put back.
+    RollBack,
+}
+
+/// The first batch is the output folder's.
+pub(super) fn write(turn: &mut Turn, batches: &[Batch], recovery: Recovery) -> Result<()> {
+    turn.confirm()?;
+    let out = &turn.out;
+    if let Err(error) = prepare(out, batches, recovery) {
+        return Err(match rollback::recover(out) {
+            Ok(_) => error.context(format!("cannot write to `{out}`, which is as it was")),
+            Err(second) => error.context(format!("cannot write to `{out}`, and {second:#}")),
+        });
     }
+    let placed = batches.iter().try_for_each(Batch::place);
+    match (placed, recovery) {
+        (Ok(()), _) => finish(out),
+        (Err(error), Recovery::Repeat(_)) => {
+            Err(error.context(format!("cannot write to `{out}`; run this again to repair it")))
+        }
+        (Err(error), Recovery::RollBack) => Err(match rollback::recover(out) {
+            Ok(_) => error.context("nothing was changed"),
+            Err(second) => error.context(format!("the change is half made, and {second:#}")),
+        }),
+    }
+}
 
-    fn stage(&self, staged: &Path) -> io::Result<()> {
-        unless_absent(fs::remove_dir_all(staged))?;
-        let journal = serde_json::to_vec(&self.journal)?;
-        let files = self.files.iter().filter_map(|it| Some((&it.path[..], it.new.as_deref()?)));
-        let settings = self.settings.as_ref().map(|text| (SETTINGS_FILE, text.as_bytes()));
-        let all: Vec<_> = files.chain(settings).chain([(JOURNAL_FILE, &journal[..])]).collect();
-        let folders = all.iter().map(|(path, _)| path.rsplit_once('/').map_or("", |it| it.0));
-        for folder in folders.collect::<BTreeSet<_>>() {
+fn prepare(out: &str, batches: &[Batch], recovery: Recovery) -> Result<()> {
+    let work = work_folder(out);
+    fs::create_dir_all(&work)?;
+    if let Recovery::RollBack = recovery {
+        rollback::announce(out, batches)?;
+    }
+    for batch in batches {
+        batch.stage()?;
+    }
+    match recovery {
+        Recovery::Repeat(journal) => {
+            Ok(write_whole(&Path::new(out).join(JOURNAL_FILE), &serde_json::to_vec(journal)?)?)
+        }
+        Recovery::RollBack => rollback::save(batches),
+    }
+}
+
+fn finish(out: &str) -> Result<()> {
+    rollback::discard(out)?;
+    let work = work_folder(out);
+    unless_absent(fs::remove_dir_all(&work))
+        .with_context(|| format!("cannot remove `{}`", work.display()))
+}
+
+impl Batch<'_> {
+    fn stage(&self) -> io::Result<()> {
+        let staged = work_folder(&self.folder).join(STAGED);
+        let mut folders = BTreeSet::new();
+        for step in self.steps.iter().filter(|step| step.new.is_some()) {
+            folders.insert(step.path.rsplit_once('/').map_or("", |(folder, _)| folder));
+        }
+        for folder in folders {
             fs::create_dir_all(staged.join(folder))?;
         }
-        write_all(staged, &all)
+        // On two threads, since making many small files is a third of a run's time.
+        let (first, second) = self.steps.split_at(self.steps.len() / 2);
+        thread::scope(|scope| {
+            let other = thread::Builder::new().spawn_scoped(scope, || stage(&staged, second))?;
+            stage(&staged, first).and(other.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
     }
 
-    fn commit(&self, out: &Path, staged: &Path) -> io::Result<()> {
-        fs::rename(staged.join(JOURNAL_FILE), out.join(JOURNAL_FILE))?;
-        fs::remove_dir(staged.join(WORK_FOLDER))?;
-        if self.settings.is_some() {
-            fs::rename(staged.join(SETTINGS_FILE), out.join(SETTINGS_FILE))?;
+    fn place(&self) -> Result<()> {
+        let mut placer = Placer::new(&self.folder);
+        for step in &self.steps {
+            let done = match step.new {
+                Some(_) => placer.put(&step.path),
+                None => placer.remove(&step.path),
+            };
+            done.with_context(|| format!("cannot write `{}/{}`", self.folder, step.path))?;
         }
-        let mut emptied = BTreeSet::new();
-        for change in self.files.iter().filter(|change| change.new.is_none()) {
-            unless_absent(fs::remove_file(out.join(&change.path)))?;
-            emptied.extend(change.path.match_indices('/').map(|(at, _)| &change.path[..at]));
-        }
-        for folder in emptied.into_iter().rev() {
-            // It fails if the folder holds anything else.
-            let _ = fs::remove_dir(out.join(folder));
-        }
-        let lock = staged.join(LOCK_FILE);
-        move_content(staged, out, &lock)?;
-        unless_absent(fs::rename(lock, out.join(LOCK_FILE)))?;
-        fs::remove_dir_all(out.join(WORK_FOLDER))
+        Ok(())
     }
 }
 
-/// On two threads, since making many small files is a third of a run's time.
-fn write_all(folder: &Path, files: &[(&str, &[u8])]) -> io::Result<()> {
-    let write = |some: &[(&str, &[u8])]| {
-        some.iter().try_for_each(|(path, bytes)| fs::write(folder.join(path), bytes))
-    };
-    let (first, second) = files.split_at(files.len() / 2);
-    thread::scope(|scope| {
-        let other = thread::Builder::new().spawn_scoped(scope, || write(second))?;
-        write(first).and(other.join().unwrap_or_else(|panic| resume_unwind(panic)))
-    })
-}
-
-/// A folder that is new moves in one step.
-fn move_content(from: &Path, to: &Path, except: &PathBuf) -> io::Result<()> {
-    for entry in fs::read_dir(from)?.collect::<io::Result<Vec<_>>>()? {
-        let (source, target) = (entry.path(), to.join(entry.file_name()));
-        if entry.file_type()?.is_dir() && target.is_dir() {
-            move_content(&source, &target, except)?;
-        } else if source != *except {
-            fs::rename(source, target)?;
+fn stage(staged: &Path, steps: &[Step]) -> io::Result<()> {
+    for step in steps {
+        let Some(bytes) = &step.new else { continue };
+        let file = staged.join(&step.path);
+        fs::write(&file, bytes)?;
+        if let Some(permissions) = &step.permissions {
+            fs::set_permissions(&file, permissions.clone())?;
         }
     }
     Ok(())
 }
 
-fn unless_absent(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+/// Renames staged files into place. A folder that is new moves in one step.
+struct Placer<'a> {
+    top: &'a Path,
+    staged: PathBuf,
+    existing: BTreeSet<&'a str>,
+    moved: BTreeSet<&'a str>,
+}
+
+impl<'a> Placer<'a> {
+    fn new(top: &'a str) -> Self {
+        let staged = work_folder(top).join(STAGED);
+        Self { top: Path::new(top), staged, existing: BTreeSet::new(), moved: BTreeSet::new() }
+    }
+
+    fn put(&mut self, path: &'a str) -> io::Result<()> {
+        for folder in folders_of(path) {
+            if self.moved.contains(folder) {
+                return Ok(());
+            }
+            if !self.existing.contains(folder) && !self.top.join(folder).is_dir() {
+                self.moved.insert(folder);
+                return fs::rename(self.staged.join(folder), self.top.join(folder));
+            }
+            self.existing.insert(folder);
+        }
+        fs::rename(self.staged.join(path), self.top.join(path))
+    }
+
+    fn remove(&mut self, path: &str) -> io::Result<()> {
+        // A folder may go with its last file.
+        self.existing.clear();
+        remove_with_empty_folders(self.top, path)
+    }
+}
+
+/// From the outermost inwards.
+fn folders_of(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end])
+}
+
+pub(super) fn remove_with_empty_folders(top: &Path, path: &str) -> io::Result<()> {
+    unless_absent(fs::remove_file(top.join(path)))?;
+    for folder in folders_of(path).rev() {
+        match unless_absent(fs::remove_dir(top.join(folder))) {
+            Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => break,
+            result => result?,
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn work_folder(folder: &str) -> PathBuf {
+    Path::new(folder).join(WORK_FOLDER)
+}
+
+/// So that nobody finds half of it.
+pub(super) fn write_whole(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let partial = file.with_extension("partial");
+    unless_absent(fs::remove_file(&partial))?;
+    fs::write(&partial, bytes)?;
+    fs::rename(partial, file)
+}
+
+pub(super) fn unless_absent(result: io::Result<()>) -> io::Result<()> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
 }

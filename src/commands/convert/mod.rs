@@ -3,7 +3,7 @@
 pub mod state;
 mod summary;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{ArgMatches, Args};
@@ -15,7 +15,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::words::counted;
 use crate::convert::Conversion;
 use crate::convert::plan::Status;
-use crate::project::{Changes, Project, Wishes, moves};
+use crate::project::{Changes, Project, Recovered, Turn, Wishes, moves};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,6 +56,7 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let Arguments { dir, project, strict, keep_going, accept_moves, force, format, settings } =
         arguments;
     let wishes = settings.added_to(Wishes { source: dir, ..project.wishes(matches)? })?;
+    let mut turn = take_turn(&wishes.out)?;
     let project = state::opened(wishes, Project::open_or_start)?;
     let conversion = progress::during("Converting", || project.convert());
     let mut report = Report::of(&project, &conversion);
@@ -65,19 +66,21 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     } else {
         moves(&project.lock, &conversion.plan)
     };
-    refusals.extend(strict.then(|| strictness(&conversion)).flatten());
+    if strict {
+        refusals.extend(strictness(&conversion));
+    }
     let may_write =
         refusals.is_empty() && !conversion.is_void && (keep_going || !report.has_errors());
-    refusals.into_iter().for_each(|refusal| report.add(refusal));
+    report.extend(refusals);
 
     let mut written = None;
     if may_write {
         let mut changes = Changes::find(&project, &conversion)?;
-        state::fill_in(&project, &conversion, &mut changes);
+        state::fill_in(&project, &conversion, &mut changes)?;
         if force || changes.conflicts.is_empty() {
-            progress::during("Writing", || changes.write())?;
+            progress::during("Writing", || changes.write(&mut turn))?;
             if changes.any_matters() {
-                project.missing_secrets().into_iter().for_each(|warning| report.add(warning));
+                report.extend(project.missing_secrets());
             }
             written = Some(changes);
         } else {
@@ -95,6 +98,21 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     drop((report, written));
     std::mem::forget(conversion);
     Ok(exit)
+}
+
+/// Waits for the right to write an output folder, and says what became of a run that was cut off.
+pub fn take_turn(out: &Path) -> Result<Turn> {
+    let turn = Turn::take(out)?;
+    match turn.recovered {
+        Some(Recovered::Finished) => {
+            console::err("An earlier run was cut off after it had made its whole change.\n");
+        }
+        Some(Recovered::TakenBack) => {
+            console::err("An earlier run was cut off. What it had changed is taken back.\n");
+        }
+        None => {}
+    }
+    Ok(turn)
 }
 
 /// The error that `--strict` makes of warnings and kept resources.

@@ -6,7 +6,7 @@ use crate::base::files::path;
 use crate::convert::Conversion;
 use crate::convert::emit::Ownership;
 use crate::convert::plan::SAVED_STATE_FILE;
-use crate::project::{Change, Changes, Project, Wishes};
+use crate::project::{Change, Changes, Project, Wishes, read_own_bytes};
 use crate::terraform::config::{StateFiles, VariableArgument};
 
 /// Opens a project with its state, or with what earlier runs saved of it.
@@ -20,15 +20,23 @@ pub fn opened(wishes: Wishes, open: impl FnOnce(Wishes) -> Result<Project>) -> R
 }
 
 /// Adds the state's values to each inputs file that the user has not touched.
-pub fn fill_in<'a>(project: &Project, conversion: &'a Conversion, changes: &mut Changes<'a>) {
+pub fn fill_in<'a>(
+    project: &Project,
+    conversion: &'a Conversion,
+    changes: &mut Changes<'a>,
+) -> Result<()> {
     let files = conversion.rendered.files.iter();
     for (path, file) in files.filter(|(_, file)| file.ownership == Ownership::User) {
-        let old = std::fs::read_to_string(path::join(&project.out, path)).ok();
-        if let Some(old) = old.filter(|old| file.fills_in(old)) {
-            let (old, new) = (Some(old.into_bytes()), Some(file.bytes[..].into()));
-            changes
-                .files
-                .insert(0, Change { path: path.clone(), old, new, ownership: file.ownership });
+        let Some(old) = read_own_bytes(&project.out, path)? else { continue };
+        if str::from_utf8(&old).is_ok_and(|text| file.fills_in(text)) {
+            let change = Change {
+                path: path.clone(),
+                old: Some(old),
+                new: Some(file.bytes[..].into()),
+                ownership: file.ownership,
+            };
+            changes.files.insert(0, change);
         }
     }
+    Ok(())
 }

@@ -10,12 +10,12 @@ use clap::{ArgMatches, Args, ValueEnum};
 use super::flags::ProjectFlags;
 use super::report::{self, Report};
 use super::{Exit, console, progress};
-use crate::base::diagnostic::{Code, Diagnostic, Located};
+use crate::base::diagnostic::{Code, Diagnostic, Fault, Located};
 use crate::base::files::{Disk, Files, read_text};
 use crate::commands::diff::review::{Review, Snapshot, compared_charts};
 use crate::convert::plan::Status;
 use crate::project::git::{Checkout, Revision, RevisionFiles};
-use crate::project::{Project, SETTINGS_FILE, Wishes};
+use crate::project::{LOCK_FILE, Project, SETTINGS_FILE, Wishes};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -105,13 +105,21 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
 
 /// `None` if the output folder did not exist yet.
 fn project_at(out: &dyn Files, wishes: Wishes) -> Result<Option<Project>> {
-    let Ok(settings) = read_text(out, SETTINGS_FILE) else { return Ok(None) };
-    let lock = read_text(out, crate::project::LOCK_FILE).ok().map(|text| text.to_string());
+    let Some(settings) = text_at_base(out, SETTINGS_FILE)? else { return Ok(None) };
+    let lock = text_at_base(out, LOCK_FILE)?;
     let project = super::convert::state::opened(wishes, |wishes| {
-        Project::of_texts(out.root().to_owned(), Some(settings.to_string()), lock, wishes)
+        Project::of_texts(out.root().to_owned(), Some(settings), lock, wishes)
     });
     // As plain text, since the fault's line is not that of today's file.
     project.map(Some).map_err(|error| anyhow::anyhow!("at the base revision, {error:#}"))
+}
+
+fn text_at_base(out: &dyn Files, name: &str) -> Result<Option<String>> {
+    let unreadable = |fault: Fault| anyhow::anyhow!("at the base revision, {}", fault.message);
+    if out.kind(name).map_err(unreadable)?.is_none() {
+        return Ok(None);
+    }
+    Ok(Some(read_text(out, name).map_err(unreadable)?.to_string()))
 }
 
 fn snapshot(project: &Project, files: &dyn Files, base: &str) -> Result<Snapshot> {

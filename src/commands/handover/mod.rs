@@ -9,12 +9,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{ArgMatches, Args};
 
+use super::convert::take_turn;
 use super::flags::ProjectFlags;
 use super::report::{Format, Report};
 use super::{Exit, console, progress};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::shell;
 use crate::base::words::counted;
-use crate::commands::handover::rewrite::{AUTOMATED, Options, Transaction};
+use crate::commands::handover::rewrite::{AUTOMATED, Options};
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Status};
 use crate::project::{Changes, Project, Wishes};
@@ -50,12 +52,14 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let Arguments { dir, project, write, bootstrap_only, health_check, state_rm } = arguments;
-    let mut project = Project::open(Wishes { source: dir, ..project.wishes(matches)? })?;
+    let wishes = Wishes { source: dir, ..project.wishes(matches)? };
+    let mut turn = write.then(|| take_turn(&wishes.out)).transpose()?;
+    let mut project = Project::open(wishes)?;
     let before = progress::during("Converting", || project.convert());
-    if has_errors(&project, &before, &before.diagnostics, false) {
+    if has_errors(&project, &before, errors_of(&before)) {
         return Ok(Exit::Found);
     }
-    if has_errors(&project, &before, unreadiness(&project, &before)?.as_slice(), true) {
+    if has_errors(&project, &before, unreadiness(&project, &before)?.as_slice()) {
         return Ok(Exit::Found);
     }
     if state_rm {
@@ -63,10 +67,10 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     let rewrite = rewrite::rewrite(&project, &before, Options { bootstrap_only, health_check });
-    if has_errors(&project, &before, &rewrite.diagnostics, true) {
+    if has_errors(&project, &before, &rewrite.diagnostics) {
         return Ok(Exit::Found);
     }
-    let leaving = moved(&before).filter(|_| !bootstrap_only).count();
+    let leaving = if bootstrap_only { 0 } else { moved(&before).count() };
     let mut settled = BTreeMap::new();
     if leaving > 0 {
         settled.extend(
@@ -78,16 +82,16 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         );
         project.settings.carried = project.lock.carried.clone();
     }
-    let after = Transaction::rehearse(&project, &rewrite);
-    if has_errors(&project, &after, &after.diagnostics, false) {
+    let after = rewrite.rehearse(&project);
+    if has_errors(&project, &after, errors_of(&after)) {
         console::err("Those errors would be in the rewritten Terraform, so nothing was changed.\n");
         return Ok(Exit::Found);
     }
-    let transaction = Transaction::new(&project, &rewrite, &after, settled)?;
+    let transaction = rewrite.transaction(&project, &after, settled)?;
     if transaction.is_empty() {
         console::out("There is nothing to change.\n");
-    } else if write {
-        transaction.commit()?;
+    } else if let Some(turn) = &mut turn {
+        transaction.commit(turn)?;
         console::out(&summary(&project, &before, &rewrite, leaving, health_check));
     } else {
         console::out(&preview::of(&project, &before, &rewrite));
@@ -102,16 +106,19 @@ fn moved(conversion: &Conversion) -> impl Iterator<Item = &Block> {
     conversion.plan.blocks.iter().filter(|block| block.status == Status::Converted)
 }
 
-/// Prints the errors, and the warnings if asked to.
-fn has_errors(
+fn errors_of(conversion: &Conversion) -> impl Iterator<Item = &Diagnostic> {
+    conversion.diagnostics.iter().filter(|diagnostic| diagnostic.is_error())
+}
+
+/// Prints the diagnostics.
+fn has_errors<'d>(
     project: &Project,
     conversion: &Conversion,
-    found: &[Diagnostic],
-    warns: bool,
+    found: impl IntoIterator<Item = &'d Diagnostic>,
 ) -> bool {
     let mut report = Report::of(project, conversion);
     report.diagnostics.clear();
-    found.iter().filter(|it| warns || it.is_error()).for_each(|it| report.add(it.clone()));
+    report.extend(found.into_iter().cloned());
     report.print(Format::Text);
     report.has_errors()
 }
@@ -143,9 +150,11 @@ fn unreadiness(project: &Project, conversion: &Conversion) -> Result<Option<Diag
 fn state_rm_commands(project: &Project, conversion: &Conversion) -> String {
     let instances = moved(conversion).flat_map(|block| &block.addresses);
     let all: BTreeSet<&String> = instances.chain(&project.lock.carried.instances).collect();
-    all.into_iter()
-        .map(|it| ["terraform state rm '", &it.replace('\'', r"'\''"), "'\n"].concat())
-        .collect()
+    let mut commands = String::new();
+    for address in all {
+        commands.extend(["terraform state rm ", &shell::quoted(address), "\n"]);
+    }
+    commands
 }
 
 fn summary(

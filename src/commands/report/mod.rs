@@ -34,7 +34,7 @@ impl<'a> Report<'a> {
     pub fn of(project: &'a Project, conversion: &'a Conversion) -> Self {
         let mut report =
             Self { conversion: Some((conversion, &project.source)), diagnostics: Vec::new() };
-        conversion.diagnostics.iter().for_each(|diagnostic| report.add(diagnostic.clone()));
+        report.extend(conversion.diagnostics.iter().cloned());
         report
     }
 
@@ -49,6 +49,12 @@ impl<'a> Report<'a> {
         };
         let (file, line) = conversion.sources.place(span);
         self.diagnostics.push(diagnostic.in_file(path::join(root, &file), Some(line)));
+    }
+
+    pub fn extend(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        for diagnostic in diagnostics {
+            self.add(diagnostic);
+        }
     }
 
     pub fn has_errors(&self) -> bool {

@@ -64,7 +64,7 @@ impl Checkout {
         let names_one = |folder: &Path| {
             let rules = Path::new(&self.top).join(folder).join(".gitattributes");
             fs::symlink_metadata(&rules).is_ok_and(|found| found.is_file())
-                && fs::read(rules).is_ok_and(|it| String::from_utf8_lossy(&it).contains("crypt"))
+                && fs::read(rules).map_or(true, |it| String::from_utf8_lossy(&it).contains("crypt"))
         };
         Path::new(&inner).ancestors().skip(1).any(names_one)
             && self.ask(&["check-attr", "filter", "--", &inner]).ok().is_none_or(|answer| {

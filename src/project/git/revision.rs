@@ -6,7 +6,7 @@ use std::io::Read;
 use std::process::Stdio;
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::Checkout;
 use crate::base::diagnostic::{Code, Fault};
@@ -117,17 +117,26 @@ impl Revision {
             return Ok(Rc::clone(bytes));
         }
         let name = format!("{}:{}", self.commit, path::relative(&self.checkout.top, place));
-        let read = || {
-            let mut git = self.checkout.git(&["cat-file", "--filters", &name]);
-            let mut git = git.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-            let mut bytes = Vec::new();
-            let read =
-                git.stdout.take()?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
-            (git.wait().ok()?.success() && read.ok()? <= limits::FILE_BYTES).then_some(bytes)
+        let bytes: Rc<[u8]> = match self.cat_file(&name) {
+            Ok(bytes) => bytes.into(),
+            Err(error) => {
+                return Err(Fault::new(Code::File, format!("cannot read `{name}`: {error:#}")));
+            }
         };
-        let unreadable = || Fault::new(Code::File, format!("`{name}` is unreadable or too large"));
-        let bytes: Rc<[u8]> = read().ok_or_else(unreadable)?.into();
         self.blobs.borrow_mut().insert(place.to_owned(), Rc::clone(&bytes));
+        Ok(bytes)
+    }
+
+    fn cat_file(&self, name: &str) -> Result<Vec<u8>> {
+        let mut command = self.checkout.git(&["cat-file", "--filters", name]);
+        command.stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut git = command.spawn().context("cannot run git")?;
+        let output = git.stdout.take().context("git has no output")?;
+        let mut bytes = Vec::new();
+        let read = output.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
+        let status = git.wait()?;
+        ensure!(read? <= limits::FILE_BYTES, "it is too large");
+        ensure!(status.success(), "`git cat-file --filters` ended with {status}");
         Ok(bytes)
     }
 }
@@ -192,6 +201,7 @@ impl Files for RevisionFiles<'_> {
         let way = path::join(self.root(), folder);
         let entry = |name: &str| {
             let child = path::join(folder, name);
+            // As on disk, a broken link is listed as a file, so that reading it reports it.
             let kind = self.kind(&child).ok().flatten().unwrap_or(EntryKind::File);
             // As on disk, a link that leads back is left out, so that every walk ends.
             let leads_back = kind == EntryKind::Folder && self.leads_back(&way, &child);

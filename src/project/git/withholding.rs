@@ -66,6 +66,7 @@ impl<'a> Withholding<'a> {
             return None;
         }
         let place = self.place(file);
+        // The read that follows reports a path that cannot be looked at.
         match self.files.kind(file).ok()? {
             Some(_) => checkout.encrypts(&place).then_some("is encrypted in git"),
             // An ignored root or a downloaded module says nothing about one file in it.

@@ -82,7 +82,7 @@ fn a_failed_write_leaves_everything_as_it_was() {
     scratch.convert(&[]).exits(0);
     std::os::unix::fs::symlink("nowhere", scratch.path("infra/tf2argo-modules")).unwrap();
     let before = scratch.tree(".");
-    handover(&scratch, &["--write"]).exits(2).says("nothing was changed");
+    handover(&scratch, &["--write"]).exits(1).says("symbolic link");
     assert_eq!(scratch.tree("."), before);
 }
 

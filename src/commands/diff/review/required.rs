@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -46,9 +47,12 @@ impl StandIns {
 
 /// Null if there is no such file.
 fn read(file: &Path) -> Result<Json> {
-    let Ok(text) = fs::read_to_string(file) else { return Ok(Json::Null) };
-    let name = file.file_name().unwrap_or_default();
-    read_yaml(&text).with_context(|| format!("cannot read apps/{}", name.display()))
+    let unreadable =
+        || format!("cannot read apps/{}", file.file_name().unwrap_or_default().display());
+    match fs::read_to_string(file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Json::Null),
+        text => read_yaml(&text.with_context(unreadable)?).with_context(unreadable),
+    }
 }
 
 /// Documents of values as Helm merges them, the last one winning.

@@ -32,7 +32,8 @@ impl Release<'_> {
         if existing.is_none() {
             text = if text.is_empty() { text } else { text + "\n" } + &self.first_text(context);
         }
-        let (mut variables, mut inputs) = (Table::default(), Table::default());
+        let mut variables = Table::default();
+        let mut inputs = Table::default();
         for value in self.values.iter().filter(|value| value.enters_at_root) {
             match &value.source {
                 ValueSource::Variable(name) if value.secret => {
@@ -42,7 +43,9 @@ impl Release<'_> {
                 ValueSource::Input(_) => {}
             }
         }
-        self.inputs.iter().for_each(|(key, expression)| inputs.set(key, expression.clone()));
+        for (key, expression) in &self.inputs {
+            inputs.set(key, expression.clone());
+        }
         // With nothing new to hand over, the conditions are the user's to keep as they are.
         let conditions = if existing.is_some() && context.plan.applications.is_empty() {
             Table::default()
@@ -68,8 +71,7 @@ impl Release<'_> {
             new.update(newer);
             edits.extend((new != old).then(|| Edit::new(span.range(), new.text(1))));
         }
-        rewrite.set(context.files, &path, edited(&text, 0..text.len(), edits));
-        Ok(())
+        rewrite.set(context.files, &path, edited(&text, 0..text.len(), edits))
     }
 
     fn first_text(&self, context: &Context<'_>) -> String {

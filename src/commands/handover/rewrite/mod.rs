@@ -11,20 +11,19 @@ mod modules;
 mod probe;
 mod projection;
 mod provider;
+mod rehearsal;
 mod repoint;
 mod strip;
 mod table;
 mod text;
-mod transaction;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 pub use bootstrap::AUTOMATED;
-pub use transaction::Transaction;
 
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
-use crate::base::files::Files;
+use crate::base::files::{Files, decode};
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Plan, Status};
 use crate::convert::providers::Family;
@@ -115,9 +114,10 @@ fn fill(
     conversion: &Conversion,
     options: Options,
 ) -> Result<(), Diagnostic> {
-    let (disk, Conversion { plan, sources, rendered, .. }) = (project.files(), conversion);
+    let Conversion { plan, sources, rendered, .. } = conversion;
+    let disk = project.files();
     let files = &Withholding::new(&disk);
-    if files.kind(TERRAGRUNT_FILE).is_ok_and(|kind| kind.is_some()) {
+    if files.kind(TERRAGRUNT_FILE).map_err(unreadable)?.is_some() {
         return Err(refusal("a Terragrunt unit cannot be rewritten, since units share their code")
             .hint("`tf2argo handover --state-rm` lists what Terraform must forget; the migration guide has the steps"));
     }
@@ -139,7 +139,7 @@ fn fill(
     let provider = provider::choose(&context, &mut additions)?;
     if options.health_check {
         health::add(&context, &mut additions)?;
-        rewrite.set(files, health::FILE, health::values());
+        rewrite.set(files, health::FILE, health::values())?;
     }
     modules::rewrite(&context, &additions, rewrite)?;
     let namespace = &project.settings.argocd_namespace;
@@ -156,7 +156,7 @@ fn fill(
         let heading = "# Argo CD runs these now. Keep each block until every environment has applied it:\n\
                        # without it Terraform destroys the live object.\n";
         let text = rewrite.text(files, REMOVED_FILE)?;
-        rewrite.set(files, REMOVED_FILE, text.unwrap_or_else(|| heading.into()) + &removed);
+        rewrite.set(files, REMOVED_FILE, text.unwrap_or_else(|| heading.into()) + &removed)?;
     }
     Ok(())
 }
@@ -166,17 +166,25 @@ impl Rewrite {
     fn text(&self, files: &dyn Files, path: &str) -> Result<Option<String>, Diagnostic> {
         let bytes = match self.files.get(path) {
             Some(file) => file.new.clone(),
-            None if files.kind(path).map_err(unreadable)?.is_none() => None,
-            None => Some(files.read(path).map_err(unreadable)?.to_vec()),
+            None => read_if_present(files, path)?,
         };
-        Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+        let Some(bytes) = bytes else { return Ok(None) };
+        Ok(Some(decode(path, &bytes).map_err(unreadable)?.to_owned()))
     }
 
-    fn set(&mut self, files: &dyn Files, path: &str, text: String) {
-        let old = files.read(path).ok().map(|bytes| bytes.to_vec());
-        self.files
-            .insert(path.into(), Rewritten { origin: path.into(), old, new: Some(text.into()) });
+    fn set(&mut self, files: &dyn Files, path: &str, text: String) -> Result<(), Diagnostic> {
+        let old = read_if_present(files, path)?;
+        let file = Rewritten { origin: path.into(), old, new: Some(text.into()) };
+        self.files.insert(path.into(), file);
+        Ok(())
     }
+}
+
+fn read_if_present(files: &dyn Files, path: &str) -> Result<Option<Vec<u8>>, Diagnostic> {
+    if files.kind(path).map_err(unreadable)?.is_none() {
+        return Ok(None);
+    }
+    Ok(Some(files.read(path).map_err(unreadable)?.to_vec()))
 }
 
 fn unreadable(fault: crate::base::diagnostic::Fault) -> Diagnostic {

@@ -244,8 +244,12 @@ impl<'a> Modules<'_, 'a> {
             let _ = write!(text, "\n{block}");
         }
         let is_empty = |text: &String| text.trim_start_matches('\u{feff}').trim().is_empty();
-        if *site != SiteId::ROOT && texts.values().all(is_empty) && self.is_changed(version) {
-            texts.values_mut().take(1).for_each(|text| EMPTY_MODULE.clone_into(text));
+        if *site != SiteId::ROOT
+            && texts.values().all(is_empty)
+            && self.is_changed(version)
+            && let Some(first) = texts.values_mut().next()
+        {
+            EMPTY_MODULE.clone_into(first);
         }
         for (name, text) in texts {
             let old = files.get(name).map(|file| file.text.as_bytes().to_vec());

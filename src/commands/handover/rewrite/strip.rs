@@ -109,7 +109,9 @@ impl Stripper<'_, '_> {
                 }),
             }
         }
-        block.body.blocks.iter().for_each(|inner| self.block(inner));
+        for inner in &block.body.blocks {
+            self.block(inner);
+        }
     }
 
     fn triggers(&mut self, attribute: &Attribute) {

@@ -1,0 +1,117 @@
+//! Converts the rewritten Terraform before it is written, and joins both folders' changes.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::{REMOVED_FILE, Rewrite};
+use crate::base::diagnostic::Fault;
+use crate::base::files::{EntryKind, Files, path};
+use crate::convert::Conversion;
+use crate::project::{Changes, LOCK_FILE, Project, Transaction};
+
+impl Rewrite {
+    /// The rewritten Terraform's conversion. `project` has the lock as it will be.
+    pub fn rehearse(&self, project: &Project) -> Conversion {
+        project.convert_from(&Overlay { disk: &project.files(), rewrite: self })
+    }
+
+    /// `after` is what [`Self::rehearse`] gave, and `output` are further files of the output.
+    ///
+    /// Someone may run Terraform after a kill. So no block is ever gone without its `removed`, nor
+    /// unknown to the lock. While a block and its `removed` both exist, Terraform refuses to plan.
+    pub fn transaction(
+        &self,
+        project: &Project,
+        after: &Conversion,
+        mut output: BTreeMap<String, Option<Vec<u8>>>,
+    ) -> Result<Transaction> {
+        for change in Changes::find(project, after)?.files {
+            output.entry(change.path).or_insert(change.new.map(Into::into));
+        }
+        let mut transaction = Transaction::new(project);
+        if let Some(lock) = output.remove(LOCK_FILE) {
+            transaction.set_output(LOCK_FILE, lock)?;
+        }
+        for (name, new) in output {
+            transaction.set_output(&name, new)?;
+        }
+        let mut files = Vec::from_iter(&self.files);
+        files.sort_by_key(|(name, file)| {
+            let exists = file.old.is_some() && file.origin == **name;
+            (*name != REMOVED_FILE, exists)
+        });
+        for (name, file) in files {
+            transaction.set_terraform(name, file.new.clone(), &file.origin)?;
+        }
+        Ok(transaction)
+    }
+}
+
+/// The Terraform root as it will be.
+struct Overlay<'o> {
+    disk: &'o dyn Files,
+    rewrite: &'o Rewrite,
+}
+
+impl Overlay<'_> {
+    /// Each changed file below a folder, by its path from there, and whether it will exist.
+    fn below(&self, folder: &str) -> Vec<(&str, bool)> {
+        let prefix = if folder == "." { String::new() } else { format!("{folder}/") };
+        let files = self.rewrite.files.range(prefix.clone()..);
+        files
+            .map_while(|(name, file)| Some((name.strip_prefix(&prefix)?, file.new.is_some())))
+            .collect()
+    }
+}
+
+impl Files for Overlay<'_> {
+    fn read(&self, path: &str) -> Result<Rc<[u8]>, Fault> {
+        let changed =
+            self.rewrite.files.get(&path::normalize(path)).and_then(|it| it.new.as_deref());
+        changed.map_or_else(|| self.disk.read(path), |bytes| Ok(bytes.into()))
+    }
+
+    fn kind(&self, path: &str) -> Result<Option<EntryKind>, Fault> {
+        let plain = path::normalize(path);
+        match self.rewrite.files.get(&plain) {
+            Some(file) => Ok(file.new.as_ref().map(|_| EntryKind::File)),
+            None if self.below(&plain).is_empty() => self.disk.kind(path),
+            None => Ok(Some(EntryKind::Folder)),
+        }
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<(String, EntryKind)>, Fault> {
+        let changed = self.below(&path::normalize(folder));
+        let mut entries = BTreeMap::new();
+        let is_new = !changed.is_empty() && self.disk.kind(folder)?.is_none();
+        if !is_new {
+            entries.extend(self.disk.list(folder)?);
+        }
+        for (name, exists) in changed {
+            match name.split_once('/') {
+                Some((inner, _)) => entries.insert(inner.to_owned(), EntryKind::Folder),
+                None if exists => entries.insert(name.to_owned(), EntryKind::File),
+                None => entries.remove(name),
+            };
+        }
+        Ok(entries.into_iter().collect())
+    }
+
+    fn root(&self) -> &str {
+        self.disk.root()
+    }
+
+    fn read_named(&self, path: &str) -> Result<Rc<[u8]>, Fault> {
+        self.disk.read_named(path)
+    }
+
+    fn resolve(&self, path: &str) -> String {
+        self.disk.resolve(path)
+    }
+
+    fn admit_module(&self, folder: &str) {
+        self.disk.admit_module(folder);
+    }
+}
