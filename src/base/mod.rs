@@ -2,7 +2,9 @@
 
 pub mod diagnostic;
 pub mod files;
+pub mod ids;
 pub mod json;
+pub mod label;
 pub mod limits;
 pub mod parallel;
 pub mod secret_names;

@@ -35,7 +35,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
-    let project = convert::state::opened(arguments.project.wishes(matches)?, Project::open)?;
+    let project = Project::open(arguments.project.invocation(matches)?)?;
     let conversion = progress::during("Converting", || project.convert());
     let mut report = Report::of(&project, &conversion);
     let mut result = String::new();
@@ -48,7 +48,7 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
             // The lock's hashes would only repeat what the other files show.
             let telling = stale.iter().filter(|it| it.path != LOCK_FILE || stale.len() == 1);
             result = telling.map(|change| unified_diff(&project.out, change)).collect();
-            let moves = moves(&project.lock, &conversion.plan);
+            let moves = moves(&project.lock, &conversion);
             let flag = match (changes.conflicts.is_empty(), moves.is_empty()) {
                 (false, _) => " --force",
                 (true, false) => " --accept-moves",

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Args};
 
 use crate::base::files::Boundary;
-use crate::project::{Recorded, RecordedVariable, SecretChoice, SplitBy, Wishes};
+use crate::project::{Invocation, Recorded, RecordedVariable, SecretChoice, SplitBy};
 
 /// What every command that converts takes.
 #[derive(Debug, Args)]
@@ -86,7 +86,7 @@ pub struct SettingFlags {
 
 impl ProjectFlags {
     /// `matches` are those of the whole command line, which know the order of the variables.
-    pub fn wishes(self, matches: &ArgMatches) -> Result<Wishes> {
+    pub fn invocation(self, matches: &ArgMatches) -> Result<Invocation> {
         let matches = matches.subcommand().map_or(matches, |(_, own)| own);
         let positions = |flag| matches.indices_of(flag).into_iter().flatten();
         let mut variables = BTreeMap::new();
@@ -108,12 +108,12 @@ impl ProjectFlags {
             ..Recorded::default()
         };
         let boundary = if self.allow_outside { Boundary::Anywhere } else { Boundary::Repository };
-        Ok(Wishes { out: self.out, source: None, flags, boundary })
+        Ok(Invocation { out: self.out, source: None, flags, boundary })
     }
 }
 
 impl SettingFlags {
-    pub fn added_to(self, wishes: Wishes) -> Result<Wishes> {
+    pub fn added_to(self, invocation: Invocation) -> Result<Invocation> {
         let flags = Recorded {
             name: self.name,
             repo_url: self.repo_url,
@@ -131,9 +131,9 @@ impl SettingFlags {
             keep: self.keep,
             environments: pairs("--env NAME=FILE", &self.env)?,
             clusters: pairs("--cluster ALIAS=CLUSTER", &self.cluster)?,
-            ..wishes.flags
+            ..invocation.flags
         };
-        Ok(Wishes { flags, ..wishes })
+        Ok(Invocation { flags, ..invocation })
     }
 }
 

@@ -2,26 +2,31 @@
 
 pub mod argocd;
 pub mod emit;
+pub mod history;
 pub mod kubernetes;
+pub mod layout;
 pub mod plan;
 pub mod providers;
 pub mod schedule;
 pub mod template;
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::base::files::{Custody, Files};
-use crate::convert::emit::{Rendered, render};
+use crate::base::label::dns_label;
+use crate::convert::emit::Rendered;
+use crate::convert::history::History;
 use crate::convert::plan::{Block, Configuration, Plan, Settings};
-use crate::convert::schedule::order;
-use crate::terraform::config::{self, Given};
-use crate::terraform::terragrunt::{self, Unit};
+use crate::convert::schedule::Schedule;
+use crate::terraform::config::Given;
+use crate::terraform::root::Root;
+use crate::terraform::terragrunt;
 
 pub struct Request<'a> {
     pub files: &'a dyn Files,
     pub settings: &'a Settings,
+    pub history: &'a History,
     /// Of a var file.
     pub custody: &'a dyn Fn(&str) -> Custody,
 }
@@ -29,61 +34,62 @@ pub struct Request<'a> {
 #[derive(Debug, Default)]
 pub struct Conversion {
     pub sources: Sources,
+    pub root: Root,
     pub plan: Plan,
+    pub schedule: Schedule,
     /// Without the resources that failed.
     pub rendered: Rendered,
     /// In the order of their places, without repeats and without the allowed warnings.
     pub diagnostics: Vec<Diagnostic>,
-    /// Whether an error kept the configuration from being read, so that nothing must be written.
-    pub is_void: bool,
+    /// Whether an error ended it before there was a plan, so that nothing must be written.
+    pub is_aborted: bool,
 }
 
 pub fn convert(request: &Request<'_>) -> Conversion {
-    let (sources, mut diagnostics) = (Sources::default(), Vec::new());
-    let planned = read_and_plan(request, &sources, &mut diagnostics);
-    let is_void = planned.is_none();
-    let (mut plan, mut rendered) = (planned.unwrap_or_default(), Rendered::default());
-    if !is_void {
-        order(&mut plan, request.settings, &mut diagnostics);
-        rendered = render(&plan, request.settings, &mut diagnostics);
-        diagnostics.extend(secret_warnings(&plan));
-        diagnostics.extend(plan::healing_warnings(&plan));
-    }
-    let diagnostics = tidied(diagnostics, request.settings, &sources);
-    Conversion { sources, plan, rendered, diagnostics, is_void }
+    let Request { settings, history, .. } = *request;
+    let sources = Sources::default();
+    let mut diagnostics = Vec::new();
+    let root = Root::load(request.files, &sources, &mut diagnostics);
+    let plan = root.as_ref().and_then(|root| plan_of(root, request, &sources, &mut diagnostics));
+    let root = root.unwrap_or_default();
+    let Some(plan) = plan else {
+        let diagnostics = tidied(diagnostics, settings, &sources);
+        return Conversion {
+            sources,
+            root,
+            diagnostics,
+            is_aborted: true,
+            ..Conversion::default()
+        };
+    };
+    let schedule = schedule::schedule(&plan, settings, history, &mut diagnostics);
+    let rendered = emit::emit(&plan, &schedule, settings, history, &mut diagnostics);
+    diagnostics.extend(secret_warnings(&plan));
+    diagnostics.extend(plan::healing_warnings(&plan));
+    diagnostics.extend(history.repeats(&plan, &schedule));
+    let diagnostics = tidied(diagnostics, settings, &sources);
+    Conversion { sources, root, plan, schedule, rendered, diagnostics, is_aborted: false }
 }
 
-fn read_and_plan(
+fn plan_of(
+    root: &Root,
     request: &Request<'_>,
     sources: &Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Plan> {
-    let unit = Unit::load(request.files, sources)
-        .transpose()
-        .map_err(|errors| diagnostics.extend(errors))
-        .ok()?;
-    let (files, (root, found)): (&dyn Files, _) = match &unit {
-        Some(unit) => (&unit.files, (Rc::clone(&unit.module), unit.diagnostics.clone())),
-        None => (request.files, config::load(request.files, sources)),
-    };
-    diagnostics.extend(found);
-    if diagnostics.iter().any(Diagnostic::is_error) {
-        return None;
-    }
-    if !root.reaches_kubernetes() && request.settings.carried.is_empty() {
+    let Request { files: stored, settings, history, custody } = *request;
+    if !root.module.reaches_kubernetes() && history.is_empty() {
         let may_be_hidden = diagnostics.iter().any(|it| it.code == Code::MissingModule);
-        diagnostics.push(no_resources(request.files, may_be_hidden));
+        diagnostics.push(no_resources(stored, may_be_hidden));
         return None;
     }
-    let assignments = |given: &Given| match &unit {
-        Some(unit) => unit.assignments(sources, given),
-        None => config::assignments(files, sources, given),
-    };
-    let Request { settings, custody, .. } = *request;
-    let configuration =
-        Configuration { root: &root, files, sources, settings, assignments: &assignments, custody };
-    let plan = plan::plan(&configuration, diagnostics)?;
-    Some(Plan { root, ..plan })
+    let assignments = &|given: &Given| root.assignments(stored, sources, given);
+    root.with_files(stored, |files| {
+        let root = &root.module;
+        let configuration =
+            Configuration { root, files, sources, settings, history, assignments, custody };
+        plan::plan(&configuration, diagnostics)
+    })
 }
 
 /// An error, so that a wrong path cannot empty the output.
@@ -92,7 +98,7 @@ fn no_resources(files: &dyn Files, may_be_hidden: bool) -> Diagnostic {
         Diagnostic::error(Code::NoResources, "this folder's Terraform has no Kubernetes resource");
     let command = |root: &String| {
         let folder = crate::base::shell::word(root);
-        format!("\n  tf2argo convert {folder} -o gitops/{}", plan::dns_label(root))
+        format!("\n  tf2argo convert {folder} -o gitops/{}", dns_label(root))
     };
     let commands: String =
         terragrunt::find_roots(files).iter().filter(|root| *root != ".").map(command).collect();

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::journal::{Journal, WORK_FOLDER};
-use super::lock::{LOCK_FILE, Lock, LockedBlock, LockedObject, hash, is_inner, with_lf};
+use super::lock::{LOCK_FILE, Lock, hash, is_inner, with_lf};
 use super::open::Project;
 use super::settings_file::SETTINGS_FILE;
 use super::turn::Turn;
@@ -18,6 +18,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Located};
 use crate::base::files::{EntryKind, path};
 use crate::convert::Conversion;
 use crate::convert::emit::Ownership;
+use crate::convert::history::{PlacedBlock, PlacedObject};
 use crate::convert::plan::Status;
 
 const ATTRIBUTES_FILE: &str = ".gitattributes";
@@ -160,7 +161,7 @@ fn new_lock(
     conversion: &Conversion,
     wanted: &BTreeMap<&str, (&[u8], Ownership)>,
 ) -> Result<Lock> {
-    let Conversion { plan, rendered, .. } = conversion;
+    let Conversion { plan, schedule, rendered, .. } = conversion;
     let mut lock = Lock::default();
     lock.carried.clone_from(&old.carried);
     lock.handed_over.clone_from(&old.handed_over);
@@ -173,9 +174,10 @@ fn new_lock(
     let mut carried: Vec<&String> = Vec::new();
     for block in &plan.blocks {
         let locked = match (&block.status, old.blocks.get(&block.address)) {
-            (Status::Converted, _) => {
-                LockedBlock { files: Vec::new(), objects: LockedObject::all_of(plan, block) }
-            }
+            (Status::Converted, _) => PlacedBlock {
+                files: Vec::new(),
+                objects: PlacedObject::all_of(plan, schedule, block),
+            },
             (Status::Failed(_), Some(locked)) => {
                 carried.extend(&locked.files);
                 locked.clone()

@@ -2,26 +2,32 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lock::{Lock, LockedObject};
+use super::lock::Lock;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::convert::plan::{Plan, Status};
+use crate::convert::Conversion;
+use crate::convert::history::PlacedObject;
+use crate::convert::kubernetes::Identity;
+use crate::convert::plan::Status;
+
+/// The Applications that hold each object.
+type Homes<'a> = BTreeMap<&'a Identity, BTreeSet<&'a str>>;
 
 /// An error for each block that was converted and would now be kept or change Application.
-pub fn moves(lock: &Lock, plan: &Plan) -> Vec<Diagnostic> {
+pub fn moves(lock: &Lock, Conversion { plan, schedule, .. }: &Conversion) -> Vec<Diagnostic> {
     if lock.blocks.is_empty() {
         return Vec::new();
     }
-    let identity = |object: &LockedObject| (object.environment.clone(), object.title());
-    // Objects in different clusters can share a name.
-    let mut homes: BTreeMap<_, BTreeSet<&str>> = BTreeMap::new();
-    for object in lock.blocks.values().flat_map(|block| &block.objects) {
-        homes.entry(identity(object)).or_default().insert(&object.application);
-    }
-    let now: Vec<_> = plan.blocks.iter().map(|block| LockedObject::all_of(plan, block)).collect();
-    let mut left = homes.clone();
-    for object in now.iter().flatten() {
-        left.get_mut(&identity(object)).map(|homes| homes.remove(object.application.as_str()));
-    }
+    let now: Vec<_> =
+        plan.blocks.iter().map(|it| PlacedObject::all_of(plan, schedule, it)).collect();
+    let old_homes = homes(lock.blocks.values().flat_map(|block| &block.objects));
+    let new_homes = homes(now.iter().flatten());
+    let change_of_home = |object: &PlacedObject| {
+        let old = old_homes.get(&object.identity)?;
+        let left = old.difference(&new_homes[&object.identity]).next()?;
+        let new = object.application.as_str();
+        let message = format!("{} would move from Application `{left}` to `{new}`", object.title());
+        (!old.contains(new)).then(|| Diagnostic::error(Code::ApplicationChanged, message))
+    };
 
     let mut errors = Vec::new();
     for (block, objects) in plan.blocks.iter().zip(&now) {
@@ -34,18 +40,19 @@ pub fn moves(lock: &Lock, plan: &Plan) -> Vec<Diagnostic> {
                 );
                 Some(Diagnostic::error(Code::NoLongerConverted, message))
             }
-            _ => objects.iter().find_map(|object| {
-                let key = identity(object);
-                let old = left.get(&key)?.first()?;
-                let (title, new) = (object.title(), &object.application);
-                let message = format!("{title} would move from Application `{old}` to `{new}`");
-                (!homes[&key].contains(new.as_str()))
-                    .then(|| Diagnostic::error(Code::ApplicationChanged, message))
-            }),
+            _ => objects.iter().find_map(change_of_home),
         };
         let hint = "its old Application could prune the live object; make sure that it does not, \
                     then give `--accept-moves`";
         errors.extend(error.map(|it| it.at(block.header).within(&block.address).hint(hint)));
     }
     errors
+}
+
+fn homes<'a>(objects: impl Iterator<Item = &'a PlacedObject>) -> Homes<'a> {
+    let mut homes = Homes::new();
+    for object in objects {
+        homes.entry(&object.identity).or_default().insert(&object.application);
+    }
+    homes
 }

@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::convert::plan::{Block, Carried, Member, Payload, Plan};
-use crate::terraform::value::Value;
+use crate::convert::Conversion;
+use crate::convert::history::{Carried, PlacedBlock};
+use crate::convert::layout;
+use crate::convert::plan::Settings;
+use crate::terraform::address::Address;
 
 pub const LOCK_FILE: &str = "tf2argo.lock";
 const FORMAT_VERSION: i64 = 1;
-/// The kind that stands for a `helm_release`.
-pub const RELEASE: &str = "helm_release";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,33 +25,12 @@ pub struct Lock {
     /// The [`hash`] of each file that the tool owns.
     pub files: BTreeMap<String, String>,
     /// The converted blocks, by address.
-    pub blocks: BTreeMap<String, LockedBlock>,
+    pub blocks: BTreeMap<Address, PlacedBlock>,
     /// The blocks that Terraform has let go of, by address.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub handed_over: BTreeMap<String, LockedBlock>,
+    pub handed_over: BTreeMap<Address, PlacedBlock>,
     #[serde(default, skip_serializing_if = "Carried::is_empty")]
     pub carried: Carried,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct LockedBlock {
-    /// The files that hold this block alone.
-    pub files: Vec<String>,
-    pub objects: Vec<LockedObject>,
-}
-
-/// An object or a release. A name that is not known is written as its Terraform expression.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct LockedObject {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub environment: Option<String>,
-    /// As kubectl reads it, such as `Deployment.apps`; or `helm_release`.
-    pub kind: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub namespace: Option<String>,
-    pub name: String,
-    pub application: String,
-    pub wave: i64,
 }
 
 impl Default for Lock {
@@ -97,6 +77,31 @@ impl Lock {
         Ok(lock)
     }
 
+    /// Records that every converted block has left Terraform.
+    pub fn hand_over(&mut self, conversion: &Conversion, settings: &Settings) {
+        let Conversion { plan, schedule, rendered, .. } = conversion;
+        let carried = &mut self.carried;
+        let moved = plan.blocks.iter().filter(|block| block.moves());
+        carried.instances.extend(moved.flat_map(|block| &block.addresses).cloned());
+        carried.environments = plan.environments.iter().filter_map(|it| it.name.clone()).collect();
+        carried.rounds += 1;
+        let objects = self.blocks.values().flat_map(|block| &block.objects);
+        carried.applications.extend(objects.map(|object| object.application.clone()));
+        carried.applications.extend(schedule.applications.iter().map(|it| it.label.clone()));
+        for rule in &settings.ignore_differences {
+            if schedule.applications.iter().any(|it| it.label == rule.application) {
+                carried.ignored.insert(rule.summary());
+            }
+        }
+        for value in &rendered.values {
+            carried.values.entry(value.key.clone()).or_insert_with(|| value.carried(plan));
+        }
+        let files = rendered.files.keys().filter(|path| layout::is_handed_over(path));
+        carried.files.extend(files.cloned());
+        self.files.retain(|path, _| !layout::is_handed_over(path));
+        self.handed_over.append(&mut self.blocks);
+    }
+
     pub fn text(&self) -> Result<String> {
         Ok(serde_json::to_string_pretty(self)? + "\n")
     }
@@ -104,42 +109,6 @@ impl Lock {
 
 pub fn other_version(file: &str, version: i64) -> String {
     format!("{file} has format version {version}, which this tf2argo cannot read; upgrade tf2argo")
-}
-
-impl LockedObject {
-    pub fn of(plan: &Plan, member: &Member) -> Self {
-        let text = |value: &Value| match value.as_str() {
-            Some(text) if !value.is_sensitive() => text.to_owned(),
-            _ => value.to_string(),
-        };
-        let (kind, namespace, name) = match &member.payload {
-            Payload::Object(object) => {
-                (object.group_kind().to_string(), object.namespace(), object.name())
-            }
-            Payload::Release(it) => (RELEASE.to_owned(), Some(&it.namespace), Some(&it.name)),
-        };
-        Self {
-            environment: plan.environments[member.environment].name.clone(),
-            kind,
-            namespace: namespace.map(text),
-            name: name.map(text).unwrap_or_default(),
-            application: plan.application_title(member),
-            wave: member.placement.wave,
-        }
-    }
-
-    /// Those of a block's instances.
-    pub fn all_of(plan: &Plan, block: &Block) -> Vec<Self> {
-        let mut all: Vec<_> = block.instances.iter().map(|it| Self::of(plan, it)).collect();
-        all.sort_unstable();
-        all
-    }
-
-    /// Such as `Deployment.apps web/api`.
-    pub fn title(&self) -> String {
-        let namespace = self.namespace.as_ref().map(|it| format!("{it}/")).unwrap_or_default();
-        format!("{} {namespace}{}", self.kind, self.name)
-    }
 }
 
 /// Whether a path can only name a file below the output folder, on any system.

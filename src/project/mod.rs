@@ -3,11 +3,11 @@
 mod changes;
 pub mod git;
 mod guard;
-mod handed;
+
 pub mod helm;
 mod journal;
 mod lock;
-mod names;
+
 mod open;
 mod rollback;
 mod settings;
@@ -21,8 +21,8 @@ use std::path::Path;
 
 pub use changes::{Change, Changes, read_own_bytes};
 pub use guard::moves;
-pub use lock::{LOCK_FILE, RELEASE, hash};
-pub use open::{Project, Wishes};
+pub use lock::{LOCK_FILE, hash};
+pub use open::{Invocation, Project};
 pub use rollback::Recovered;
 pub use settings::{Recorded, RecordedVariable, SecretChoice, SplitBy};
 pub use settings_file::SETTINGS_FILE;

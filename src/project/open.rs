@@ -1,24 +1,28 @@
 //! An output folder with its settings resolved: where every command starts.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 
-use super::changes::read_own;
+use super::changes::{read_own, read_own_bytes};
 use super::lock::{LOCK_FILE, Lock};
-use super::names::{LONGEST_NAME, as_label};
 use super::settings::Recorded;
 use super::settings_file::{SETTINGS_FILE, SettingsFile};
 use super::{real_path, variables};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::{Boundary, Disk, Files, path};
+use crate::base::label::{LONGEST_NAME, nearest_label};
+use crate::convert::history::History;
+use crate::convert::layout;
 use crate::convert::plan::Settings;
 use crate::convert::{Conversion, Request, convert};
 use crate::project::git::{Checkout, Withholding, without_credentials};
+use crate::terraform::config::StateFiles;
 
 /// What the command line says. Its paths start at the working directory.
 #[derive(Debug, Clone, Default)]
-pub struct Wishes {
+pub struct Invocation {
     pub out: PathBuf,
     pub source: Option<PathBuf>,
     pub flags: Recorded,
@@ -33,11 +37,12 @@ pub struct Project {
     /// The Terraform root, as an absolute path.
     pub source: String,
     pub settings: Settings,
-    /// The state file, from the Terraform root.
-    pub state: Option<String>,
+
     pub boundary: Boundary,
     /// As the last run left it; empty before the first.
     pub lock: Lock,
+    /// What the files that were handed over hold now.
+    users_files: BTreeMap<String, Vec<u8>>,
     file: SettingsFile,
     /// The file's settings, the flags and the defaults from git. It may hold secrets.
     wanted: Recorded,
@@ -45,23 +50,49 @@ pub struct Project {
 
 impl Project {
     /// An output folder that `convert` has written.
-    pub fn open(wishes: Wishes) -> Result<Self> {
-        let out = wishes.out.display();
-        if !wishes.out.join(SETTINGS_FILE).exists() {
+    pub fn open(invocation: Invocation) -> Result<Self> {
+        let out = invocation.out.display();
+        if !invocation.out.join(SETTINGS_FILE).exists() {
             bail!("`{out}` has no {SETTINGS_FILE}; run `tf2argo convert DIR -o {out}` first");
         }
-        Self::open_or_start(wishes)
+        Self::open_or_start(invocation)
     }
 
     /// An output folder that need not exist yet.
-    pub fn open_or_start(wishes: Wishes) -> Result<Self> {
-        if wishes.out.is_file() {
-            bail!("`{}` is a file; `-o` names a folder", wishes.out.display());
+    pub fn open_or_start(invocation: Invocation) -> Result<Self> {
+        if invocation.out.is_file() {
+            bail!("`{}` is a file; `-o` names a folder", invocation.out.display());
         }
-        let out = real_path(&wishes.out);
+        let out = real_path(&invocation.out);
         super::rollback::refuse_half_done(&out)?;
-        let (settings, lock) = (read_own(&out, SETTINGS_FILE)?, read_own(&out, LOCK_FILE)?);
-        Self::of_texts(out, settings, lock, wishes)
+        let settings = read_own(&out, SETTINGS_FILE)?;
+        let lock = read_own(&out, LOCK_FILE)?;
+        let mut project = Self::of_texts(out, settings, lock, invocation)?;
+        project.read_users_files()?;
+        Ok(project)
+    }
+
+    fn read_users_files(&mut self) -> Result<()> {
+        for name in &self.lock.carried.files {
+            if let Some(bytes) = read_own_bytes(&self.out, name)? {
+                self.users_files.insert(name.clone(), bytes);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes this the project that it will be once the converted blocks have left Terraform.
+    pub fn hand_over(&mut self, conversion: &Conversion) -> Result<()> {
+        self.lock.hand_over(conversion, &self.settings);
+        self.read_users_files()
+    }
+
+    fn history(&self) -> History {
+        History {
+            carried: self.lock.carried.clone(),
+            handed_over: self.lock.handed_over.clone(),
+            files: self.users_files.clone(),
+        }
     }
 
     /// The project that an output folder would be with these two files in it.
@@ -69,9 +100,9 @@ impl Project {
         out: String,
         settings: Option<String>,
         lock: Option<String>,
-        wishes: Wishes,
+        invocation: Invocation,
     ) -> Result<Self> {
-        let Wishes { source, mut flags, boundary, .. } = wishes;
+        let Invocation { source, mut flags, boundary, .. } = invocation;
         let file = settings.map(|text| SettingsFile::parse(&path::join(&out, SETTINGS_FILE), text));
         let file = file.transpose()?.unwrap_or_default();
         let lock = lock.map(|text| Lock::parse(&path::join(&out, LOCK_FILE), &text));
@@ -82,6 +113,7 @@ impl Project {
             (None, None) => real_path("."),
         };
 
+        let is_state_given = flags.state.is_some();
         flags.source = Some(path::relative(&out, &source));
         flags.map_paths(&|given| path::relative(&out, &find(given, &source)));
         let mut wanted = file.recorded.clone().overridden_by(flags);
@@ -90,8 +122,19 @@ impl Project {
         let mut from_root = wanted.clone();
         from_root.map_paths(&|recorded| path::relative(&source, &path::join(&out, recorded)));
         let mut settings = from_root.resolved().map_err(|invalid| anyhow!(invalid.message))?;
-        settings.carried = lock.carried.clone();
-        Ok(Self { out, source, settings, state: from_root.state, boundary, lock, file, wanted })
+        let saved = path::relative(&source, &path::join(&out, layout::SAVED_STATE));
+        settings.state =
+            Some(StateFiles { state: from_root.state, must_exist: is_state_given, saved });
+        Ok(Self {
+            out,
+            source,
+            settings,
+            boundary,
+            lock,
+            users_files: BTreeMap::new(),
+            file,
+            wanted,
+        })
     }
 
     pub fn files(&self) -> Disk {
@@ -106,12 +149,17 @@ impl Project {
     pub fn convert_from(&self, files: &dyn Files) -> Conversion {
         let files = Withholding::new(files);
         let custody = |file: &str| files.custody(file);
-        let mut conversion =
-            convert(&Request { files: &files, settings: &self.settings, custody: &custody });
+        let history = &self.history();
+        let mut conversion = convert(&Request {
+            files: &files,
+            settings: &self.settings,
+            history,
+            custody: &custody,
+        });
         let withheld = files.warnings().into_iter().filter_map(|it| self.unless_allowed(it));
         conversion.diagnostics.extend(withheld);
-        self.lock.carry_into(&mut conversion, &self.out);
-        if self.wanted.repo_url.is_none() && !conversion.is_void {
+
+        if self.wanted.repo_url.is_none() && !conversion.is_aborted {
             let message = "no git remote was found, so the Applications hold a placeholder URL";
             let hint = "give `--repo-url`, `--revision` and `--repo-path`, or add a remote";
             let warning = Diagnostic::warning(Code::NoRepository, message).hint(hint);
@@ -159,7 +207,7 @@ fn add_defaults(wanted: &mut Recorded, out: &str, source: &str) {
     let default = Settings::default();
     wanted.name.get_or_insert_with(|| {
         let inner = Checkout::around(source).and_then(|checkout| checkout.inner(source));
-        let named = inner.and_then(|inner| as_label(path::file_name(&inner), LONGEST_NAME));
+        let named = inner.and_then(|inner| nearest_label(path::file_name(&inner), LONGEST_NAME));
         named.unwrap_or(default.name)
     });
     let checkout = Checkout::around(out);

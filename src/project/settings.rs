@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::names::{LONGEST_LABEL, LONGEST_NAME, as_label, is_label};
 use crate::base::diagnostic::{Code, did_you_mean};
+use crate::base::label::{LONGEST_LABEL, LONGEST_NAME, is_label, nearest_label};
 use crate::convert::plan::{
     Allowed, CrdSource, IgnoreDifferences, Repository, SecretMode, SecretStore, Settings, Split,
 };
+use crate::terraform::address::AddressPattern;
 use crate::terraform::config::{Given, VariableArgument};
 
 const STORE_KINDS: [&str; 2] = ["ClusterSecretStore", "SecretStore"];
@@ -180,11 +181,11 @@ impl Recorded {
             },
             split: if self.split == Some(SplitBy::Module) { Split::Module } else { Split::None },
             clusters: self.clusters.clone(),
-            keep: self.keep.clone(),
+            keep: self.keep.iter().map(AddressPattern::new).collect(),
             prune: self.prune.unwrap_or(default.prune),
             allowed: self.allow.iter().map(allowed).collect::<Result<_, _>>()?,
             ignore_differences: checked_pointers(&self.ignore_differences)?,
-            carried: default.carried,
+            state: None,
         })
     }
 }
@@ -193,7 +194,7 @@ fn checked_label(key: &'static str, given: &str, longest: usize) -> Result<Strin
     if is_label(given, longest) {
         return Ok(given.to_owned());
     }
-    let nearest = as_label(given, longest).map(|label| format!(", such as `{label}`"));
+    let nearest = nearest_label(given, longest).map(|label| format!(", such as `{label}`"));
     let message = format!(
         "`{given}` cannot be used for `{key}`: write at most {longest} lower-case letters, digits \
          and inner hyphens{}",
@@ -270,5 +271,5 @@ fn allowed(allow: &Allow) -> Result<Allowed, Invalid> {
         let suggestion = did_you_mean(&allow.code, Code::ALL.iter().map(|code| code.name()));
         Invalid { key: "allow", message: format!("there is no code `{}`{suggestion}", allow.code) }
     })?;
-    Ok(Allowed { code, address: allow.address.clone() })
+    Ok(Allowed { code, address: allow.address.as_ref().map(AddressPattern::new) })
 }

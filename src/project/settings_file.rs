@@ -130,7 +130,9 @@ fn as_toml(value: &Json) -> Value {
         Json::Number(number) => number.as_i64().unwrap_or_default().into(),
         Json::Array(items) => {
             let mut array: Array = items.iter().map(as_toml).collect();
-            array.iter_mut().for_each(|item| item.decor_mut().set_prefix("\n  "));
+            for item in array.iter_mut() {
+                item.decor_mut().set_prefix("\n  ");
+            }
             array.set_trailing_comma(true);
             array.set_trailing("\n");
             array.into()

@@ -7,7 +7,7 @@ use super::settings::Recorded;
 use crate::base::secret_names::looks_secret;
 use crate::convert::Conversion;
 use crate::convert::emit::ValueSource;
-use crate::convert::plan::{Block, Plan, Status};
+use crate::convert::plan::{Block, Status};
 use crate::convert::providers::Family;
 use crate::terraform::eval::{Dependencies, Outline};
 use crate::terraform::syntax::ast::Name;
@@ -31,7 +31,7 @@ enum Nature {
 /// `wanted` with only the public values, and those that the user has seen in `stored` already.
 pub fn recordable(wanted: &Recorded, stored: &Recorded, conversion: &Conversion) -> Recorded {
     let Conversion { plan, rendered, .. } = conversion;
-    let uses = LazyCell::new(|| Uses::of(plan));
+    let uses = LazyCell::new(|| Uses::of(conversion));
     let nature = |name: &str, text: &str| {
         let Some(variable) = plan.variables.get(name) else { return Nature::Unused };
         let is_excepted = wanted.not_secret.iter().any(|other| other == name);
@@ -79,8 +79,8 @@ struct Uses {
 }
 
 impl Uses {
-    fn of(plan: &Plan) -> Self {
-        let Ok(outline) = Outline::new(&plan.root, &|name| Family::of(name).is_some()) else {
+    fn of(Conversion { root, plan, .. }: &Conversion) -> Self {
+        let Ok(outline) = Outline::new(&root.module, &|name| Family::of(name).is_some()) else {
             return Self::default();
         };
         let dependencies = Dependencies::new(&outline);

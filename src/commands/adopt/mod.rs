@@ -12,7 +12,7 @@ use super::verify::{ClusterFlags, plain};
 use super::{Exit, console, progress};
 use crate::commands::adopt::adoption::{Adoption, Options, Stopped};
 use crate::commands::cluster::Site;
-use crate::project::{Project, Wishes};
+use crate::project::{Invocation, Project};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -87,7 +87,7 @@ fn adopt(arguments: Arguments) -> Result<Exit> {
 
 /// Terraform would undo Argo CD's annotation, and recreate some custom resources to do so.
 fn ensure_handed_over(out: &Path) -> Result<()> {
-    let lock = Project::open(Wishes { out: out.to_owned(), ..Wishes::default() })?.lock;
+    let lock = Project::open(Invocation { out: out.to_owned(), ..Invocation::default() })?.lock;
     if let Some(held) = lock.blocks.keys().find(|block| !lock.handed_over.contains_key(*block)) {
         bail!(Stopped(format!(
             "Terraform still manages {held}, and would fight Argo CD over it; run `tf2argo \

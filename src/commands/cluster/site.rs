@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 use super::discovery::Cluster;
 use crate::base::json::{items, text};
 use crate::convert::argocd::Application;
+use crate::convert::layout::{APPS, EnvironmentFile, INPUTS_KEY, SCHEMA_FILE};
 use crate::project::helm::{Folder, Helm, read_yaml};
 
 /// What the user asks for.
@@ -70,7 +71,10 @@ impl Site {
         let given = read_yaml(&root.values().unwrap_or_default())?;
         let mut values = Vec::new();
         for file in self.folder.files_of(&self.folder.root)? {
-            if file.file_name().is_some_and(|name| name.to_string_lossy().starts_with("inputs")) {
+            if file
+                .file_name()
+                .is_some_and(|name| EnvironmentFile::Inputs.is_named(&name.to_string_lossy()))
+            {
                 let read = || read_yaml(&fs::read_to_string(&file)?);
                 let inputs = read().with_context(|| format!("cannot read {}", file.display()))?;
                 values.push(not_among(&inputs, &given).to_string());
@@ -103,7 +107,7 @@ fn read_text(file: &Path) -> Result<String> {
 
 /// Null if the root chart has none.
 fn values_schema(folder: &Folder) -> Result<Json> {
-    let file = folder.path.join("apps/values.schema.json");
+    let file = folder.path.join(APPS).join(SCHEMA_FILE);
     if !file.exists() {
         return Ok(Json::Null);
     }
@@ -115,7 +119,7 @@ fn values_schema(folder: &Folder) -> Result<Json> {
 fn not_among(values: &Json, given: &Json) -> Json {
     let entries = values.as_object().into_iter().flatten();
     let missing = entries.filter_map(|(key, value)| match given.get(key) {
-        Some(inputs) if key == "inputs" => Some((key, not_among(value, inputs))),
+        Some(inputs) if key == INPUTS_KEY => Some((key, not_among(value, inputs))),
         Some(_) => None,
         None => Some((key, value.clone())),
     });
@@ -127,7 +131,7 @@ fn secrets_among<'a>(values: &'a Json, schema: &Json) -> Vec<&'a Json> {
     let entries = values.as_object().into_iter().flatten();
     let found = entries.flat_map(|(key, value)| match &schema["properties"][key] {
         _ if key == "tf2argo" => Vec::new(),
-        inputs if key == "inputs" && value.is_object() => secrets_among(value, inputs),
+        inputs if key == INPUTS_KEY && value.is_object() => secrets_among(value, inputs),
         described if described.is_null() || described["writeOnly"] == true => vec![value],
         _ => Vec::new(),
     });
@@ -153,7 +157,12 @@ fn choose(
         let chart = |root: &Application| {
             let source = root.chart_source();
             let mut files = items(&source["helm"]["valueFiles"]).iter();
-            (source["path"].clone(), files.find(|file| text(file).starts_with("values-")).cloned())
+            (
+                source["path"].clone(),
+                files
+                    .find(|file| EnvironmentFile::Values.environment_of(text(file)).is_some())
+                    .cloned(),
+            )
         };
         match &live {
             Some(root) if chart(root) == chart(&folder.root) => fitting.push((folder, live)),

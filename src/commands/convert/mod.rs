@@ -1,6 +1,6 @@
 //! `tf2argo convert`.
 
-pub mod state;
+mod state;
 mod summary;
 
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::words::counted;
 use crate::convert::Conversion;
 use crate::convert::plan::Status;
-use crate::project::{Changes, Project, Recovered, Turn, Wishes, moves};
+use crate::project::{Changes, Invocation, Project, Recovered, Turn, moves};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,22 +55,23 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let Arguments { dir, project, strict, keep_going, accept_moves, force, format, settings } =
         arguments;
-    let wishes = settings.added_to(Wishes { source: dir, ..project.wishes(matches)? })?;
-    let mut turn = take_turn(&wishes.out)?;
-    let project = state::opened(wishes, Project::open_or_start)?;
+    let invocation =
+        settings.added_to(Invocation { source: dir, ..project.invocation(matches)? })?;
+    let mut turn = take_turn(&invocation.out)?;
+    let project = Project::open_or_start(invocation)?;
     let conversion = progress::during("Converting", || project.convert());
     let mut report = Report::of(&project, &conversion);
 
-    let mut refusals = if accept_moves || force || conversion.is_void {
+    let mut refusals = if accept_moves || force || conversion.is_aborted {
         Vec::new()
     } else {
-        moves(&project.lock, &conversion.plan)
+        moves(&project.lock, &conversion)
     };
     if strict {
         refusals.extend(strictness(&conversion));
     }
     let may_write =
-        refusals.is_empty() && !conversion.is_void && (keep_going || !report.has_errors());
+        refusals.is_empty() && !conversion.is_aborted && (keep_going || !report.has_errors());
     report.extend(refusals);
 
     let mut written = None;

@@ -1,23 +1,11 @@
-//! Joins `--state` to a project.
+//! Puts the values that a state knows into the inputs files.
 
 use anyhow::Result;
 
-use crate::base::files::path;
 use crate::convert::Conversion;
 use crate::convert::emit::Ownership;
-use crate::convert::plan::SAVED_STATE_FILE;
-use crate::project::{Change, Changes, Project, Wishes, read_own_bytes};
-use crate::terraform::config::{StateFiles, VariableArgument};
 
-/// Opens a project with its state, or with what earlier runs saved of it.
-pub fn opened(wishes: Wishes, open: impl FnOnce(Wishes) -> Result<Project>) -> Result<Project> {
-    let must_exist = wishes.flags.state.is_some();
-    let mut project = open(wishes)?;
-    let saved = path::relative(&project.source, &path::join(&project.out, SAVED_STATE_FILE));
-    let files = StateFiles { state: project.state.clone(), must_exist, saved };
-    project.settings.variables.arguments.push(VariableArgument::State(files));
-    Ok(project)
-}
+use crate::project::{Change, Changes, Project, read_own_bytes};
 
 /// Adds the state's values to each inputs file that the user has not touched.
 pub fn fill_in<'a>(

@@ -19,12 +19,12 @@ const LISTED: usize = 8;
 const NAMED: usize = 3;
 
 pub fn summary(project: &Project, conversion: &Conversion, changes: &Changes) -> String {
-    let Conversion { plan, rendered, .. } = conversion;
+    let Conversion { plan, schedule, rendered, .. } = conversion;
     let count = |has: fn(&Status) -> bool| -> usize {
         plan.blocks.iter().filter(|block| has(&block.status)).map(instances).sum()
     };
     let converted = counted(count(|it| *it == Status::Converted), "resource");
-    let applications = counted(plan.applications.len(), "Application");
+    let applications = counted(schedule.applications.len(), "Application");
     let mut lines = vec![format!("{BOLD}Converted {converted}{BOLD:#} into {applications}.")];
 
     let failed = count(|it| matches!(it, Status::Failed(_)));
@@ -35,7 +35,7 @@ pub fn summary(project: &Project, conversion: &Conversion, changes: &Changes) ->
     let kept = count(|it| matches!(it, Status::Kept(_)));
     if kept > 0 {
         lines.push(format!("\n{BOLD}Kept in Terraform: {}{BOLD:#}", counted(kept, "resource")));
-        lines.extend(shortened(kept_by_cause(&plan.blocks), "cause"));
+        lines.extend(shortened(kept_by_cause(&plan.blocks.raw), "cause"));
     }
     let required = rendered.values.iter().filter(|value| value.required);
     let required: Vec<_> = required
@@ -77,7 +77,7 @@ pub fn nothing_written(conversion: &Conversion, report: &Report, keep_going: boo
     let has =
         |status: fn(&Status) -> bool| conversion.plan.blocks.iter().any(|it| status(&it.status));
     let would_help = !keep_going
-        && !conversion.is_void
+        && !conversion.is_aborted
         && has(|it| *it == Status::Converted)
         && has(|it| matches!(it, Status::Failed(_)));
     let advice =
@@ -101,7 +101,8 @@ fn kept_by_cause(blocks: &[Block]) -> Vec<String> {
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_key(|(_, blocks)| Reverse(size(blocks)));
     let describe = |(keep, blocks): (&Keep, Vec<&Block>)| {
-        let mut named: Vec<_> = blocks.iter().take(NAMED).map(|it| it.address.clone()).collect();
+        let mut named: Vec<_> =
+            blocks.iter().take(NAMED).map(|it| it.address.to_string()).collect();
         named.extend((blocks.len() > NAMED).then(|| format!("and {} more", blocks.len() - NAMED)));
         format!(
             "  {} because {}\n      {}\n      Way forward: {}",

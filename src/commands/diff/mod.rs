@@ -15,7 +15,7 @@ use crate::base::files::{Disk, Files, read_text};
 use crate::commands::diff::review::{Review, Snapshot, compared_charts};
 use crate::convert::plan::Status;
 use crate::project::git::{Checkout, Revision, RevisionFiles};
-use crate::project::{LOCK_FILE, Project, SETTINGS_FILE, Wishes};
+use crate::project::{Invocation, LOCK_FILE, Project, SETTINGS_FILE};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,8 +61,8 @@ enum Format {
 
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let Arguments { project, base, fail_on, values, format } = arguments;
-    let wishes = project.wishes(matches)?;
-    let project = super::convert::state::opened(wishes.clone(), Project::open)?;
+    let invocation = project.invocation(matches)?;
+    let project = Project::open(invocation.clone())?;
     let has_handed_over = !project.lock.handed_over.is_empty();
     let compared = if has_handed_over { &project.out } else { &project.source };
     let checkout = Checkout::around(compared)
@@ -87,7 +87,7 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
             return Ok(Exit::Found);
         }
         // A change of the settings changes the cluster too.
-        let earlier = project_at(&at(&project.out), wishes)?;
+        let earlier = project_at(&at(&project.out), invocation)?;
         let earlier = earlier.as_ref().unwrap_or(&project);
         let old = progress::during("Converting the base", || {
             snapshot(earlier, &at(&earlier.source), &base)
@@ -104,12 +104,10 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
 }
 
 /// `None` if the output folder did not exist yet.
-fn project_at(out: &dyn Files, wishes: Wishes) -> Result<Option<Project>> {
+fn project_at(out: &dyn Files, invocation: Invocation) -> Result<Option<Project>> {
     let Some(settings) = text_at_base(out, SETTINGS_FILE)? else { return Ok(None) };
     let lock = text_at_base(out, LOCK_FILE)?;
-    let project = super::convert::state::opened(wishes, |wishes| {
-        Project::of_texts(out.root().to_owned(), Some(settings), lock, wishes)
-    });
+    let project = Project::of_texts(out.root().to_owned(), Some(settings), lock, invocation);
     // As plain text, since the fault's line is not that of today's file.
     project.map(Some).map_err(|error| anyhow::anyhow!("at the base revision, {error:#}"))
 }
@@ -129,7 +127,7 @@ fn snapshot(project: &Project, files: &dyn Files, base: &str) -> Result<Snapshot
     let conversion = project.convert_from(files);
     let mut errors = conversion.diagnostics.iter().filter(|it| it.is_error());
     if let Some(error) =
-        errors.find(|it| it.code != Code::NoResources).filter(|_| conversion.is_void)
+        errors.find(|it| it.code != Code::NoResources).filter(|_| conversion.is_aborted)
     {
         let place = error.span.map(|span| conversion.sources.place(span));
         let place = place.map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();

@@ -19,7 +19,8 @@ use crate::base::words::counted;
 use crate::commands::handover::rewrite::{AUTOMATED, Options};
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Status};
-use crate::project::{Changes, Project, Wishes};
+use crate::project::{Changes, Invocation, Project};
+use crate::terraform::address::Address;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,9 +53,9 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let Arguments { dir, project, write, bootstrap_only, health_check, state_rm } = arguments;
-    let wishes = Wishes { source: dir, ..project.wishes(matches)? };
-    let mut turn = write.then(|| take_turn(&wishes.out)).transpose()?;
-    let mut project = Project::open(wishes)?;
+    let invocation = Invocation { source: dir, ..project.invocation(matches)? };
+    let mut turn = write.then(|| take_turn(&invocation.out)).transpose()?;
+    let mut project = Project::open(invocation)?;
     let before = progress::during("Converting", || project.convert());
     if has_errors(&project, &before, errors_of(&before)) {
         return Ok(Exit::Found);
@@ -73,14 +74,9 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let leaving = if bootstrap_only { 0 } else { moved(&before).count() };
     let mut settled = BTreeMap::new();
     if leaving > 0 {
-        settled.extend(
-            project
-                .lock
-                .hand_over(&before, &project.settings)
-                .into_iter()
-                .map(|(path, new)| (path, Some(new))),
-        );
-        project.settings.carried = project.lock.carried.clone();
+        project.hand_over(&before)?;
+        let files = before.rendered.settled_files().into_iter();
+        settled.extend(files.map(|(path, new)| (path, Some(new))));
     }
     let after = rewrite.rehearse(&project);
     if has_errors(&project, &after, errors_of(&after)) {
@@ -149,10 +145,10 @@ fn unreadiness(project: &Project, conversion: &Conversion) -> Result<Option<Diag
 
 fn state_rm_commands(project: &Project, conversion: &Conversion) -> String {
     let instances = moved(conversion).flat_map(|block| &block.addresses);
-    let all: BTreeSet<&String> = instances.chain(&project.lock.carried.instances).collect();
+    let all: BTreeSet<&Address> = instances.chain(&project.lock.carried.instances).collect();
     let mut commands = String::new();
     for address in all {
-        commands.extend(["terraform state rm ", &shell::quoted(address), "\n"]);
+        commands.extend(["terraform state rm ", &shell::quoted(address.as_str()), "\n"]);
     }
     commands
 }

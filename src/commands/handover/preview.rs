@@ -30,7 +30,7 @@ pub fn of(project: &Project, conversion: &Conversion, rewrite: &Rewrite) -> Stri
     let carriers = conversion.plan.blocks.iter().filter(|block| {
         block.templates.iter().any(|member| member.payload.content().holds_secret())
     });
-    let carriers = carriers.map(|block| block.name.to_string()).collect();
+    let carriers = carriers.map(|block| block.name().to_string()).collect();
     for (name, Rewritten { origin, old, new }) in
         rewrite.files.iter().filter(|(_, it)| it.old != it.new)
     {

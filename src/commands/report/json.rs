@@ -8,11 +8,12 @@ use crate::base::diagnostic::Located;
 use crate::commands::console::shown;
 use crate::convert::Conversion;
 use crate::convert::emit::ChartValue;
-use crate::convert::plan::{Block, Plan, Status};
+use crate::convert::plan::{Block, Status};
+use crate::convert::schedule::Schedule;
 
 pub fn document(conversion: Option<&Conversion>, diagnostics: &[Located]) -> String {
-    let resources = conversion.iter().flat_map(|Conversion { plan, .. }| {
-        plan.blocks.iter().flat_map(|block| resources(plan, block))
+    let resources = conversion.iter().flat_map(|Conversion { plan, schedule, .. }| {
+        plan.blocks.iter().flat_map(|block| resources(schedule, block))
     });
     let values = conversion.iter().flat_map(|it| &it.rendered.values).map(value);
     let document = Json::from_iter([
@@ -24,7 +25,7 @@ pub fn document(conversion: Option<&Conversion>, diagnostics: &[Located]) -> Str
     format!("{document:#}\n")
 }
 
-fn resources(plan: &Plan, block: &Block) -> Vec<Json> {
+fn resources(schedule: &Schedule, block: &Block) -> Vec<Json> {
     let (status, reason) = match &block.status {
         Status::Converted => ("converted", None),
         Status::Kept(keep) => ("kept", Some(format!("{}; {}", keep.cause, keep.way_forward))),
@@ -36,13 +37,13 @@ fn resources(plan: &Plan, block: &Block) -> Vec<Json> {
     let own = block.addresses.is_empty().then_some(&block.address);
     let resource = |address| {
         let member = members.get(address).copied().or(block.templates.first());
-        let member = member.filter(|it| it.placement.application < plan.applications.len());
+
         json!({
             "address": address,
             "status": status,
             "reason": reason,
-            "application": member.map(|member| plan.application_title(member)),
-            "wave": member.map(|member| member.placement.wave),
+            "application": member.map(|member| schedule.application_title(member)),
+            "wave": member.map(|member| schedule.placement(member).wave),
         })
     };
     block.addresses.iter().chain(own).map(resource).collect()

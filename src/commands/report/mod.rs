@@ -63,7 +63,8 @@ impl<'a> Report<'a> {
 
     /// The diagnostics as text on stderr, and on stdout what the format adds.
     pub fn print(&self, format: Format) {
-        let mut quoter = self.conversion.map(|(it, _)| Quoter::new(&it.sources, &it.plan.blocks));
+        let mut quoter =
+            self.conversion.map(|(it, _)| Quoter::new(&it.sources, &it.plan.blocks.raw));
         let text =
             text::render(&self.diagnostics, &mut |it| quoter.as_mut()?.excerpt(it.span?, it.code));
         console::err(&if format == Format::Github { github::inert(&text) } else { text });

@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{OWN_VALUES, Renderer};
-use crate::convert::plan::{Application, Cluster};
-use crate::convert::schedule::WAVE_ANNOTATION;
+use super::Renderer;
+use crate::convert::argocd::{self, SyncOption, annotation};
+use crate::convert::layout::OWN_KEY;
+use crate::convert::plan::Cluster;
+use crate::convert::schedule::Child;
 use crate::convert::template::{Knob, Knobs, Supply};
 use crate::terraform::eval::Constraint;
 use crate::terraform::value::{Formula, Type, Value};
-
-/// The health check in `argocd-cm.patch.yaml` holds later waves for a child that has this.
-const GATE_ANNOTATION: &str = "tf2argo/gate";
 
 fn own_type() -> Type {
     let fields = [
@@ -32,13 +31,13 @@ pub fn with_own_values(mut knobs: Knobs) -> Knobs {
         samples: Vec::new(),
         supply: Supply::Written,
     };
-    knobs.by_name.insert(OWN_VALUES.into(), knob);
+    knobs.by_name.insert(OWN_KEY.into(), knob);
     knobs
 }
 
 /// One of the charts' own settings.
 pub fn own_value(name: &str) -> Value {
-    Value::unknown(own_type(), Formula::Variable(OWN_VALUES.into())).unknown_part(&name.into())
+    Value::unknown(own_type(), Formula::Variable(OWN_KEY.into())).unknown_part(&name.into())
 }
 
 /// An object with no entry for what is null.
@@ -60,7 +59,7 @@ pub fn only_if(condition: &Value, value: Value) -> Value {
 pub struct Spec<'s> {
     pub name: Value,
     /// `None` for the root.
-    pub child: Option<&'s Application>,
+    pub child: Option<&'s Child>,
     /// At least one.
     pub sources: Vec<Value>,
     pub namespace: Value,
@@ -76,20 +75,23 @@ impl Renderer<'_> {
         let annotations = spec.child.map_or(Value::NULL, |child| {
             // While automation is held, a gate would keep the later children from being made.
             let gate = if child.is_gate { only_if(&automated, "true".into()) } else { Value::NULL };
-            fields([(WAVE_ANNOTATION, child.wave.to_string().into()), (GATE_ANNOTATION, gate)])
+            fields([
+                (annotation::SYNC_WAVE, child.wave.to_string().into()),
+                (annotation::GATE, gate),
+            ])
         });
         let cluster = match spec.child.map(|child| &child.cluster) {
             Some(Cluster::Other { destination, .. }) => (
                 if destination.contains("://") { "server" } else { "name" },
                 destination.as_str().into(),
             ),
-            _ => ("server", "https://kubernetes.default.svc".into()),
+            _ => ("server", argocd::OWN_SERVER.into()),
         };
         spec.ignore_differences = self.with_ignored_by_settings(&spec);
         let respects = Value::from(!spec.ignore_differences.is_null());
         let options = [
-            only_if(&spec.create_namespace, "CreateNamespace=true".into()),
-            only_if(&respects, "RespectIgnoreDifferences=true".into()),
+            only_if(&spec.create_namespace, SyncOption::CreateNamespace.as_str().into()),
+            only_if(&respects, SyncOption::RespectIgnoreDifferences.as_str().into()),
         ];
         // Helm gives a namespace that it creates this label.
         let namespace_metadata = fields([("labels", fields([("name", spec.namespace.clone())]))]);
@@ -124,7 +126,7 @@ impl Renderer<'_> {
         };
         let namespace = self.settings.argocd_namespace.as_str().into();
         fields([
-            ("apiVersion", "argoproj.io/v1alpha1".into()),
+            ("apiVersion", argocd::API_VERSION.into()),
             ("kind", "Application".into()),
             (
                 "metadata",

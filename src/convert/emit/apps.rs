@@ -6,11 +6,14 @@ use std::rc::Rc;
 
 use super::application::{Spec, fields, listed};
 use super::charts::chart_yaml;
-use super::templates::{Document, REPLACING, Template, helpers, site_of};
+use super::templates::{Document, REPLACING, Template, helpers, words_of};
 use super::values::{Flow, Home, Takes, without_nulls};
-use super::{File, OWN_VALUES, Ownership, Renderer};
+use super::{File, Ownership, Renderer};
+use crate::base::ids::IdVec;
 use crate::convert::kubernetes::Object;
-use crate::convert::plan::{Member, Role, Variable};
+use crate::convert::layout::{self, APPS, CHARTS, EnvironmentFile, INPUTS_KEY, OWN_KEY, ValueKey};
+use crate::convert::plan::{EnvironmentId, Member, Variable};
+use crate::convert::schedule::{ApplicationId, Role};
 use crate::convert::template::{self, Definitions, Pipeline, Shared, Usage, plain_yaml, scalar};
 use crate::terraform::eval::Guard;
 use crate::terraform::syntax::ast::Name;
@@ -25,23 +28,28 @@ impl Renderer<'_> {
     }
 
     /// `in_releases` is what the releases' Applications use; they are written already.
-    pub(super) fn apps(&mut self, flow: &Flow, usages: &[Usage], in_releases: &Usage) {
-        let (plan, mut usage) = (self.plan, in_releases.clone());
-        for (at, application) in plan
+    pub(super) fn apps(
+        &mut self,
+        flow: &Flow,
+        usages: &IdVec<ApplicationId, Usage>,
+        in_releases: &Usage,
+    ) {
+        let schedule = self.schedule;
+        let mut usage = in_releases.clone();
+        for (at, application) in schedule
             .applications
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter(|(_, application)| application.role == Role::Objects)
         {
             let template = self.chart_application(at, flow, &usages[at]);
-            self.write(format!("apps/templates/{}.yaml", application.label), template.text);
+            self.write(layout::template(APPS, &application.label), template.text);
             usage.absorb(template.usage);
         }
         if let Some(text) = helpers(&usage, &[]) {
-            self.write("apps/templates/_helpers.tpl".into(), text);
+            self.write(layout::within(APPS, layout::HELPERS_FILE), text);
         }
         self.write(
-            "apps/Chart.yaml".into(),
+            layout::within(APPS, layout::CHART_FILE),
             chart_yaml(
                 &self.settings.root_name(),
                 "The App-of-Apps: one Argo CD Application for each chart",
@@ -54,34 +62,36 @@ impl Renderer<'_> {
             own: Some(self.own_values()),
             is_apps: true,
         };
-        self.values_files("apps", flow, &takes);
+        self.values_files(APPS, flow, &takes);
         for (at, name) in self.named_environments() {
-            self.write(
-                format!("apps/values-{name}.yaml"),
+            self.write_values(
+                layout::within(APPS, &EnvironmentFile::Values.name(Some(&name))),
                 self.overrides(at, &flow.at_home(&[Home::Apps]), Some(&name)),
             );
             // Apart, since the bootstrap must not merge Terraform's values into stale ones.
             let shared = flow.at_home(&[Home::Terraform]);
             if !shared.is_empty() {
-                self.write(
-                    format!("apps/terraform-{name}.yaml"),
+                self.write_values(
+                    layout::within(APPS, &EnvironmentFile::Terraform.name(Some(&name))),
                     self.overrides(at, &shared, None),
                 );
             }
         }
-        let environments = plan.environments.iter().enumerate();
-        for (at, environment) in environments.filter(|_| flow.values.iter().any(|it| it.required)) {
+        if !flow.values.iter().any(|value| value.required) {
+            return;
+        }
+        for (at, environment) in self.plan.environments.iter_enumerated() {
             let text = inputs_file(flow) + &self.deployed_inputs(flow, at);
             let file = File { bytes: text.into(), ownership: Ownership::User, block: None };
             self.output.files.insert(
-                format!("apps/{}", super::root::for_environment("inputs", environment)),
+                layout::within(APPS, &EnvironmentFile::Inputs.name(environment.name.as_deref())),
                 file,
             );
         }
     }
 
     /// The end of an inputs file: the values that the state knows.
-    fn deployed_inputs(&self, flow: &Flow, environment: usize) -> String {
+    fn deployed_inputs(&self, flow: &Flow, environment: EnvironmentId) -> String {
         let used = self.inputs[environment].iter().filter(|input| flow.inputs.contains(&input.key));
         let known = used.filter_map(|input| {
             Some((input.key.clone(), self.plan.environments[environment].deployed(&input.value)?))
@@ -90,7 +100,7 @@ impl Renderer<'_> {
         if inputs.parts().is_empty() {
             return String::new();
         }
-        format!("\n# From the state.\n{}", plain_yaml(&Value::object([("inputs", inputs)])))
+        format!("\n# From the state.\n{}", plain_yaml(&Value::object([(INPUTS_KEY, inputs)])))
     }
 
     fn own_values(&self) -> String {
@@ -98,12 +108,12 @@ impl Renderer<'_> {
         let (url, revision) =
             (scalar::inline(&repository.url), scalar::inline(&repository.revision));
         let mut text = format!(
-            "{OWN_VALUES}:\n  # Where Argo CD finds these charts.\n  repoURL: {url}\n  revision: {revision}\n"
+            "{OWN_KEY}:\n  # Where Argo CD finds these charts.\n  repoURL: {url}\n  revision: {revision}\n"
         );
         text.push_str(
             "  # With false, the Applications exist but sync only when asked.\n  automated: true\n",
         );
-        if let Some(name) = &self.plan.environments[0].name {
+        if let Some(name) = self.plan.first_environment() {
             let _ = writeln!(
                 text,
                 "  # Picks each chart's values-NAME.yaml.\n  environment: {}",
@@ -113,8 +123,10 @@ impl Renderer<'_> {
         text
     }
 
-    fn chart_application(&mut self, at: usize, flow: &Flow, usage: &Usage) -> Template {
-        let (plan, application) = (self.plan, &self.plan.applications[at]);
+    fn chart_application(&mut self, at: ApplicationId, flow: &Flow, usage: &Usage) -> Template {
+        let plan = self.plan;
+        let schedule = self.schedule;
+        let application = &schedule.applications[at];
         let used: BTreeSet<&Name> = usage
             .variables
             .iter()
@@ -126,7 +138,7 @@ impl Renderer<'_> {
             super::application::own_value("environment"),
             ".yaml".into(),
         ]);
-        let files = listed(plan.environments[0].name.as_ref().map(|_| file));
+        let files = listed(plan.first_environment().map(|_| file));
         let name = Value::from(application.label.as_str());
         let helm = fields([
             ("releaseName", name.clone()),
@@ -135,14 +147,14 @@ impl Renderer<'_> {
         ]);
         let document = |environment| {
             let own = plan.blocks.iter().flat_map(|block| &block.templates).filter(|member| {
-                member.placement.application == at && member.environment == environment
+                schedule.placement(member).application == at && member.environment == environment
             });
             let ignored: Vec<Value> = own.filter_map(ignore_entry).collect();
             let spec = Spec {
                 name: name.clone(),
                 child: Some(application),
                 sources: vec![
-                    self.own_source(&format!("charts/{}", application.label), helm.clone()),
+                    self.own_source(&layout::within(CHARTS, &application.label), helm.clone()),
                 ],
                 namespace: self.settings.namespace.as_str().into(),
                 create_namespace: false.into(),
@@ -156,14 +168,10 @@ impl Renderer<'_> {
                     )
                 },
             };
-            let site = plan
-                .blocks
-                .first()
-                .map(|block| site_of(block, &application.label))
-                .unwrap_or_default();
+            let site = words_of(&application.label);
             Document { environment, guards: &[], body: self.application(spec), site }
         };
-        let documents: Vec<_> = (0..plan.environments.len()).map(document).collect();
+        let documents: Vec<_> = plan.environments.keys().map(document).collect();
         let mut template =
             self.template(None, &documents, &Shared::default(), &mut Definitions::default());
         template.usage.helpers.extend(replaces.then_some(REPLACING));
@@ -221,7 +229,8 @@ impl Passing {
         });
         let mut entries: Vec<(Name, Value)> = entries.collect();
         entries.extend(
-            (!inputs.is_empty()).then(|| ("inputs".into(), pick(values().field("inputs"), inputs))),
+            (!inputs.is_empty())
+                .then(|| (INPUTS_KEY.into(), pick(values().field(INPUTS_KEY), inputs))),
         );
         let passed = match (entries.is_empty(), required.is_empty()) {
             (true, true) => None,
@@ -295,17 +304,21 @@ fn jq_path(field: &Path) -> Value {
 /// The file in which the user gives the required values.
 fn inputs_file(flow: &Flow) -> String {
     let mut text = include_str!("../../../templates/inputs.yaml").to_owned();
-    let line = |indent: &str, key: &str, whole_key: &str| {
-        let value = flow.value(whole_key).filter(|value| !value.secret);
+    let line = |indent: &str, key: ValueKey| {
+        let value = flow.value(&key).filter(|value| !value.secret);
         let note =
             value.map_or("a secret: do not commit it".to_owned(), |value| value.source.describe());
-        let key = plain_yaml(&Value::object([(key, "".into())]));
+        let key = plain_yaml(&Value::object([(key.name().clone(), "".into())]));
         scalar::comment(&format!("{indent}{}  # {note}", key.trim_end()))
     };
-    text.extend(flow.at_home(&[Home::Required]).into_iter().map(|name| line("", name, name)));
+    text.extend(
+        flow.at_home(&[Home::Required])
+            .into_iter()
+            .map(|name| line("", ValueKey::Variable(name.clone()))),
+    );
     if !flow.inputs.is_empty() {
         text.push_str("# inputs:\n");
-        text.extend(flow.inputs.iter().map(|key| line("  ", key, &format!("inputs.{key}"))));
+        text.extend(flow.inputs.iter().map(|key| line("  ", ValueKey::Input(key.clone()))));
     }
     text
 }

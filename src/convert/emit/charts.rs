@@ -7,7 +7,10 @@ use super::templates::{Document, Template, heading, helpers, site_of};
 use super::values::Flow;
 use super::{Renderer, manifest};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::convert::plan::{Block, Member, Role};
+use crate::base::ids::IdVec;
+use crate::convert::layout::{self, CHART_FILE, CHARTS, HELPERS_FILE};
+use crate::convert::plan::{Block, Member};
+use crate::convert::schedule::{ApplicationId, Role, Schedule};
 use crate::convert::template::{self, Definitions, Shared, Usage, Writer};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Type, Value};
@@ -21,30 +24,29 @@ type Contents<'p> = Vec<(&'p Block, Vec<&'p Member>)>;
 
 impl<'a> Renderer<'a> {
     /// Writes the templates, and gives what each Application needs from its values.
-    pub(super) fn object_charts(&mut self) -> Vec<Usage> {
-        let plan = self.plan;
-        let mut contents: Vec<Contents<'a>> = vec![Vec::new(); plan.applications.len()];
-        for block in &plan.blocks {
-            for member in
-                block.templates.iter().filter(|member| member.payload.as_object().is_some())
-            {
-                match &mut contents[member.placement.application] {
-                    blocks if blocks.last().is_none_or(|(last, _)| !std::ptr::eq(*last, block)) => {
-                        blocks.push((block, vec![member]))
-                    }
-                    blocks => {
-                        blocks.last_mut().into_iter().for_each(|(_, members)| members.push(member))
-                    }
-                }
+    pub(super) fn object_charts(&mut self) -> IdVec<ApplicationId, Usage> {
+        let schedule = self.schedule;
+        let mut contents: IdVec<ApplicationId, Contents<'a>> =
+            schedule.applications.iter().map(|_| Vec::new()).collect();
+        for (block, member) in self.plan.templates() {
+            if member.payload.as_object().is_none() {
+                continue;
+            }
+            let blocks = &mut contents[schedule.placement(member).application];
+            match blocks.last_mut() {
+                Some((last, members)) if std::ptr::eq(*last, block) => members.push(member),
+                _ => blocks.push((block, vec![member])),
             }
         }
-        let applications = plan.applications.iter().zip(contents);
+        let applications = schedule.applications.iter().zip(contents);
         applications
             .map(|(application, contents)| self.chart_templates(&application.label, &contents))
             .collect()
     }
 
     fn chart_templates(&mut self, chart: &str, contents: &Contents<'a>) -> Usage {
+        let schedule = self.schedule;
+        let folder = layout::within(CHARTS, chart);
         let mut shared = self.candidate_locals();
         let mut defined = Definitions::default();
         let parts: Vec<_> = contents
@@ -59,7 +61,10 @@ impl<'a> Renderer<'a> {
                      defined: &mut Definitions| {
             renderer.template(
                 Some(block),
-                &members.iter().filter_map(|member| document(block, member)).collect::<Vec<_>>(),
+                &members
+                    .iter()
+                    .filter_map(|member| document(schedule, block, member))
+                    .collect::<Vec<_>>(),
                 shared,
                 defined,
             )
@@ -73,10 +78,8 @@ impl<'a> Renderer<'a> {
         }
         let mut names = Names::default();
         for ((block, members), template) in parts.iter().zip(templates) {
-            let path = format!(
-                "charts/{chart}/templates/{}.yaml",
-                names.claim(&file_stem(block, members), &members[0].address)
-            );
+            let stem = names.claim(&file_stem(block, members), members[0].address.as_str());
+            let path = layout::template(&folder, &stem);
             let text = heading(block) + &template.text;
             if text.len() > LARGEST_FILE {
                 let error = Diagnostic::error(
@@ -89,7 +92,7 @@ impl<'a> Renderer<'a> {
             usage.absorb(template.usage);
         }
         if let Some(text) = helpers(&usage, &locals) {
-            self.write(format!("charts/{chart}/templates/_helpers.tpl"), text);
+            self.write(layout::within(&folder, HELPERS_FILE), text);
         }
         usage
     }
@@ -97,7 +100,9 @@ impl<'a> Renderer<'a> {
     /// A block's members, in as many files as they need. An instance is never parted from itself
     /// in another environment.
     fn parts(&self, members: &[&'a Member]) -> Vec<Vec<&'a Member>> {
-        let (mut parts, mut part_of, mut weight) = (vec![Vec::new()], BTreeMap::new(), 0);
+        let mut parts = vec![Vec::new()];
+        let mut part_of = BTreeMap::new();
+        let mut weight = 0;
         for member in members {
             let own =
                 member.payload.content().summary().weight * self.plan.environments.len() as u64;
@@ -153,10 +158,9 @@ impl<'a> Renderer<'a> {
         shared: &mut Shared,
     ) -> (Vec<String>, Usage) {
         let mut uses: BTreeMap<&Name, usize> = BTreeMap::new();
-        templates
-            .iter()
-            .flat_map(|template| &template.usage.locals)
-            .for_each(|local| *uses.entry(local).or_default() += 1);
+        for local in templates.iter().flat_map(|template| &template.usage.locals) {
+            *uses.entry(local).or_default() += 1;
+        }
         let values: BTreeMap<Name, Value> =
             shared.names.iter().map(|(value, name)| (name.clone(), value.clone())).collect();
         let (mut definitions, mut usage, none) = (Vec::new(), Usage::default(), Shared::default());
@@ -188,17 +192,17 @@ impl<'a> Renderer<'a> {
     }
 
     /// Each chart's `Chart.yaml`, values and schema.
-    pub(super) fn chart_files(&mut self, flow: &Flow, usages: &[Usage]) {
-        let plan = self.plan;
-        for (application, usage) in plan
+    pub(super) fn chart_files(&mut self, flow: &Flow, usages: &IdVec<ApplicationId, Usage>) {
+        let schedule = self.schedule;
+        for (application, usage) in schedule
             .applications
             .iter()
             .zip(usages)
             .filter(|(application, _)| application.role == Role::Objects)
         {
-            let folder = format!("charts/{}", application.label);
+            let folder = layout::within(CHARTS, &application.label);
             self.write(
-                format!("{folder}/Chart.yaml"),
+                layout::within(&folder, CHART_FILE),
                 chart_yaml(&application.label, "Kubernetes objects, converted from Terraform"),
             );
             self.chart_values(&folder, flow, usage);
@@ -206,12 +210,12 @@ impl<'a> Renderer<'a> {
     }
 }
 
-fn document<'d>(block: &Block, member: &'d Member) -> Option<Document<'d>> {
-    let body = manifest::annotated(member.payload.as_object()?, block, &member.placement);
+fn document<'d>(schedule: &Schedule, block: &Block, member: &'d Member) -> Option<Document<'d>> {
+    let body = manifest::annotated(member.payload.as_object()?, block, schedule.placement(member));
     let site = if body.is_wholly_known() && member.guards.is_empty() {
         Vec::new()
     } else {
-        site_of(block, &member.address)
+        site_of(&member.address)
     };
     Some(Document { environment: member.environment, guards: &member.guards, body, site })
 }
@@ -225,8 +229,11 @@ fn file_stem(block: &Block, members: &[&Member]) -> String {
         .filter(|_| kinds.len() == 1)
         .map(|kind| format!("{}-", kind.to_lowercase()))
         .unwrap_or_default();
-    let folders = block.module.iter().map(|call| safe_stem(call).to_lowercase());
-    folders.chain([safe_stem(&format!("{kind}{}", block.name.label))]).collect::<Vec<_>>().join("/")
+    let folders = block.address.module().calls().map(|call| safe_stem(call).to_lowercase());
+    folders
+        .chain([safe_stem(&format!("{kind}{}", block.name().label))])
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 pub fn chart_yaml(name: &str, description: &str) -> String {

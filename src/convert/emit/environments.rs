@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use super::OWN_VALUES;
+use crate::convert::layout::OWN_KEY;
 use crate::convert::template::Pipeline;
 
 /// `texts` has each environment's name and text. Says too whether they differ.
@@ -64,7 +64,7 @@ fn choice<'t>(variants: impl Iterator<Item = (&'t Vec<&'t str>, String)>, indent
     let mut text = String::new();
     for (names, body) in variants.filter(|(_, body)| !body.is_empty()) {
         let keyword = if text.is_empty() { "if" } else { "else if" };
-        let current = Pipeline::atom(format!("$.Values.{OWN_VALUES}.environment"));
+        let current = Pipeline::atom(format!("$.Values.{OWN_KEY}.environment"));
         let test = Pipeline::call(
             "eq",
             [current].into_iter().chain(names.iter().map(|name| Pipeline::string(name))),

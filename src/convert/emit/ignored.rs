@@ -31,16 +31,19 @@ impl Renderer<'_> {
     }
 
     pub(super) fn warn_of_idle_rules(&mut self) {
-        let (plan, rules) = (self.plan, &self.settings.ignore_differences);
-        let members = plan.blocks.iter().flat_map(|block| &block.instances);
-        let names = members.map(|it| plan.application_name(it).as_str().map(str::to_owned));
+        let rules = &self.settings.ignore_differences;
+        let schedule = self.schedule;
+        let names = self
+            .plan
+            .instances()
+            .map(|(_, it)| schedule.application_name(it).as_str().map(str::to_owned));
         if rules.is_empty() {
             return;
         }
         // A name that is not known could be any.
         let Some(names) = names.collect::<Option<BTreeSet<_>>>() else { return };
         let is_new =
-            |rule: &&IgnoreDifferences| !self.settings.carried.ignored.contains(&rule.summary());
+            |rule: &&IgnoreDifferences| !self.history.carried.ignored.contains(&rule.summary());
         for IgnoreDifferences { application, .. } in rules.iter().filter(is_new) {
             if !names.contains(application) {
                 let suggestion = did_you_mean(application, names.iter().map(String::as_str));

@@ -1,11 +1,13 @@
 //! An object as its template holds it: with Argo CD's annotations, and the usual keys first.
 
+use crate::convert::argocd::SyncOption;
+use crate::convert::argocd::annotation::{IGNORE_HEALTH, SYNC_OPTIONS, SYNC_WAVE};
 use crate::convert::kubernetes::Object;
-use crate::convert::plan::{Block, Placement};
-use crate::convert::schedule::{WAVE_ANNOTATION, written_wave};
+use crate::convert::plan::Block;
+use crate::convert::schedule::Placement;
+use crate::convert::schedule::written_wave;
 use crate::terraform::value::{Formula, Operation, Type, Value};
 
-const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 /// Client-side apply keeps a copy of the object in an annotation, and those hold 256 KiB in all.
 /// The rest is for other annotations, and for what live values add.
 const LARGEST_CLIENT_SIDE: u64 = 230_000;
@@ -14,14 +16,15 @@ pub fn annotated(object: &Object, block: &Block, placement: &Placement) -> Value
     let own = object.body.at(&["metadata", "annotations"]);
     let mut added: Vec<(&str, Value)> = Vec::new();
     if written_wave(object).is_none() {
-        added.push((WAVE_ANNOTATION, placement.wave.to_string().into()));
+        added.push((SYNC_WAVE, placement.wave.to_string().into()));
     }
     let options = [
-        (placement.awaits_definition, "SkipDryRunOnMissingResource=true"),
-        (is_too_large_for_client(&object.body), "ServerSideApply=true"),
-        (block.prevent_destroy, "Prune=false,Delete=false"),
+        (placement.awaits_definition, SyncOption::SkipDryRunOnMissingResource),
+        (is_too_large_for_client(&object.body), SyncOption::ServerSideApply),
+        (block.prevent_destroy, SyncOption::NoPrune),
+        (block.prevent_destroy, SyncOption::NoDelete),
     ];
-    let options: Vec<&str> =
+    let options: Vec<SyncOption> =
         options.into_iter().filter_map(|(applies, option)| applies.then_some(option)).collect();
     if !options.is_empty() {
         let written = own
@@ -29,10 +32,11 @@ pub fn annotated(object: &Object, block: &Block, placement: &Placement) -> Value
             .flat_map(|own| std::iter::once(own).chain(own.parts()))
             .find_map(|part| part.get(SYNC_OPTIONS));
         let before = written.into_iter().flat_map(|written| [written.clone(), ",".into()]);
-        added.push((SYNC_OPTIONS, Value::text(before.chain([options.join(",").into()]))));
+        added
+            .push((SYNC_OPTIONS, Value::text(before.chain([SyncOption::joined(&options).into()]))));
     }
     if placement.binds_later {
-        added.push(("argocd.argoproj.io/ignore-healthcheck", "true".into()));
+        added.push((IGNORE_HEALTH, "true".into()));
     }
     let annotations = extended(own, Value::object(added));
     let body = object

@@ -4,6 +4,7 @@ mod application;
 mod apps;
 mod charts;
 mod environments;
+mod handed;
 mod ignored;
 mod manifest;
 mod model;
@@ -13,32 +14,58 @@ mod releases;
 mod root;
 mod templates;
 mod values;
+mod values_file;
 
 pub use model::{ChartValue, File, Ownership, Rendered, ValueSource};
 pub use readme::mermaid_text;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::convert::plan::{Plan, SAVED_STATE_FILE, Settings};
+use crate::base::ids::IdVec;
+use crate::convert::history::History;
+use crate::convert::layout;
+use crate::convert::plan::{EnvironmentId, Plan, Settings};
+use crate::convert::schedule::Schedule;
 use crate::convert::template::{Inputs, Knobs};
-
-/// The key under `.Values` of the charts' own settings.
-const OWN_VALUES: &str = "tf2argo";
+use crate::terraform::address::Address;
+use std::collections::BTreeMap;
+use values_file::ValuesFile;
 
 struct Renderer<'a> {
     plan: &'a Plan,
+    schedule: &'a Schedule,
     settings: &'a Settings,
+    history: &'a History,
     knobs: Knobs,
-    /// By environment.
-    inputs: Vec<Inputs>,
+    inputs: IdVec<EnvironmentId, Inputs>,
+    /// Those of the output, by path.
+    values_files: BTreeMap<String, ValuesFile>,
+    apps_schema: serde_json::Value,
     output: Rendered,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-pub fn render(plan: &Plan, settings: &Settings, diagnostics: &mut Vec<Diagnostic>) -> Rendered {
-    let inputs = vec![Inputs::beside(settings.carried.inputs()); plan.environments.len()];
+pub fn emit(
+    plan: &Plan,
+    schedule: &Schedule,
+    settings: &Settings,
+    history: &History,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Rendered {
+    let inputs =
+        plan.environments.iter().map(|_| Inputs::beside(history.carried.inputs())).collect();
     let knobs = application::with_own_values(plan.knobs.clone());
-    let mut renderer =
-        Renderer { plan, settings, knobs, inputs, output: Rendered::default(), diagnostics };
+    let mut renderer = Renderer {
+        plan,
+        schedule,
+        settings,
+        history,
+        knobs,
+        inputs,
+        values_files: BTreeMap::new(),
+        apps_schema: serde_json::Value::Null,
+        output: Rendered::default(),
+        diagnostics,
+    };
     let mut usages = renderer.object_charts();
     let releases = renderer.releases(&mut usages);
     let in_apps = renderer.variables_in_applications();
@@ -49,9 +76,10 @@ pub fn render(plan: &Plan, settings: &Settings, diagnostics: &mut Vec<Diagnostic
     renderer.warn_of_idle_rules();
     renderer.output.values = flow.values;
     if let Some(saved) = plan.saved_state() {
-        renderer.write(SAVED_STATE_FILE.into(), saved);
+        renderer.write(layout::SAVED_STATE.into(), saved);
     }
     renderer.readme();
+    renderer.keep_handed_over_files();
     renderer.output
 }
 
@@ -62,10 +90,15 @@ impl Renderer<'_> {
             .insert(path, File { bytes: text.into(), ownership: Ownership::Tool, block: None });
     }
 
-    fn write_for(&mut self, block: &str, path: String, text: impl Into<Vec<u8>>) {
+    fn write_values(&mut self, path: String, file: ValuesFile) {
+        self.write(path.clone(), file.text());
+        self.values_files.insert(path, file);
+    }
+
+    fn write_for(&mut self, block: &Address, path: String, text: impl Into<Vec<u8>>) {
         self.output.files.insert(
             path,
-            File { bytes: text.into(), ownership: Ownership::Tool, block: Some(block.to_owned()) },
+            File { bytes: text.into(), ownership: Ownership::Tool, block: Some(block.clone()) },
         );
     }
 
@@ -74,9 +107,9 @@ impl Renderer<'_> {
         crate::base::files::path::join(&self.settings.repository.path, path)
     }
 
-    /// Each environment's position and name, if they have names.
-    fn named_environments(&self) -> Vec<(usize, String)> {
-        let environments = self.plan.environments.iter().enumerate();
+    /// Each environment with its name, if they have names.
+    fn named_environments(&self) -> Vec<(EnvironmentId, String)> {
+        let environments = self.plan.environments.iter_enumerated();
         environments.filter_map(|(at, environment)| Some((at, environment.name.clone()?))).collect()
     }
 }

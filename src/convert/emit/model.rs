@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::convert::plan::{CarriedValue, Plan};
+use crate::convert::history::CarriedValue;
+use crate::convert::layout::ValueKey;
+use crate::convert::plan::{EnvironmentId, Plan};
+use crate::terraform::address::Address;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
@@ -19,7 +22,7 @@ pub struct File {
     pub bytes: Vec<u8>,
     pub ownership: Ownership,
     /// The address of the block that it was made from, if it holds that block alone.
-    pub block: Option<String>,
+    pub block: Option<Address>,
 }
 
 impl File {
@@ -50,8 +53,7 @@ pub enum Ownership {
 
 #[derive(Debug, Clone)]
 pub struct ChartValue {
-    /// Below `.Values`: `tag`, or `inputs.role_arn`.
-    pub key: String,
+    pub key: ValueKey,
     pub source: ValueSource,
     /// Whether no generated file gives it a value.
     pub required: bool,
@@ -65,9 +67,9 @@ pub struct ChartValue {
 #[derive(Debug, Clone)]
 pub enum ValueSource {
     Variable(Name),
-    /// How Terraform computes it, by the position of each environment that needs it. Where that is
+    /// How Terraform computes it, in each environment that needs it. Where that is
     /// an attribute of a block that moves, it stands for a secret written in that block.
-    Input(BTreeMap<usize, Value>),
+    Input(BTreeMap<EnvironmentId, Value>),
 }
 
 impl ChartValue {

@@ -6,12 +6,15 @@ use std::fmt::Write as _;
 use serde_json::{Value as Json, json};
 
 use super::Renderer;
-use super::root::for_environment;
+use crate::base::ids::IdVec;
+use crate::convert::layout::{self, EnvironmentFile};
+use crate::terraform::address::Address;
+
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::convert::kubernetes::{GroupKind, is_built_in, stored_keys};
-use crate::convert::plan::{Block, Member, Plan, Role, SecretMode, Settings, Status};
+use crate::convert::plan::{Block, Member, Plan, SecretMode, Settings, Status};
 use crate::convert::providers::release::{Chart, Release};
-use crate::convert::schedule::covers;
+use crate::convert::schedule::{ApplicationId, Role, Schedule, covers};
 use crate::terraform::value::Value;
 
 /// Text that Markdown shows as it is, in a table's cell too.
@@ -57,23 +60,22 @@ fn shown(value: &Value) -> String {
 }
 
 /// The Applications with the waves in each, as a Mermaid flowchart.
-pub fn mermaid(plan: &Plan) -> String {
+pub fn mermaid(plan: &Plan, schedule: &Schedule) -> String {
     /// More kinds than this make a box too wide to read.
     const MOST_KINDS: usize = 6;
     let label = mermaid_text;
-    let mut waves: Vec<BTreeMap<i64, BTreeSet<&str>>> =
-        vec![BTreeMap::new(); plan.applications.len()];
+    let applications = &schedule.applications;
+    let mut waves: IdVec<ApplicationId, BTreeMap<i64, BTreeSet<&str>>> =
+        applications.iter().map(|_| BTreeMap::new()).collect();
     for member in plan.blocks.iter().flat_map(|block| &block.templates) {
         if let Some(object) = member.payload.as_object() {
-            waves[member.placement.application]
-                .entry(member.placement.wave)
-                .or_default()
-                .insert(object.kind());
+            let placement = schedule.placement(member);
+            waves[placement.application].entry(placement.wave).or_default().insert(object.kind());
         }
     }
     let mut text = "flowchart TB\n".to_owned();
-    let id = |at: usize| format!("app_{}", plan.applications[at].label.replace(['-', '.'], "_"));
-    for (at, (application, waves)) in plan.applications.iter().zip(waves).enumerate() {
+    let id = |at: ApplicationId| format!("app_{}", applications[at].label.replace(['-', '.'], "_"));
+    for ((at, application), waves) in applications.iter_enumerated().zip(waves) {
         let title = label(&format!("{}, wave {}", application.label, application.wave));
         if application.role != Role::Objects {
             let _ = writeln!(text, "  {}([\"{title}\"])", id(at));
@@ -100,9 +102,9 @@ pub fn mermaid(plan: &Plan) -> String {
         }
         text.push_str("  end\n");
     }
-    for (at, application) in plan.applications.iter().enumerate() {
-        let is_implied = |need: &usize| {
-            application.needs.iter().any(|other| plan.applications[*other].needs.contains(need))
+    for (at, application) in applications.iter_enumerated() {
+        let is_implied = |need: &ApplicationId| {
+            application.needs.iter().any(|other| applications[*other].needs.contains(need))
         };
         for need in application.needs.iter().filter(|need| !is_implied(need)) {
             let _ = writeln!(text, "  {} --> {}", id(*need), id(at));
@@ -117,11 +119,11 @@ impl Renderer<'_> {
         let roots: Vec<String> = plan
             .environments
             .iter()
-            .map(|environment| for_environment("root", environment))
+            .map(|environment| EnvironmentFile::Root.name(environment.name.as_deref()))
             .collect();
         let value = |value: &super::ChartValue| {
             json!({
-                "key": code(&value.key),
+                "key": code(&value.key.to_string()),
                 "source": code(&value.source.describe()),
                 "secret": value.secret,
                 "charts": value.charts.iter().map(|chart| code(chart)).collect::<Vec<_>>().join(", "),
@@ -137,20 +139,20 @@ impl Renderer<'_> {
         };
         let fixed = plan.variables.iter().filter_map(|(name, variable)| {
             let fixed = variable.fixed.as_ref()?;
-            Some(json!({ "name": code(name), "reason": prose(&fixed.reason), "address": fixed.address.as_deref().map(code) }))
+            Some(json!({ "name": code(name), "reason": prose(&fixed.reason), "address": fixed.address.as_ref().map(|it| code(it.as_str())) }))
         });
         let unmoved = plan.blocks.iter().filter_map(|block| match &block.status {
             Status::Converted => None,
-            Status::Kept(keep) => Some(json!({ "address": code(&block.address), "cause": prose(&keep.cause), "way": prose(&keep.way_forward) })),
-            Status::Failed(_) => Some(json!({ "address": code(&block.address), "cause": "it has an error", "way": "mend it, and convert again" })),
+            Status::Kept(keep) => Some(json!({ "address": code(block.address.as_str()), "cause": prose(&keep.cause), "way": prose(&keep.way_forward) })),
+            Status::Failed(_) => Some(json!({ "address": code(block.address.as_str()), "cause": "it has an error", "way": "mend it, and convert again" })),
         });
         let data = json!({
             "name": settings.name,
             "argocd": settings.argocd_namespace,
             "roots": roots,
-            "inputs_file": for_environment("inputs", &plan.environments[0]),
-            "handed": self.settings.carried.applications,
-        "mermaid": mermaid(plan),
+            "inputs_file": EnvironmentFile::Inputs.name(plan.first_environment()),
+            "handed": self.history.carried.applications,
+            "mermaid": mermaid(plan, self.schedule),
             "moved": self.moved(),
             "required": values(true),
             "live": values(false),
@@ -163,7 +165,7 @@ impl Renderer<'_> {
         let mut handlebars = handlebars::Handlebars::new();
         handlebars.register_escape_fn(handlebars::no_escape);
         match handlebars.render_template(include_str!("../../../templates/README.md.hbs"), &data) {
-            Ok(text) => self.write("README.md".into(), text),
+            Ok(text) => self.write(layout::README.into(), text),
             Err(error) => self
                 .diagnostics
                 .push(Diagnostic::error(Code::File, format!("cannot make the README: {error}"))),
@@ -172,23 +174,25 @@ impl Renderer<'_> {
 
     /// The rows of the table of what went where, as one text: there may be thousands.
     fn moved(&self) -> String {
-        let mut files: BTreeMap<&str, &str> = BTreeMap::new();
+        let mut files: BTreeMap<&Address, &str> = BTreeMap::new();
         for (path, file) in &self.output.files {
-            file.block.iter().for_each(|block| _ = files.entry(block).or_insert(path));
+            if let Some(block) = &file.block {
+                files.entry(block).or_insert(path);
+            }
         }
         let row = |block: &Block| {
-            let placements = block.templates.iter().map(|member| &member.placement);
+            let placements = block.templates.iter().map(|member| self.schedule.placement(member));
             let applications: BTreeSet<String> = placements
                 .clone()
-                .map(|at| code(&self.plan.applications[at.application].label))
+                .map(|at| code(&self.schedule.applications[at.application].label))
                 .collect();
             let waves: BTreeSet<i64> = placements.map(|placement| placement.wave).collect();
             let (applications, waves) = (
                 Vec::from_iter(applications).join(", "),
                 waves.iter().map(i64::to_string).collect::<Vec<_>>().join(", "),
             );
-            let address = code(&block.address);
-            match files.get(block.address.as_str()) {
+            let address = code(block.address.as_str());
+            match files.get(&block.address) {
                 Some(file) => format!("| [{address}]({file}) | {applications} | {waves} |\n"),
                 None => format!("| {address} | none: it has no instance | |\n"),
             }

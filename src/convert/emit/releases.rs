@@ -6,8 +6,11 @@ use super::Renderer;
 use super::application::{Spec, fields, listed, only_if, own_value};
 use super::names::{Names, safe_stem};
 use super::templates::{Document, heading, site_of};
+use crate::base::ids::IdVec;
+use crate::convert::layout::{self, APPS, CHART_FILE, LOCAL_CHARTS, RELEASES};
 use crate::convert::plan::{Block, Member};
 use crate::convert::providers::release::{Chart, Layer, Release};
+use crate::convert::schedule::ApplicationId;
 use crate::convert::template::{self, Definitions, Shared, Usage, plain_yaml};
 use crate::terraform::value::Value;
 
@@ -15,28 +18,22 @@ type Members<'p> = Vec<(&'p Member, &'p Release)>;
 
 impl<'a> Renderer<'a> {
     /// Fills in the releases' `usages`, and gives them all as one.
-    pub(super) fn releases(&mut self, usages: &mut [Usage]) -> Usage {
-        let plan = self.plan;
-        let mut by_application: BTreeMap<usize, (&Block, Members<'_>)> = BTreeMap::new();
-        for block in &plan.blocks {
-            for (member, release) in block
-                .templates
-                .iter()
-                .filter_map(|member| Some((member, member.payload.as_release()?)))
-            {
-                by_application
-                    .entry(member.placement.application)
-                    .or_insert((block, Vec::new()))
-                    .1
-                    .push((member, release));
-            }
+    pub(super) fn releases(&mut self, usages: &mut IdVec<ApplicationId, Usage>) -> Usage {
+        let schedule = self.schedule;
+        let mut by_application: BTreeMap<ApplicationId, (&Block, Members<'_>)> = BTreeMap::new();
+        for (block, member) in self.plan.templates() {
+            let Some(release) = member.payload.as_release() else { continue };
+            let application = schedule.placement(member).application;
+            let (_, members) = by_application.entry(application).or_insert((block, Vec::new()));
+            members.push((member, release));
         }
         let copies = self.local_charts(
             by_application.values().flat_map(|(_, members)| members).map(|(_, release)| *release),
         );
-        let (mut all, mut defined) = (Usage::default(), Definitions::default());
+        let mut all = Usage::default();
+        let mut defined = Definitions::default();
         for (at, (block, members)) in by_application {
-            let label = &plan.applications[at].label;
+            let label = &schedule.applications[at].label;
             let mut documents = Vec::new();
             for (member, release) in &members {
                 let files = self.value_files(block, label, member, release, &members);
@@ -45,13 +42,13 @@ impl<'a> Renderer<'a> {
                     environment: member.environment,
                     guards: &member.guards,
                     body,
-                    site: site_of(block, &member.address),
+                    site: site_of(&member.address),
                 });
             }
             let template = self.template(Some(block), &documents, &Shared::default(), &mut defined);
             self.write_for(
                 &block.address,
-                format!("apps/templates/{label}.yaml"),
+                layout::template(APPS, label),
                 heading(block) + &template.text,
             );
             all.absorb(template.usage.clone());
@@ -72,19 +69,19 @@ impl<'a> Renderer<'a> {
                 None
             }
         });
-        let (mut names, mut folders) = (Names::default(), BTreeMap::new());
-        let handed = self.settings.carried.files.iter();
-        for name in
-            handed.filter_map(|it| it.strip_prefix("local-charts/")?.strip_suffix("/Chart.yaml"))
-        {
-            names.claim(name, name);
+        let mut names = Names::default();
+        let mut folders = BTreeMap::new();
+        let handed = self.history.carried.files.iter();
+        for path in handed.filter_map(|path| layout::below(LOCAL_CHARTS, path)) {
+            if let Some((name, CHART_FILE)) = path.split_once('/') {
+                names.claim(name, name);
+            }
         }
         for (path, chart) in local.collect::<BTreeMap<_, _>>() {
-            let folder = format!("local-charts/{}", names.claim(&safe_stem(&chart.name), path));
-            chart
-                .files
-                .iter()
-                .for_each(|(file, bytes)| self.write(format!("{folder}/{file}"), bytes.to_vec()));
+            let folder = layout::within(LOCAL_CHARTS, &names.claim(&safe_stem(&chart.name), path));
+            for (file, bytes) in &chart.files {
+                self.write(layout::within(&folder, file), bytes.to_vec());
+            }
             folders.insert(path, folder);
         }
         folders
@@ -115,7 +112,7 @@ impl<'a> Renderer<'a> {
             let environment =
                 self.plan.environments[member.environment].name.as_ref().filter(|_| !is_shared);
             let stem = format!(
-                "releases/{label}/{:02}-{}{}",
+                "{RELEASES}/{label}/{:02}-{}{}",
                 at + 1,
                 safe_stem(&layer.name),
                 environment.map(|name| format!("-{name}")).unwrap_or_default()
@@ -187,8 +184,8 @@ impl<'a> Renderer<'a> {
                 }
             };
         self.application(Spec {
-            name: self.plan.application_name(member),
-            child: Some(&self.plan.applications[member.placement.application]),
+            name: self.schedule.application_name(member),
+            child: Some(self.schedule.application_of(member)),
             sources,
             namespace: release.namespace.clone(),
             create_namespace: release.create_namespace.clone(),

@@ -1,42 +1,37 @@
 //! The root Application: as a file to apply, and as a chart for Terraform to install.
 
+use super::Renderer;
 use super::application::{Spec, fields, listed, own_value};
 use super::charts::chart_yaml;
 use super::templates::{Document, REPLACING, helpers};
 use super::values::{Flow, Home};
-use super::{OWN_VALUES, Renderer};
-use crate::convert::plan::{CarriedValue, Environment};
+use crate::convert::history::CarriedValue;
+use crate::convert::layout::{self, APPS, BOOTSTRAP, EnvironmentFile, OWN_KEY};
+
 use crate::convert::template::{self, Definitions, Shared, plain_yaml};
 use crate::terraform::value::{Operation, Type, Value, json};
-
-/// `STEM.yaml`, or `STEM-NAME.yaml` for an environment with a name.
-pub fn for_environment(stem: &str, environment: &Environment) -> String {
-    environment
-        .name
-        .as_ref()
-        .map_or_else(|| format!("{stem}.yaml"), |name| format!("{stem}-{name}.yaml"))
-}
 
 impl Renderer<'_> {
     pub(super) fn roots(&mut self, flow: &Flow) {
         for environment in &self.plan.environments {
-            let files =
-                ["values", "terraform", "inputs"].map(|stem| for_environment(stem, environment));
-            let written = files.into_iter().filter(|file| {
-                let path = format!("apps/{file}");
-                file != "values.yaml"
+            let name = environment.name.as_deref();
+            let kinds =
+                [EnvironmentFile::Values, EnvironmentFile::Terraform, EnvironmentFile::Inputs];
+            let written = kinds.into_iter().map(|kind| kind.name(name)).filter(|file| {
+                let path = layout::within(APPS, file);
+                file != layout::VALUES_FILE
                     && (self.output.files.contains_key(&path)
-                        || self.settings.carried.files.contains(&path))
+                        || self.history.carried.files.contains(&path))
             });
             let root = self.root(listed(written.map(Value::from)), Value::NULL);
             let text = format!(
                 "# `kubectl apply -f` this file to start everything.\n{}",
                 plain_yaml(&root)
             );
-            self.write(for_environment("root", environment), text);
+            self.write(EnvironmentFile::Root.name(name), text);
         }
         self.write(
-            "argocd-cm.patch.yaml".into(),
+            layout::HEALTH_PATCH.into(),
             include_str!("../../../templates/argocd-cm.patch.yaml"),
         );
         self.bootstrap(flow);
@@ -49,7 +44,7 @@ impl Renderer<'_> {
         let source = fields([
             ("repoURL", repository.url.as_str().into()),
             ("targetRevision", repository.revision.as_str().into()),
-            ("path", self.in_repository("apps").into()),
+            ("path", self.in_repository(APPS).into()),
             (
                 "helm",
                 fields([("releaseName", release_name), ("valueFiles", files), ("values", values)]),
@@ -69,31 +64,31 @@ impl Renderer<'_> {
     fn bootstrap(&mut self, flow: &Flow) {
         let variables = flow.at_home(&[Home::Terraform, Home::Required]).into_iter().collect();
         let mut passing = self.passing(flow, &variables, &flow.inputs.iter().collect());
-        let carried = &self.settings.carried;
+        let carried = &self.history.carried;
         passing.inputs.extend(carried.inputs().map(Into::into));
         for (name, value) in carried.variables() {
             match value {
                 CarriedValue::Chart => {}
                 CarriedValue::Required => {
                     passing.written.remove(name);
-                    passing.required.insert(name.into());
+                    passing.required.insert(name.clone());
                 }
                 CarriedValue::Terraform { default_keys } => {
                     let keys =
                         default_keys.as_ref().and_then(|it| json::decode(&it.to_string()).ok());
-                    passing.written.insert(name.into(), keys);
+                    passing.written.insert(name.clone(), keys);
                 }
             }
         }
         let (passed, replaces) = passing.values();
-        let own = fields([(OWN_VALUES, fields([("automated", own_value("automated"))]))]);
+        let own = fields([(OWN_KEY, fields([("automated", own_value("automated"))]))]);
         let values = match passed {
             Some(passed) => {
                 Value::call(Operation::Merge, Type::map(Type::Dynamic), vec![passed, own])
             }
             None => own,
         };
-        let has_names = self.plan.environments[0].name.is_some();
+        let has_names = self.plan.first_environment().is_some();
         // Left out, it must not fall back on some other environment's values.
         let chosen = template::action(
             &template::Pipeline::atom(
@@ -103,7 +98,10 @@ impl Renderer<'_> {
         );
         let file = Value::text(["values-".into(), chosen, ".yaml".into()]);
         let body = self.root(listed(has_names.then_some(file)), template::embedded(values));
-        let documents: Vec<_> = (0..self.plan.environments.len())
+        let documents: Vec<_> = self
+            .plan
+            .environments
+            .keys()
             .map(|environment| Document {
                 environment,
                 guards: &[],
@@ -115,15 +113,15 @@ impl Renderer<'_> {
             self.template(None, &documents, &Shared::default(), &mut Definitions::default());
         template.usage.helpers.extend(replaces.then_some(REPLACING));
         if let Some(text) = helpers(&template.usage, &[]) {
-            self.write("bootstrap/templates/_helpers.tpl".into(), text);
+            self.write(layout::within(BOOTSTRAP, layout::HELPERS_FILE), text);
         }
-        self.write("bootstrap/templates/root.yaml".into(), template.text);
+        self.write(layout::template(BOOTSTRAP, "root"), template.text);
         self.write(
-            "bootstrap/Chart.yaml".into(),
+            layout::within(BOOTSTRAP, layout::CHART_FILE),
             chart_yaml("bootstrap", "The root Application, for Terraform to install"),
         );
         self.write(
-            "bootstrap/values.yaml".into(),
+            layout::within(BOOTSTRAP, layout::VALUES_FILE),
             include_str!("../../../templates/bootstrap-values.yaml"),
         );
     }

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
 
-use super::{OWN_VALUES, Renderer, environments};
+use super::{Renderer, environments};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::convert::plan::Block;
+use crate::convert::layout::OWN_KEY;
+use crate::convert::plan::{Block, EnvironmentId};
 use crate::convert::providers::Family;
 use crate::convert::template::{self, PROVIDED, Pipeline, Shared, Supply, Usage, Writer, scalar};
+use crate::terraform::address::Address;
 use crate::terraform::eval::Guard;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
@@ -20,7 +22,7 @@ const HELPERS: [(&str, &str); 2] = [
 ];
 
 pub struct Document<'d> {
-    pub environment: usize,
+    pub environment: EnvironmentId,
     pub guards: &'d [Guard],
     pub body: Value,
     /// Words for the names of its inputs and named templates.
@@ -34,15 +36,15 @@ pub struct Template {
 }
 
 /// The words of an address, without those that every address has.
-pub fn site_of(block: &Block, address: &str) -> Vec<String> {
+pub fn site_of(address: &Address) -> Vec<String> {
+    words_of(&address.distinguishing_text())
+}
+
+pub fn words_of(text: &str) -> Vec<String> {
     /// A `for_each` key can be a whole document.
     const MOST: usize = 8;
-    let own = address.replace("module.", "").replace(&format!("{}.", block.name.kind), "");
-    let words = own
-        .split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'))
-        .filter(|word| !word.is_empty());
-
-    words.take(MOST).map(str::to_owned).collect()
+    let words = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
+    words.filter(|word| !word.is_empty()).take(MOST).map(str::to_owned).collect()
 }
 
 impl Renderer<'_> {
@@ -54,8 +56,9 @@ impl Renderer<'_> {
         shared: &Shared,
         defined: &mut template::Definitions,
     ) -> Template {
-        let (mut usage, mut texts) = (Usage::default(), Vec::new());
-        for (at, environment) in self.plan.environments.iter().enumerate() {
+        let mut usage = Usage::default();
+        let mut texts = Vec::new();
+        for (at, environment) in self.plan.environments.iter_enumerated() {
             let mut text = String::new();
             for document in documents.iter().filter(|document| document.environment == at) {
                 let mut writer = Writer::new(
@@ -66,7 +69,7 @@ impl Renderer<'_> {
                     document.site.clone(),
                 );
                 writer.omits_empty =
-                    block.is_some_and(|block| Family::of(&block.name) == Some(Family::Typed));
+                    block.is_some_and(|block| Family::of(block.name()) == Some(Family::Typed));
                 let written = writer.document(document.guards, &document.body);
                 let obstacle = writer.usage.obstacles.first().map(|obstacle| obstacle.what.clone());
                 match (written, obstacle) {
@@ -80,7 +83,7 @@ impl Renderer<'_> {
             texts.push((environment.name.as_deref().unwrap_or_default(), text));
         }
         let (mut text, differs) = environments::joined(&texts);
-        usage.variables.extend(differs.then(|| OWN_VALUES.into()));
+        usage.variables.extend(differs.then(|| OWN_KEY.into()));
         let required = self.required_among(&usage);
         if !required.is_empty() {
             usage.helpers.push(PROVIDED);
@@ -100,7 +103,7 @@ impl Renderer<'_> {
         usage
             .variables
             .iter()
-            .filter(|name| &***name != OWN_VALUES)
+            .filter(|name| &***name != OWN_KEY)
             .filter(is_required)
             .cloned()
             .collect()

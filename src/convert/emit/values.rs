@@ -4,8 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{ChartValue, OWN_VALUES, Renderer, ValueSource};
-use crate::convert::plan::Role;
+use super::values_file::{Section, ValuesFile};
+use super::{ChartValue, Renderer, ValueSource};
+use crate::base::ids::IdVec;
+use crate::convert::layout::{self, EnvironmentFile, INPUTS_KEY, OWN_KEY, ValueKey};
+use crate::convert::plan::EnvironmentId;
+use crate::convert::schedule::{ApplicationId, Role};
 use crate::convert::template::{self, Demand, Place, Usage, plain_yaml, scalar};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Data, Type, Value};
@@ -32,19 +36,22 @@ pub struct Flow {
 
 impl Flow {
     /// `in_apps` is what the Applications of the object charts use themselves.
-    pub fn new(renderer: &Renderer<'_>, usages: &[Usage], in_apps: &Usage) -> Self {
+    pub fn new(
+        renderer: &Renderer<'_>,
+        usages: &IdVec<ApplicationId, Usage>,
+        in_apps: &Usage,
+    ) -> Self {
         let plan = renderer.plan;
-        let (mut users, mut input_users) =
-            (BTreeMap::<&Name, BTreeSet<usize>>::new(), BTreeMap::<&Name, BTreeSet<String>>::new());
-        for (at, usage) in usages.iter().enumerate() {
-            usage
-                .variables
-                .iter()
-                .filter(|name| &***name != OWN_VALUES)
-                .for_each(|name| _ = users.entry(name).or_default().insert(at));
-            usage.inputs.iter().for_each(|key| {
-                _ = input_users.entry(key).or_default().insert(plan.applications[at].label.clone())
-            });
+        let applications = &renderer.schedule.applications;
+        let mut users: BTreeMap<&Name, BTreeSet<ApplicationId>> = BTreeMap::new();
+        let mut input_users: BTreeMap<&Name, BTreeSet<String>> = BTreeMap::new();
+        for (id, usage) in usages.iter_enumerated() {
+            for name in usage.variables.iter().filter(|name| &***name != OWN_KEY) {
+                users.entry(name).or_default().insert(id);
+            }
+            for key in &usage.inputs {
+                input_users.entry(key).or_default().insert(applications[id].label.clone());
+            }
         }
         let open: BTreeSet<&Name> = usages.iter().flat_map(|usage| &usage.in_the_open).collect();
         let mut flow = Self {
@@ -56,7 +63,7 @@ impl Flow {
         for (name, users) in users {
             let variable = &plan.variables[name];
             let is_local = users.len() == 1
-                && users.iter().all(|at| plan.applications[*at].role == Role::Objects)
+                && users.iter().all(|at| applications[*at].role == Role::Objects)
                 && !in_apps.variables.contains(name);
             let secret = variable.is_secret || !open.contains(name);
             let home = match variable.base {
@@ -68,26 +75,26 @@ impl Flow {
             };
             flow.homes.insert(name.clone(), home);
             flow.values.push(ChartValue {
-                key: name.to_string(),
+                key: ValueKey::Variable(name.clone()),
                 source: ValueSource::Variable(name.clone()),
                 required: home == Home::Required,
                 secret,
                 enters_at_root: matches!(home, Home::Required | Home::Terraform),
-                charts: users.iter().map(|at| plan.applications[*at].label.clone()).collect(),
+                charts: users.iter().map(|at| applications[*at].label.clone()).collect(),
             });
         }
-        let mut expressions: BTreeMap<&Name, BTreeMap<usize, Value>> = BTreeMap::new();
-        for (at, inputs) in renderer.inputs.iter().enumerate() {
-            inputs.iter().for_each(|input| {
-                _ = expressions.entry(&input.key).or_default().insert(at, input.value.clone())
-            });
+        let mut expressions: BTreeMap<&Name, BTreeMap<EnvironmentId, Value>> = BTreeMap::new();
+        for (at, inputs) in renderer.inputs.iter_enumerated() {
+            for input in inputs.iter() {
+                expressions.entry(&input.key).or_default().insert(at, input.value.clone());
+            }
         }
         for (key, charts) in input_users {
             let expressions = expressions.remove(key).unwrap_or_default();
             let secret = expressions.values().any(Value::holds_secret);
             let source = ValueSource::Input(expressions);
             flow.values.push(ChartValue {
-                key: format!("inputs.{key}"),
+                key: ValueKey::Input(key.clone()),
                 source,
                 required: true,
                 secret,
@@ -109,18 +116,15 @@ impl Flow {
     }
 
     /// A value's schema, with the mark by which `verify` and `adopt` know to hide it.
-    fn marked(&self, key: &str, mut schema: Map<String, Json>) -> Json {
+    fn marked(&self, key: &ValueKey, mut schema: Map<String, Json>) -> Json {
         if self.value(key).is_some_and(|value| value.secret) {
             schema.insert("writeOnly".into(), true.into());
         }
         schema.into()
     }
 
-    pub fn value(&self, key: &str) -> Option<&ChartValue> {
-        self.values
-            .binary_search_by(|value| value.key.as_str().cmp(key))
-            .ok()
-            .map(|at| &self.values[at])
+    pub fn value(&self, key: &ValueKey) -> Option<&ChartValue> {
+        self.values.binary_search_by(|value| value.key.cmp(key)).ok().map(|at| &self.values[at])
     }
 }
 
@@ -137,11 +141,9 @@ pub struct Takes<'t> {
 impl Renderer<'_> {
     pub(super) fn chart_values(&mut self, folder: &str, flow: &Flow, usage: &Usage) {
         let used: BTreeSet<&Name> = usage.variables.iter().collect();
-        let first = self.plan.environments[0]
-            .name
-            .as_deref()
-            .filter(|_| used.iter().any(|name| &***name == OWN_VALUES));
-        let own = first.map(|name| format!("{OWN_VALUES}:\n  # Picks the parts that differ between environments.\n  environment: {}\n", scalar::inline(name)));
+        let first =
+            self.plan.first_environment().filter(|_| used.iter().any(|name| &***name == OWN_KEY));
+        let own = first.map(|name| format!("{OWN_KEY}:\n  # Picks the parts that differ between environments.\n  environment: {}\n", scalar::inline(name)));
         let variables = used.into_iter().filter(|name| flow.homes.contains_key(*name)).collect();
         let takes = Takes {
             variables,
@@ -163,13 +165,18 @@ impl Renderer<'_> {
             };
             let written: Vec<&Name> = takes.variables.iter().copied().filter(is_set_here).collect();
             let text = self.overrides(at, &written, takes.own.as_ref().map(|_| name.as_str()));
-            self.write(format!("{folder}/values-{name}.yaml"), text);
+            self.write_values(
+                layout::within(folder, &EnvironmentFile::Values.name(Some(&name))),
+                text,
+            );
         }
     }
 
     /// `values.yaml` and `values.schema.json`.
     pub(super) fn values_files(&mut self, folder: &str, flow: &Flow, takes: &Takes<'_>) {
-        let mut sections: Vec<String> = takes.own.iter().cloned().collect();
+        let own =
+            takes.own.iter().map(|text| Section { key: Some(OWN_KEY.into()), text: text.clone() });
+        let mut sections: Vec<Section> = own.collect();
         sections.extend(
             takes
                 .variables
@@ -180,28 +187,30 @@ impl Renderer<'_> {
             let line = |key: &&Name| {
                 format!(
                     "  {key}: {}\n",
-                    flow.value(&format!("inputs.{key}"))
+                    flow.value(&ValueKey::Input((*key).clone()))
                         .map(|value| value.source.describe())
                         .unwrap_or_default()
                 )
             };
             let listed: String = takes.inputs.iter().map(line).collect();
-            sections.push(
-                scalar::comment(&format!("Required. Only Terraform knows these:\n{listed}"))
-                    + "inputs: {}\n",
-            );
+            let comment =
+                scalar::comment(&format!("Required. Only Terraform knows these:\n{listed}"));
+            sections.push(Section {
+                key: Some(INPUTS_KEY.into()),
+                text: format!("{comment}{INPUTS_KEY}: {{}}\n"),
+            });
         }
-        let text = if sections.is_empty() {
-            "# This chart takes no values.\n{}\n".to_owned()
-        } else {
-            sections.join("\n")
-        };
-        self.write(format!("{folder}/values.yaml"), text);
-        let schema = serde_json::to_string_pretty(&self.schema(flow, takes)).unwrap_or_default();
-        self.write(format!("{folder}/values.schema.json"), schema + "\n");
+        let heading = if sections.is_empty() { "# This chart takes no values.\n" } else { "" };
+        let file = ValuesFile { heading: heading.to_owned(), sections, separator: "\n" };
+        self.write_values(layout::within(folder, layout::VALUES_FILE), file);
+        let schema = self.schema(flow, takes);
+        self.write(layout::within(folder, layout::SCHEMA_FILE), format!("{schema:#}\n"));
+        if takes.is_apps {
+            self.apps_schema = schema;
+        }
     }
 
-    fn variable_section(&self, name: &Name, home: Home, is_apps: bool) -> String {
+    fn variable_section(&self, name: &Name, home: Home, is_apps: bool) -> Section {
         let variable = &self.plan.variables[name];
         let base = variable.base.as_ref().filter(|_| home != Home::Required);
         let notes = [
@@ -223,29 +232,37 @@ impl Renderer<'_> {
         let comment: String = notes.into_iter().flatten().map(scalar::comment).collect();
         match base {
             Some(base) => {
-                comment + &plain_yaml(&Value::object([(name.clone(), without_nulls(base))]))
+                let entry = plain_yaml(&Value::object([(name.clone(), without_nulls(base))]));
+                Section { key: Some(name.clone()), text: comment + &entry }
             }
-            None => format!("{comment}# {}:\n", scalar::inline(name)),
+            None => Section { key: None, text: format!("{comment}# {}:\n", scalar::inline(name)) },
         }
     }
 
     /// What an environment changes of the values in `values.yaml`.
     pub(super) fn overrides(
         &self,
-        environment: usize,
+        environment: EnvironmentId,
         variables: &[&Name],
         own_name: Option<&str>,
-    ) -> String {
+    ) -> ValuesFile {
         let values = &self.plan.environments[environment].values;
         let changed = variables.iter().filter_map(|name| {
             let (old, new) = (self.plan.variables[*name].base.as_ref()?, values.get(*name)?);
             Some(((*name).clone(), difference(&without_nulls(old), &without_nulls(new))?))
         });
         let own =
-            own_name.map(|name| (OWN_VALUES.into(), Value::object([("environment", name.into())])));
+            own_name.map(|name| (OWN_KEY.into(), Value::object([("environment", name.into())])));
         let name = self.plan.environments[environment].name.as_deref().unwrap_or_default();
-        scalar::comment(&format!("What {name} changes in values.yaml."))
-            + &plain_yaml(&Value::object(own.into_iter().chain(changed)))
+        let section = |(key, value): (Name, Value)| Section {
+            text: plain_yaml(&Value::object([(key.clone(), value)])),
+            key: Some(key),
+        };
+        ValuesFile {
+            heading: scalar::comment(&format!("What {name} changes in values.yaml.")),
+            sections: own.into_iter().chain(changed).map(section).collect(),
+            separator: "",
+        }
     }
 
     fn schema(&self, flow: &Flow, takes: &Takes<'_>) -> Json {
@@ -259,7 +276,10 @@ impl Renderer<'_> {
             if let Some(description) = &self.plan.variables[*name].description {
                 schema.shift_insert(0, "description".into(), description.trim().into());
             }
-            properties.insert(name.to_string(), flow.marked(name, schema));
+            properties.insert(
+                name.to_string(),
+                flow.marked(&ValueKey::Variable((*name).clone()), schema),
+            );
             // A required value is asked for by the templates, since `helm lint` checks the schema.
             if flow.homes[*name] != Home::Required && !self.knobs.is_nullable(&Place::whole(name)) {
                 required.push(&***name);
@@ -276,11 +296,11 @@ impl Renderer<'_> {
             .iter()
             .filter_map(|key| {
                 let schema = template::input_schema(known.get(key)?);
-                Some((key.to_string(), flow.marked(&format!("inputs.{key}"), schema)))
+                Some((key.to_string(), flow.marked(&ValueKey::Input((*key).clone()), schema)))
             })
             .collect();
         if !inputs.is_empty() {
-            properties.insert("inputs".into(), json!({ "type": "object", "properties": inputs }));
+            properties.insert(INPUTS_KEY.into(), json!({ "type": "object", "properties": inputs }));
         }
         let mut schema = json!({ "$schema": "http://json-schema.org/draft-07/schema#", "type": "object", "properties": properties });
         if !required.is_empty() {

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Cluster;
 use super::planner::Configuration;
 use crate::base::diagnostic::{Code, Diagnostic, Sources, did_you_mean};
+use crate::base::ids::IdVec;
+use crate::base::label::dns_label;
 use crate::convert::providers::Keep;
-use crate::terraform::eval::{Outline, SiteId};
+use crate::terraform::eval::{BlockId, Outline, SiteId};
 use crate::terraform::syntax::ast::{Block, Body};
 
 const DEFAULT: &str = "default";
@@ -17,7 +19,7 @@ pub fn resolve(
     input: &Configuration<'_>,
     outline: &Outline<'_>,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<Result<Cluster, Keep>> {
+) -> IdVec<BlockId, Result<Cluster, Keep>> {
     let mut targets: BTreeMap<String, Target<'_>> = BTreeMap::new();
     let aliases: Vec<String> = outline
         .blocks()
@@ -47,7 +49,7 @@ pub fn resolve(
         .collect();
     let mapped = &input.settings.clusters;
     // The resources that were handed over may have been an alias's only users, or its only rivals.
-    let sees_all = input.settings.carried.is_empty();
+    let sees_all = input.history.is_empty();
     for given in mapped
         .keys()
         .filter(|_| sees_all)
@@ -78,7 +80,7 @@ pub fn resolve(
                 // Aliases of one cluster share its Applications.
                 let first =
                     targets.keys().find(|alias| destination(alias) == Some(other)).unwrap_or(alias);
-                Ok(Cluster::Other { destination: other.clone(), alias: super::dns_label(first) })
+                Ok(Cluster::Other { destination: other.clone(), alias: dns_label(first) })
             }
             None if alias == DEFAULT || is_default || (sees_all && targets.len() == 1) => {
                 Ok(Cluster::Own)

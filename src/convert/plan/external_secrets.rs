@@ -6,6 +6,7 @@ use super::pass::{Lowered, Pass};
 use super::{Payload, SecretStore};
 use crate::convert::kubernetes::{external_secret, is_secret, is_secret_store, stored_keys};
 use crate::convert::providers::{Keep, Stop};
+use crate::terraform::eval::BlockId;
 use crate::terraform::value::Value;
 
 /// Replaces a Secret that has data.
@@ -25,10 +26,12 @@ pub fn replace(lowered: &mut Lowered, store: &SecretStore) {
 }
 
 /// The blocks whose Secrets a store needs in order to work, and which so cannot come from one.
-pub fn credentials(pass: &Pass) -> Vec<(usize, Keep)> {
+pub fn credentials(pass: &Pass) -> Vec<(BlockId, Keep)> {
     fn gather<'v>(value: &'v Value, names: &mut FxHashSet<&'v Value>) {
         names.extend(value.get("key").and(value.get("name")));
-        value.parts().into_iter().for_each(|part| gather(part, names));
+        for part in value.parts() {
+            gather(part, names);
+        }
     }
     let mut names = FxHashSet::default();
     for store in pass.blocks.iter().flatten().filter_map(Lowered::object) {
@@ -45,6 +48,6 @@ pub fn credentials(pass: &Pass) -> Vec<(usize, Keep)> {
         "a secret store logs in with it, so it cannot come from a store",
         "leave it, or let the store use the cloud's workload identity",
     );
-    let needed = pass.blocks.iter().enumerate().filter(|(_, block)| is_needed(block));
-    needed.map(|(at, _)| (at, keep.clone())).collect()
+    let needed = pass.blocks.iter_enumerated().filter(|(_, block)| is_needed(block));
+    needed.map(|(id, _)| (id, keep.clone())).collect()
 }

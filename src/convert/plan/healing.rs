@@ -9,13 +9,9 @@ use crate::convert::kubernetes::Object;
 use crate::terraform::value::{PathStep, Value};
 
 pub fn healing_warnings(plan: &Plan) -> Vec<Diagnostic> {
-    let members = || {
-        plan.blocks
-            .iter()
-            .flat_map(|block| block.instances.iter().map(move |member| (block, member)))
-    };
     let objects = || {
-        members().filter_map(|(block, member)| Some((block, member, member.payload.as_object()?)))
+        plan.instances()
+            .filter_map(|(block, member)| Some((block, member, member.payload.as_object()?)))
     };
     let scaled: FxHashSet<_> = objects()
         .filter_map(|(_, member, object)| {

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::pass::Lowered;
-use super::{SecretMode, Settings, names};
+use super::{SecretMode, Settings};
 use crate::convert::kubernetes::GroupKind;
 use crate::convert::providers::{Family, Keep, Payload, Stop, is_typed_secret};
+use crate::terraform::address::without_keys;
 use crate::terraform::eval::OutlineBlock;
 use crate::terraform::value::{Formula, Operation, Value};
 
@@ -15,7 +16,7 @@ pub const REPETITION: &str = "its `count` or `for_each`";
 pub fn by_settings(block: &OutlineBlock<'_>, settings: &Settings) -> Option<Keep> {
     let resource = block.resource;
     // A block moves whole, so an instance's address names its block.
-    if settings.keep.iter().any(|pattern| names(&without_keys(pattern), &block.address)) {
+    if settings.keep.iter().any(|pattern| pattern.of_blocks().names(block.address.as_str())) {
         return Some(Keep::new("`keep` names it", "take it out of `keep` to move it"));
     }
     if !resource.provisioners.is_empty() {
@@ -31,24 +32,6 @@ pub fn by_settings(block: &OutlineBlock<'_>, settings: &Settings) -> Option<Keep
         .any(|attribute| attribute.name.contains("data") && &*attribute.name != "metadata");
     (settings.secrets == SecretMode::Keep && is_typed_secret(&resource.name.kind) && has_data)
         .then(|| for_secret(settings))
-}
-
-/// `module.a["x"].b.c[0]` as `module.a.b.c`.
-pub fn without_keys(address: &str) -> String {
-    let (mut plain, mut depth, mut quoted, mut escaped) = (String::new(), 0_usize, false, false);
-    for character in address.chars() {
-        match character {
-            _ if std::mem::take(&mut escaped) => {}
-            '\\' if quoted => escaped = true,
-            '"' if depth > 0 => quoted = !quoted,
-            _ if quoted => {}
-            '[' => depth += 1,
-            ']' => depth = depth.saturating_sub(1),
-            _ if depth == 0 => plain.push(character),
-            _ => {}
-        }
-    }
-    plain
 }
 
 fn for_secret(settings: &Settings) -> Keep {

@@ -1,6 +1,5 @@
 //! Decides what moves and which variables stay live, by evaluating until nothing more changes.
 
-mod carried;
 mod clusters;
 mod duplicates;
 mod exposure;
@@ -17,10 +16,8 @@ mod settings;
 mod state;
 mod variables;
 
-pub use carried::{Carried, CarriedValue};
 pub use healing::healing_warnings;
-pub use keep::without_keys;
+
 pub use model::*;
 pub use planner::{Configuration, plan};
 pub use settings::*;
-pub use state::SAVED_STATE_FILE;

@@ -4,30 +4,35 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::base::diagnostic::Span;
+use crate::base::ids::{IdVec, id};
 use crate::convert::kubernetes::GroupKind;
+use crate::convert::kubernetes::{ClusterId, Identity};
 use crate::convert::providers::Keep;
 pub use crate::convert::providers::Payload;
-use crate::convert::providers::release::Release;
+use crate::terraform::address::Address;
+
 use crate::convert::template::Knobs;
-use crate::terraform::config::{Module, ResourceName, State};
-use crate::terraform::eval::Guard;
+use crate::terraform::config::{ResourceName, State};
+use crate::terraform::eval::{BlockId, Guard};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
+id!(EnvironmentId);
+id!(
+/// Tells a member from all others of its plan.
+MemberId);
+
 #[derive(Debug, Default)]
 pub struct Plan {
-    pub root: Rc<Module>,
     /// At least one.
-    pub environments: Vec<Environment>,
+    pub environments: IdVec<EnvironmentId, Environment>,
     /// Every Kubernetes resource block, once for each chain of module calls that reaches it.
-    pub blocks: Vec<Block>,
+    pub blocks: IdVec<BlockId, Block>,
     pub variables: BTreeMap<Name, Variable>,
     /// The variables that are not fixed.
     pub knobs: Knobs,
     /// Custom kinds that are defined by what stays in Terraform.
     pub kept_kinds: BTreeSet<GroupKind>,
-    /// The children of the root Application. Empty until the plan is ordered.
-    pub applications: Vec<Application>,
 }
 
 #[derive(Debug, Default)]
@@ -58,16 +63,14 @@ pub struct Fixed {
     /// A whole clause, such as "Helm has no exact form of `cidrhost`".
     pub reason: String,
     /// The block whose use of it fixed it.
-    pub address: Option<String>,
+    pub address: Option<Address>,
 }
 
 #[derive(Debug)]
 pub struct Block {
     /// With no instance keys, as a `removed` block names it.
-    pub address: String,
-    /// The names of the calls that lead to its module.
-    pub module: Vec<Name>,
-    pub name: ResourceName,
+    pub address: Address,
+
     /// The file that declares it, from the Terraform root.
     pub file: String,
     pub header: Span,
@@ -75,14 +78,14 @@ pub struct Block {
     pub installs_argocd: bool,
     pub cluster: Cluster,
     pub status: Status,
-    /// The blocks that move and that it comes after, by their positions in the plan.
-    pub needs: BTreeSet<usize>,
+    /// The blocks that move and that it comes after.
+    pub needs: BTreeSet<BlockId>,
     /// What the charts hold, with live variables as unknowns. Empty unless it is converted.
     pub templates: Vec<Member>,
     /// What those give with each environment's values. Empty unless it is converted.
     pub instances: Vec<Member>,
     /// The addresses of its instances, in any environment, whatever its status.
-    pub addresses: Vec<String>,
+    pub addresses: Vec<Address>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -105,79 +108,74 @@ pub enum Cluster {
 /// One instance of a block, or one pattern for many.
 #[derive(Debug, Clone)]
 pub struct Member {
-    /// Its position in [`Plan::environments`].
-    pub environment: usize,
-    pub address: String,
+    pub id: MemberId,
+    pub environment: EnvironmentId,
+    pub address: Address,
     /// Of an instance, only where a required value decides whether it exists.
     pub guards: Vec<Guard>,
     /// It never holds a secret's value: each is an unknown that is marked.
     pub payload: Payload,
-    pub placement: Placement,
-}
-
-/// Meaningless until the plan is ordered.
-#[derive(Debug, Clone, Default)]
-pub struct Placement {
-    /// Its position in [`Plan::applications`].
-    pub application: usize,
-    /// An object's wave within its Application; a release's among the Applications.
-    pub wave: i64,
-    /// Whether its kind's definition comes from outside its Application.
-    pub awaits_definition: bool,
-    /// Whether it is a claim that only a later Application binds.
-    pub binds_later: bool,
-}
-
-#[derive(Debug)]
-pub struct Application {
-    /// Names its files. It is the Application's name too, unless a release's name is not known.
-    pub label: String,
-    pub role: Role,
-    pub cluster: Cluster,
-    pub wave: i64,
-    /// The Applications that it comes after for a cause, by their positions in the plan.
-    pub needs: BTreeSet<usize>,
-    /// Whether later Applications wait until it is healthy.
-    pub is_gate: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// It syncs `charts/LABEL`.
-    Objects,
-    /// A `helm_release`. It is named after the release, and after its namespace where that is
-    /// needed to tell two apart.
-    Release { qualified: bool },
 }
 
 impl Plan {
-    /// The name of the Application that a member belongs to. It may be unknown.
-    pub fn application_name(&self, member: &Member) -> Value {
-        let application = &self.applications[member.placement.application];
-        match (&member.payload, application.role) {
-            (Payload::Release(release), Role::Release { qualified }) => {
-                release_application(release, qualified, &application.cluster)
-            }
-            _ => application.label.as_str().into(),
-        }
+    /// What the charts hold, each with its block.
+    pub fn templates(&self) -> impl Iterator<Item = (&Block, &Member)> {
+        self.blocks.iter().flat_map(|block| block.templates.iter().map(move |it| (block, it)))
     }
 
-    /// [`Self::application_name`] for a report: the label, where the name is not known.
-    pub fn application_title(&self, member: &Member) -> String {
-        let label = &self.applications[member.placement.application].label;
-        self.application_name(member).as_str().unwrap_or(label).to_owned()
+    /// What the charts give with each environment's values, each with its block.
+    pub fn instances(&self) -> impl Iterator<Item = (&Block, &Member)> {
+        self.blocks.iter().flat_map(|block| block.instances.iter().map(move |it| (block, it)))
+    }
+
+    /// The name of the environment that the charts' own `values.yaml` stand for.
+    pub fn first_environment(&self) -> Option<&str> {
+        self.environments.first()?.name.as_deref()
     }
 }
 
-pub fn release_application(release: &Release, qualified: bool, cluster: &Cluster) -> Value {
-    let mut parts = vec![release.name.clone()];
-    if qualified {
-        parts.extend(["-".into(), release.namespace.clone()]);
+impl Block {
+    pub fn name(&self) -> &ResourceName {
+        self.address.resource()
     }
-    Value::text(parts.into_iter().chain([cluster.suffix().into()]))
+
+    /// The call in the root module through which it is reached.
+    pub fn top_call(&self) -> Option<&Name> {
+        self.address.module().calls().next()
+    }
+
+    pub fn moves(&self) -> bool {
+        self.status == Status::Converted
+    }
+}
+
+impl Member {
+    /// The object or release that it makes, in its block's cluster.
+    pub fn identity(&self, cluster: &Cluster, environment: &Environment) -> Identity<Value> {
+        let identity = match &self.payload {
+            Payload::Object(object) => Identity::new(
+                object.group_kind(),
+                object.namespace().cloned(),
+                object.name().cloned().unwrap_or_else(|| "".into()),
+            ),
+            Payload::Release(release) => {
+                Identity::of_release(release.namespace.clone(), release.name.clone())
+            }
+        };
+        let destination = cluster.destination().map(str::to_owned);
+        identity.in_cluster(ClusterId { destination, environment: environment.name.clone() })
+    }
 }
 
 impl Cluster {
+    /// Its name or URL, unless Argo CD runs in it.
+    pub fn destination(&self) -> Option<&str> {
+        match self {
+            Self::Own => None,
+            Self::Other { destination, .. } => Some(destination),
+        }
+    }
+
     /// What ends the names of its Applications.
     pub fn suffix(&self) -> String {
         match self {

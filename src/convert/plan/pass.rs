@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::planner::Configuration;
-use super::{SecretMode, external_secrets, state};
+use super::{EnvironmentId, SecretMode, external_secrets, state};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::ids::IdVec;
 use crate::base::limits;
 use crate::convert::kubernetes::{Catalog, Object};
 use crate::convert::providers::{Concealer, Context, Family, Payload, Providers, Stop};
+use crate::terraform::address::Address;
 use crate::terraform::config::State;
 use crate::terraform::eval::{
     BlockId, Constants, Errors, Evaluated, Evaluator, Guard, Instance, Machine, Outline,
@@ -18,9 +20,9 @@ use crate::terraform::value::Value;
 
 #[derive(Clone)]
 pub struct Lowered {
-    pub environment: usize,
+    pub environment: EnvironmentId,
     /// `None` where `count` or `for_each` itself failed.
-    pub address: Option<String>,
+    pub address: Option<Address>,
     pub guards: Vec<Guard>,
     /// With no secret's value in it. Null if they could not be evaluated.
     pub arguments: Value,
@@ -36,15 +38,13 @@ pub struct Lowered {
 
 #[derive(Default)]
 pub struct Pass {
-    /// In the order of the outline's blocks.
-    pub blocks: Vec<Vec<Lowered>>,
+    pub blocks: IdVec<BlockId, Vec<Lowered>>,
     /// For each block, whether other values of the root variables could change it.
-    pub varies: Vec<bool>,
+    pub varies: IdVec<BlockId, bool>,
     pub violations: Vec<Diagnostic>,
     pub null_tested: Vec<Value>,
     pub revealed: Vec<Value>,
-    /// By environment.
-    pub open_locals: Vec<Vec<(Name, Value)>>,
+    pub open_locals: IdVec<EnvironmentId, Vec<(Name, Value)>>,
 }
 
 pub struct Run<'r, 'a> {
@@ -65,17 +65,23 @@ impl Run<'_, '_> {
         state: &State,
         constants: &Constants,
     ) {
-        let (input, environment) = (self.input, pass.open_locals.len());
+        let input = self.input;
+        let environment = pass.open_locals.next_key();
         let machine = Machine::new(input.files, input.sources);
         let evaluation = Evaluator::new(machine, input.root, variables, workspace, &Providers)
             .with_state(state)
             .sharing(constants)
             .run(self.outline, self.skipped);
         pass.varies.resize(evaluation.blocks.len(), false);
-        pass.varies.iter_mut().zip(&evaluation.blocks).for_each(|(all, it)| *all |= it.varies);
+        for (id, block) in evaluation.blocks.iter_enumerated() {
+            pass.varies[id] |= block.varies;
+        }
         let mut catalog = Catalog::default();
-        self.crds.iter().for_each(|crd| catalog.learn(crd));
-        let (mut blocks, mut weight) = (Vec::new(), 0);
+        for crd in self.crds {
+            catalog.learn(crd);
+        }
+        let mut blocks = Vec::new();
+        let mut weight = 0;
         for ((_, block), evaluated) in self.outline.blocks().zip(evaluation.blocks) {
             let unexpanded = evaluated
                 .unexpanded
@@ -87,7 +93,9 @@ impl Run<'_, '_> {
                 .map(|instance| self.read(block, instance, environment, state, &mut weight))
                 .chain(unexpanded)
                 .collect();
-            read.iter().flat_map(Lowered::definitions).for_each(|crd| catalog.learn(crd));
+            for crd in read.iter().flat_map(Lowered::definitions) {
+                catalog.learn(crd);
+            }
             blocks.push(read);
         }
         pass.blocks.resize_with(blocks.len(), Vec::new);
@@ -106,8 +114,9 @@ impl Run<'_, '_> {
         arguments: Value,
         diagnostics: Vec<Diagnostic>,
     ) -> (Family, Context<'c>) {
-        let (resource, files, default_namespace) =
-            (block.resource, self.input.files, &self.input.settings.namespace);
+        let resource = block.resource;
+        let files = self.input.files;
+        let default_namespace = &self.input.settings.namespace;
         (
             Family::of(&resource.name).unwrap_or(Family::Typed),
             Context { resource, arguments, files, default_namespace, diagnostics },
@@ -119,7 +128,7 @@ impl Run<'_, '_> {
         &self,
         block: &OutlineBlock<'_>,
         instance: Instance,
-        environment: usize,
+        environment: EnvironmentId,
         state: &State,
         weight: &mut u64,
     ) -> Lowered {
@@ -172,7 +181,7 @@ impl Run<'_, '_> {
         }
         for diagnostic in &mut diagnostics {
             diagnostic.address.get_or_insert_with(|| {
-                lowered.address.clone().unwrap_or_else(|| block.address.clone())
+                lowered.address.as_ref().unwrap_or(&block.address).to_string()
             });
         }
         let mut finished = Lowered { arguments, outcome, diagnostics, ..lowered };
@@ -185,20 +194,19 @@ impl Run<'_, '_> {
 
 impl Lowered {
     fn failed(
-        environment: usize,
-        address: Option<String>,
+        environment: EnvironmentId,
+        address: Option<Address>,
         guards: Vec<Guard>,
         errors: &Errors,
     ) -> Self {
-        let (diagnostics, swallowed) = (errors.diagnostics().to_vec(), BTreeSet::new());
         Self {
             environment,
             address,
             guards,
             arguments: Value::NULL,
             outcome: Err(Stop::Failed),
-            diagnostics,
-            swallowed,
+            diagnostics: errors.diagnostics().to_vec(),
+            swallowed: BTreeSet::new(),
             with_secrets: None,
             is_pinned: false,
         }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Carried;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::terraform::config::Given;
+use crate::terraform::address::AddressPattern;
+use crate::terraform::config::{Given, StateFiles};
 
 /// In a workspace's name it stands for the environment's.
 pub const ENVIRONMENT_PLACEHOLDER: &str = "{env}";
@@ -22,6 +22,8 @@ pub struct Settings {
     pub project: String,
     pub repository: Repository,
     pub variables: Given,
+    /// Gives values to what stays in Terraform.
+    pub state: Option<StateFiles>,
     /// Variables whose names look secret, but whose values may be written.
     pub not_secret: Vec<String>,
     /// Each environment's name and var file. With none there is one environment, unnamed.
@@ -32,11 +34,11 @@ pub struct Settings {
     pub split: Split,
     /// From a provider's alias, or `default`, to an Argo CD cluster's name or URL.
     pub clusters: BTreeMap<String, String>,
-    /// Addresses of resources and modules that stay in Terraform. `*` matches any text.
-    pub keep: Vec<String>,
+    /// The resources and modules that stay in Terraform.
+    pub keep: Vec<AddressPattern>,
     pub prune: bool,
     pub allowed: Vec<Allowed>,
-    pub carried: Carried,
+
     pub ignore_differences: Vec<IgnoreDifferences>,
 }
 
@@ -96,14 +98,14 @@ pub enum Split {
 #[derive(Debug, Clone)]
 pub struct Allowed {
     pub code: Code,
-    /// As in `keep`. `None` allows it everywhere.
-    pub address: Option<String>,
+    /// `None` allows it everywhere.
+    pub address: Option<AddressPattern>,
 }
 
 impl Allowed {
     pub fn covers(&self, diagnostic: &Diagnostic) -> bool {
-        let is_there = |pattern: &String| {
-            diagnostic.address.as_ref().is_some_and(|address| names(pattern, address))
+        let is_there = |pattern: &AddressPattern| {
+            diagnostic.address.as_ref().is_some_and(|address| pattern.names(address))
         };
         !diagnostic.is_error()
             && diagnostic.code == self.code
@@ -111,21 +113,12 @@ impl Allowed {
     }
 }
 
-/// Whether a pattern names an address, or a module or block that holds it.
-pub fn names(pattern: &str, address: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else {
-        return address
-            .strip_prefix(pattern)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
-    };
-    let Some(mut address) = address.strip_prefix(first) else { return false };
-    let mut pieces: Vec<&str> = rest.split('*').collect();
-    let last = pieces.pop().unwrap_or_default();
-    for piece in pieces {
-        let Some(at) = address.find(piece) else { return false };
-        address = &address[at + piece.len()..];
+impl IgnoreDifferences {
+    /// The rule on one line, by which the lock remembers it.
+    pub fn summary(&self) -> String {
+        let name = self.name.as_deref().unwrap_or("*");
+        format!("{} {} {name} {}", self.application, self.kind, self.json_pointers.join(" "))
     }
-    last.is_empty() || address.match_indices(last).any(|(at, _)| names(last, &address[at..]))
 }
 
 impl Default for Settings {
@@ -138,6 +131,7 @@ impl Default for Settings {
             project: "default".to_owned(),
             repository: Repository { url, revision: "HEAD".to_owned(), path: ".".to_owned() },
             variables: Given::default(),
+            state: None,
             not_secret: Vec::new(),
             environments: Vec::new(),
             workspace: "default".to_owned(),
@@ -148,7 +142,7 @@ impl Default for Settings {
             keep: Vec::new(),
             prune: false,
             allowed: Vec::new(),
-            carried: Carried::default(),
+
             ignore_differences: Vec::new(),
         }
     }
@@ -158,10 +152,4 @@ impl Settings {
     pub fn root_name(&self) -> String {
         format!("{}-root", self.name)
     }
-}
-
-/// Text as the name of a Kubernetes object: lower case, with `-` for anything unusual.
-pub fn dns_label(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
 }

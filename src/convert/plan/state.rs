@@ -4,25 +4,22 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value as Json};
 
-use super::keep::without_keys;
 use super::{ENVIRONMENT_PLACEHOLDER, Environment, Plan, Settings, Status};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{Files, decode};
 use crate::convert::providers::{Family, Providers};
+use crate::terraform::address::Address;
 use crate::terraform::config::{State, StateFiles};
 use crate::terraform::eval::{Instance, Provider, substitute};
 use crate::terraform::value::{Formula, Value};
 
-/// In the output folder: what was taken from the states, so that later runs need none.
-pub const SAVED_STATE_FILE: &str = "from-state.json";
-const BOOTSTRAP: &str = "helm_release.tf2argo";
 const UNNAMED: &str = "default";
 
 /// One state for each environment.
 pub fn read(files: &dyn Files, settings: &Settings) -> Result<Vec<State>, Fault> {
     let mut names: Vec<&str> = settings.environments.iter().map(|(name, _)| &**name).collect();
     names.extend(names.is_empty().then_some(UNNAMED));
-    let Some(StateFiles { state, must_exist, saved }) = settings.variables.state_files() else {
+    let Some(StateFiles { state, must_exist, saved }) = &settings.state else {
         return Ok(names.iter().map(|_| State::default()).collect());
     };
     if names.len() > 1 && state.as_ref().is_some_and(|it| !it.contains(ENVIRONMENT_PLACEHOLDER)) {
@@ -68,43 +65,45 @@ fn is_exact(version: &str) -> bool {
 /// Warns of the Kubernetes resources that only the state has, and of those that it lacks.
 pub fn mismatches(plan: &Plan) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for (at, environment) in plan.environments.iter().enumerate() {
+    for (at, environment) in plan.environments.iter_enumerated() {
         let Some(managed) = environment.state.managed() else { continue };
-        let is_ours = |kind: &str| Family::of_kind(kind).is_some();
-        let stored: BTreeSet<String> = managed
-            .filter(|(kind, _)| is_ours(kind))
-            .map(|(_, address)| address)
-            .filter(|it| it != BOOTSTRAP)
-            .collect();
-        let (mut configured, mut uncounted) = (BTreeSet::new(), BTreeSet::new());
+        let is_ours = |address: &&Address| {
+            let is_bootstrap =
+                address.resource().is_bootstrap() && address.module().steps().is_empty();
+            Family::of_kind(&address.resource().kind).is_some() && !is_bootstrap
+        };
+        let stored: BTreeSet<&Address> = managed.filter(is_ours).collect();
+        let mut configured = BTreeSet::new();
+        let mut uncounted = BTreeSet::new();
         for block in &plan.blocks {
             let members = || block.instances.iter().filter(|member| member.environment == at);
             if block.status != Status::Converted || members().any(|it| !it.guards.is_empty()) {
                 uncounted.insert(&block.address);
             } else {
-                configured.extend(members().map(|member| member.address.clone()));
+                configured.extend(members().map(|member| &member.address));
             }
         }
         let whose = environment.name.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
-        let surplus =
-            stored.difference(&configured).filter(|it| !uncounted.contains(&without_keys(it)));
+        let surplus = stored.difference(&configured).filter(|it| !uncounted.contains(&it.block()));
         warnings.extend(mismatch(
             &format!("the state{whose} has resources that the configuration does not give"),
-            &surplus.collect::<Vec<_>>(),
+            &surplus.copied().collect::<Vec<_>>(),
         ));
         warnings.extend(mismatch(
             &format!("the configuration gives resources that the state{whose} does not have"),
-            &configured.difference(&stored).collect::<Vec<_>>(),
+            &configured.difference(&stored).copied().collect::<Vec<_>>(),
         ));
     }
     warnings
 }
 
-fn mismatch(problem: &str, addresses: &[&String]) -> Option<Diagnostic> {
+fn mismatch(problem: &str, addresses: &[&Address]) -> Option<Diagnostic> {
     const MOST_NAMED: usize = 10;
     /// A key can be a whole document.
     const LONGEST: usize = 120;
-    let short = |it: &&String| if it.len() > LONGEST { without_keys(it) } else { (*it).clone() };
+    let short = |it: &&Address| {
+        if it.as_str().len() > LONGEST { it.block().to_string() } else { it.to_string() }
+    };
     let mut named: Vec<String> = addresses.iter().take(MOST_NAMED).map(short).collect();
     let more = addresses.len() - named.len();
     named.extend((more > 0).then(|| format!("and {more} more")));
@@ -116,7 +115,7 @@ fn mismatch(problem: &str, addresses: &[&String]) -> Option<Diagnostic> {
 }
 
 impl Plan {
-    /// The content of [`SAVED_STATE_FILE`], if anything was taken from a state.
+    /// The content of `from-state.json`, if anything was taken from a state.
     pub fn saved_state(&self) -> Option<String> {
         let used = self.environments.iter().map(|it| (it.name.as_deref(), it.state.used()));
         let used = used.filter(|(_, facts)| !facts.is_empty());

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use super::placeholders::Placeholder;
 use super::planner::Configuration;
-use super::{ENVIRONMENT_PLACEHOLDER, Environment, Settings};
+use super::{ENVIRONMENT_PLACEHOLDER, Environment, EnvironmentId, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::base::files::Custody;
+use crate::base::ids::IdVec;
 use crate::base::secret_names::looks_secret;
 use crate::convert::template::{Knob, Supply};
 use crate::terraform::config::{self, Assignment, Origin, State, VariableArgument};
@@ -17,8 +18,8 @@ use crate::terraform::value::{Formula, Type, Value};
 
 pub struct RootVariable {
     pub knob: Knob,
-    /// By environment. An error counts only if the variable is used.
-    pub values: Vec<Evaluated<Option<Value>>>,
+    /// An error counts only if the variable is used.
+    pub values: IdVec<EnvironmentId, Evaluated<Option<Value>>>,
     pub base: Option<Value>,
     pub is_secret: bool,
     /// Whether it is given no value, and its default is null or empty.
@@ -27,9 +28,18 @@ pub struct RootVariable {
     pub feeds_secret: bool,
 }
 
+/// How one evaluation sees the root variables.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    /// With the values that they were given.
+    Given,
+    /// As unknowns, unless they are fixed.
+    Live,
+}
+
 pub struct RootVariables {
     pub by_name: BTreeMap<Name, RootVariable>,
-    pub environments: Vec<Environment>,
+    pub environments: IdVec<EnvironmentId, Environment>,
 }
 
 impl RootVariables {
@@ -44,7 +54,8 @@ impl RootVariables {
         let named =
             settings.environments.iter().map(|(name, file)| (Some(name.clone()), Some(file)));
         let unnamed = settings.environments.is_empty().then_some((None, None));
-        let (mut environments, mut assignments) = (Vec::new(), Vec::new());
+        let mut environments: IdVec<EnvironmentId, Environment> = IdVec::new();
+        let mut assignments = Vec::new();
         // It may set any variable, so no default can be trusted.
         let mut has_locked_file = false;
         for ((name, file), state) in named.chain(unnamed).zip(states.iter().cloned()) {
@@ -68,7 +79,7 @@ impl RootVariables {
             (name.clone(), RootVariable::read(declaration, &given, has_default, input, &machine))
         };
         let by_name: BTreeMap<_, _> = input.root.variables.iter().map(read).collect();
-        for (at, environment) in environments.iter_mut().enumerate() {
+        for (at, environment) in environments.iter_mut_enumerated() {
             let known = by_name.iter().filter_map(|(name, variable)| {
                 Some((name.clone(), variable.values[at].clone().ok()??))
             });
@@ -80,12 +91,12 @@ impl RootVariables {
     /// What the root module sees in one environment. A secret is a hole unless it is `fixed`.
     pub fn bindings(
         &self,
-        environment: usize,
-        is_live: bool,
+        environment: EnvironmentId,
+        view: View,
         fixed: &BTreeSet<&Name>,
     ) -> BTreeMap<Name, Evaluated> {
         let binding = |(name, variable): (&Name, &RootVariable)| {
-            let is_hole = (is_live || variable.is_secret) && !fixed.contains(name);
+            let is_hole = (view == View::Live || variable.is_secret) && !fixed.contains(name);
             let hole = || {
                 Value::unknown(variable.knob.ty.clone(), Formula::Variable(name.clone()))
                     .sensitive_if(variable.is_secret)
@@ -116,7 +127,8 @@ impl RootVariable {
             variable::settle(declaration, &constraint, assigned.transpose()?, machine)
                 .map(|value| value.filter(|_| has_default || assignment.is_some()))
         };
-        let mut values: Vec<Evaluated<Option<Value>>> = given.iter().copied().map(settle).collect();
+        let mut values: IdVec<EnvironmentId, Evaluated<Option<Value>>> =
+            given.iter().copied().map(settle).collect();
         let custody = |given: Option<&Assignment>| match given.map(|given| &given.origin) {
             Some(Origin::File(path)) => (input.custody)(path),
             None if declaration.default.is_some() && has_default => Custody::InGit,

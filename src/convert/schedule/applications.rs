@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::graph::{Edge, Graph, Strength, components};
 use super::implicit::Implicit;
-use super::{Node, written};
-use crate::convert::plan::{
-    Application, Cluster, Plan, Role, Settings, Split, dns_label, release_application,
-};
+use super::labels::{self, ReleaseLabel, Taken};
+use super::{ApplicationId, Child, Node, Role, written};
+use crate::base::ids::IdVec;
+use crate::base::label::dns_label;
+use crate::convert::history::History;
+use crate::convert::plan::{Cluster, Plan, Settings, Split};
 
 /// The Application wave of the main chart. It is fixed, so that a new release renumbers nothing.
 const MAIN_WAVE: i64 = 100;
@@ -27,10 +29,11 @@ enum Home {
 pub fn arrange(
     plan: &Plan,
     settings: &Settings,
+    history: &History,
     nodes: &[Node<'_>],
     implicit: &Implicit,
-) -> (Vec<Application>, Vec<usize>) {
-    let releases = release_labels(plan, settings, nodes);
+) -> (IdVec<ApplicationId, Child>, Vec<ApplicationId>) {
+    let releases = labels::of_releases(plan, settings, history, nodes);
     let (count, mut edges) = written::edges(plan, nodes, &|_| 0);
     edges.extend(&implicit.edges);
     let mut graph = Graph::new(count, edges.clone());
@@ -55,13 +58,10 @@ pub fn arrange(
         let home = match needed_by[id] {
             _ if releases.contains_key(&id) => Home::Release(id),
             Some(release) => Home::Before(release),
-            None => Home::Chart(
-                block
-                    .module
-                    .first()
-                    .filter(|_| settings.split == Split::Module)
-                    .map(|call| dns_label(call)),
-            ),
+            None if settings.split == Split::Module => {
+                Home::Chart(block.top_call().map(|call| dns_label(call)))
+            }
+            None => Home::Chart(None),
         };
         (home, &block.cluster)
     };
@@ -73,123 +73,61 @@ pub fn arrange(
             needs[of_node[*node]].extend(releases.keys().map(|release| of_node[*release]));
         }
     }
-    let mut taken: BTreeSet<String> =
-        releases.values().map(|(label, _)| label.clone()).chain([settings.root_name()]).collect();
-    taken.extend(settings.carried.applications.iter().cloned());
-    let mut applications: Vec<Application> = distinct
-        .iter()
-        .zip(needs)
-        .map(|((home, cluster), needs)| {
-            let (label, role) = match home {
-                Home::Release(node) => {
-                    (releases[node].0.clone(), Role::Release { qualified: releases[node].1 })
-                }
-                Home::Before(node) => (
-                    unique(&format!("before-{}", releases[node].0), cluster, &mut taken),
-                    Role::Objects,
-                ),
-                Home::Chart(None) => (unique(&settings.name, cluster, &mut taken), Role::Objects),
-                Home::Chart(Some(call)) => (unique(call, cluster, &mut taken), Role::Objects),
-            };
-            let wave = if matches!(home, Home::Chart(_)) { MAIN_WAVE } else { 0 };
-            Application { label, role, cluster: (*cluster).clone(), wave, needs, is_gate: false }
-        })
-        .collect();
+    let mut taken = Taken::new(settings, history);
+    for release in releases.values() {
+        taken.claim(&release.label);
+    }
+    let mut applications = IdVec::new();
+    for ((home, cluster), needs) in distinct.into_iter().zip(needs) {
+        let label = match &home {
+            Home::Release(node) => releases[node].label.clone(),
+            Home::Before(node) => {
+                taken.unique(&format!("before-{}", releases[node].label), cluster)
+            }
+            Home::Chart(call) => taken.unique(call.as_ref().unwrap_or(&settings.name), cluster),
+        };
+        let role = match &home {
+            Home::Release(node) => Role::Release(releases[node].naming),
+            Home::Before(_) | Home::Chart(_) => Role::Objects,
+        };
+        let wave = if matches!(home, Home::Chart(_)) { MAIN_WAVE } else { 0 };
+        let needs = needs.into_iter().map(ApplicationId::from).collect();
+        applications.push(Child {
+            label,
+            role,
+            cluster: cluster.clone(),
+            wave,
+            needs,
+            is_gate: false,
+        });
+    }
     set_waves(&mut applications);
     // Terraform no longer tells whether a later round needs an earlier one or is needed by it.
     // Started first, and holding nothing up, it cannot deadlock either way: its syncs retry.
-    for application in applications.iter_mut().filter(|_| settings.carried.rounds > 0) {
-        application.wave -= ROUND_WAVES * i64::from(settings.carried.rounds);
-        application.is_gate = false;
+    if !history.is_empty() {
+        for application in &mut applications {
+            application.wave -= ROUND_WAVES * i64::from(history.carried.rounds);
+            application.is_gate = false;
+        }
     }
-    (applications, of_node)
+    (applications, of_node.into_iter().map(ApplicationId::from).collect())
 }
 
-fn set_waves(applications: &mut [Application]) {
-    let edges: Vec<_> = applications
-        .iter()
-        .enumerate()
-        .flat_map(|(at, application)| application.needs.iter().map(move |need| (*need, at)))
-        .collect();
-    for at in components(applications.len(), edges.into_iter()).concat() {
-        for need in applications[at].needs.clone() {
-            applications[at].wave = applications[at].wave.max(applications[need].wave + 1);
+fn set_waves(applications: &mut IdVec<ApplicationId, Child>) {
+    let edges = applications.iter_enumerated().flat_map(|(id, application)| {
+        application.needs.iter().map(move |need| (usize::from(*need), usize::from(id)))
+    });
+    let in_order = components(applications.len(), edges).concat();
+    for id in in_order.into_iter().map(ApplicationId::from) {
+        for need in applications[id].needs.clone() {
+            applications[id].wave = applications[id].wave.max(applications[need].wave + 1);
             applications[need].is_gate = true;
         }
     }
 }
 
-/// A Helm release's name has at most 53 characters.
-fn unique(stem: &str, cluster: &Cluster, taken: &mut BTreeSet<String>) -> String {
-    let suffix =
-        Some(cluster.suffix()).filter(|suffix| !stem.ends_with(suffix)).unwrap_or_default();
-    let stem = stem[..stem.floor_char_boundary(50_usize.saturating_sub(suffix.len()))]
-        .trim_end_matches(['-', '.']);
-    let mut names = (1..=taken.len() + 1).map(|number| {
-        if number == 1 { format!("{stem}{suffix}") } else { format!("{stem}{suffix}-{number}") }
-    });
-    let name = names.find(|name| !taken.contains(name)).unwrap_or_default();
-    taken.insert(name.clone());
-    name
-}
-
-/// For each release's node: its label, and whether its Application's name has the namespace.
-fn release_labels(
-    plan: &Plan,
-    settings: &Settings,
-    nodes: &[Node<'_>],
-) -> BTreeMap<usize, (String, bool)> {
-    let releases: Vec<_> = nodes
-        .iter()
-        .enumerate()
-        .filter_map(|(id, node)| Some((id, node, node.payloads.first()?.as_release()?)))
-        .collect();
-    let names_of = |node: &Node<'_>, qualified| -> BTreeSet<String> {
-        let block = &plan.blocks[node.block];
-        let own = block
-            .instances
-            .iter()
-            .filter(|member| super::stands_for(node.address, &member.address));
-        let names = own.filter_map(|member| {
-            Some(release_application(member.payload.as_release()?, qualified, &block.cluster))
-        });
-        names.filter_map(|name| name.as_str().map(str::to_owned)).collect()
-    };
-    let mut taken = settings.carried.applications.clone();
-    taken.extend([settings.name.clone(), settings.root_name()]);
-    let mut claims: BTreeMap<String, usize> = taken.iter().map(|name| (name.clone(), 1)).collect();
-    releases
-        .iter()
-        .flat_map(|(_, node, _)| names_of(node, false))
-        .for_each(|name| *claims.entry(name).or_default() += 1);
-    let label =
-        |(id, node, release): &(usize, &Node<'_>, &crate::convert::providers::release::Release)| {
-            let block = &plan.blocks[node.block];
-            let qualified = release.namespace.reach().has_free_loop
-                || names_of(node, false).iter().any(|name| claims[name] > 1);
-            let by_address =
-                || dns_label(&node.address.replace("module.", "").replace("helm_release.", ""));
-            let name = release_application(release, qualified, &block.cluster);
-            let label = match name
-                .as_str()
-                .filter(|name| *name == dns_label(name) && taken.insert((*name).to_owned()))
-            {
-                Some(name) => name.to_owned(),
-                None => unique(
-                    Some(by_address().as_str())
-                        .filter(|stem| !stem.is_empty())
-                        .unwrap_or("release"),
-                    &block.cluster,
-                    &mut taken,
-                ),
-            };
-            (*id, (label, qualified))
-        };
-    releases.iter().map(label).collect()
-}
-
 /// For each node, the earliest release that needs it.
-fn first_needing(graph: &Graph, releases: &BTreeMap<usize, (String, bool)>) -> Vec<Option<usize>> {
+fn first_needing(graph: &Graph, releases: &BTreeMap<usize, ReleaseLabel>) -> Vec<Option<usize>> {
     let mut level = vec![0; graph.incoming.len()];
     for node in &graph.order {
         let earlier = graph.incoming[*node]
@@ -204,7 +142,7 @@ fn first_needing(graph: &Graph, releases: &BTreeMap<usize, (String, bool)>) -> V
             first[edge.before] = first[edge.before]
                 .into_iter()
                 .chain(own)
-                .min_by_key(|release| (level[*release], &releases[release].0));
+                .min_by_key(|release| (level[*release], &releases[release].label));
         }
     }
     first

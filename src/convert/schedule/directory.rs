@@ -1,10 +1,9 @@
 //! Finds the nodes that may be the object of a given name.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
 use super::facts::{Mention, may_be_equal};
+use crate::convert::kubernetes::GroupKind;
 use crate::terraform::value::Value;
 
 struct Listing {
@@ -24,7 +23,7 @@ struct Listings {
 }
 
 #[derive(Default)]
-pub struct Directory(FxHashMap<Rc<str>, Listings>);
+pub struct Directory(FxHashMap<GroupKind, Listings>);
 
 fn is_known(mention: &Mention) -> bool {
     mention.name.is_wholly_known() && mention.namespace.as_ref().is_none_or(Value::is_wholly_known)
@@ -33,7 +32,7 @@ fn is_known(mention: &Mention) -> bool {
 impl Directory {
     pub fn add(&mut self, mention: Mention, node: usize) {
         let is_open = !is_known(&mention);
-        let Mention { kind, namespace, name } = mention;
+        let Mention { kind, namespace, name, .. } = mention;
         let listings = self.0.entry(kind).or_default();
         let position = listings.all.len();
         listings.by_name.entry(name.clone()).or_default().push(position);

@@ -1,7 +1,6 @@
 //! What an object or release makes, and what it names, as far as order is concerned.
 
-use std::rc::Rc;
-
+use crate::convert::kubernetes::Identity;
 use crate::convert::kubernetes::{GroupKind, Object, is_built_in};
 use crate::convert::providers::Payload;
 use crate::convert::providers::release::Release;
@@ -44,22 +43,13 @@ pub const USED_BY_PODS: [&str; 6] =
     ["ServiceAccount", "ConfigMap", "Secret", CLAIM, "PriorityClass", "StorageClass"];
 
 /// An object by kind, namespace and name. The last two may be unknown.
-#[derive(Debug, Clone)]
-pub struct Mention {
-    pub kind: Rc<str>,
-    pub namespace: Option<Value>,
-    pub name: Value,
-}
+pub type Mention = Identity<Value>;
 
-impl Mention {
-    pub fn new(kind: &str, namespace: Option<&Value>, name: &Value) -> Self {
-        let is_cluster_scoped = kind == "Namespace" || kind.ends_with("Class");
-        Self {
-            kind: kind.into(),
-            namespace: namespace.filter(|_| !is_cluster_scoped).cloned(),
-            name: name.clone(),
-        }
-    }
+/// A field that names an object seldom tells its group, so the group is left empty.
+pub fn mention(kind: &str, namespace: Option<&Value>, name: &Value) -> Mention {
+    let is_cluster_scoped = kind == "Namespace" || kind.ends_with("Class");
+    let namespace = if is_cluster_scoped { None } else { namespace.cloned() };
+    Identity::new(GroupKind::new("", kind), namespace, name.clone())
 }
 
 pub fn is_workload(kind: &GroupKind) -> bool {
@@ -78,7 +68,7 @@ pub fn secret_made_by(object: &Object) -> Option<Mention> {
         }
         _ => None,
     };
-    Some(Mention::new("Secret", object.namespace(), name?))
+    Some(mention("Secret", object.namespace(), name?))
 }
 
 /// The objects that must exist for this one to become healthy.
@@ -103,18 +93,18 @@ pub fn named_by(object: &Object, kind: &GroupKind) -> Vec<Mention> {
                 names
                     .into_iter()
                     .filter(|name| name.ty().is_primitive())
-                    .map(|name| Mention::new(kind, namespace, name)),
+                    .map(|name| mention(kind, namespace, name)),
             );
         }
     });
     if let Some(store) = spec.get("secretStoreRef") {
         let kind = store.get("kind").and_then(Value::as_str).unwrap_or("SecretStore");
         let namespace = namespace.filter(|_| kind == "SecretStore");
-        found.extend(store.get("name").map(|name| Mention::new(kind, namespace, name)));
+        found.extend(store.get("name").map(|name| mention(kind, namespace, name)));
     }
     if let Some(target) = spec.get("scaleTargetRef") {
         let kind = target.get("kind").and_then(Value::as_str).unwrap_or("Deployment");
-        found.extend(target.get("name").map(|name| Mention::new(kind, namespace, name)));
+        found.extend(target.get("name").map(|name| mention(kind, namespace, name)));
     }
     found
 }
@@ -136,7 +126,7 @@ pub fn claims_adopted_by(object: &Object) -> Vec<Mention> {
             "-".into(),
             ordinal,
         ];
-        Some(Mention::new(CLAIM, object.namespace(), &Value::text(name)))
+        Some(mention(CLAIM, object.namespace(), &Value::text(name)))
     };
     templates.iter().filter_map(claim).collect()
 }
@@ -148,7 +138,7 @@ pub fn accounts_bound_by(object: &Object) -> Vec<Mention> {
         .iter()
         .filter(|subject| subject.get("kind").and_then(Value::as_str) == Some("ServiceAccount"));
     let account = |subject: &Value| {
-        Some(Mention::new(
+        Some(mention(
             "ServiceAccount",
             subject.get("namespace").or(object.namespace()),
             subject.get("name")?,
@@ -163,7 +153,7 @@ pub fn services_called_by(object: &Object) -> Vec<Mention> {
     if object.kind().ends_with("WebhookConfiguration") || object.kind() == "APIService" {
         each_field(&object.body, &mut |field, service| {
             let name = service.get("name").filter(|_| field == "service");
-            found.extend(name.map(|name| Mention::new("Service", service.get("namespace"), name)));
+            found.extend(name.map(|name| mention("Service", service.get("namespace"), name)));
         });
     }
     found

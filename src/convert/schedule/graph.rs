@@ -36,7 +36,9 @@ pub struct Graph {
 /// The strongly connected components, each after all that it needs.
 pub fn components(nodes: usize, edges: impl Iterator<Item = (usize, usize)>) -> Vec<Vec<usize>> {
     let mut graph = DiGraph::<(), (), usize>::default();
-    (0..nodes).for_each(|_| _ = graph.add_node(()));
+    for _ in 0..nodes {
+        graph.add_node(());
+    }
     graph.extend_with_edges(edges);
     let found = kosaraju_scc(&graph).into_iter().rev();
     found.map(|component| component.into_iter().map(NodeIndex::index).collect()).collect()
@@ -51,7 +53,9 @@ impl Graph {
         for (id, members) in
             components(nodes, edges.iter().map(|edge| (edge.before, edge.after))).iter().enumerate()
         {
-            members.iter().for_each(|member| component_of[*member] = id);
+            for member in members {
+                component_of[*member] = id;
+            }
         }
         let mut incoming = vec![Vec::new(); nodes];
         let mut tangled = vec![Vec::new(); nodes];
@@ -71,7 +75,8 @@ impl Graph {
 }
 
 fn leads(outgoing: &[Vec<usize>], from: usize, to: usize) -> bool {
-    let (mut queue, mut seen) = (vec![from], rustc_hash::FxHashSet::default());
+    let mut queue = vec![from];
+    let mut seen = rustc_hash::FxHashSet::default();
     while let Some(node) = queue.pop() {
         if node == to {
             return true;

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::Node;
 use super::directory::Directory;
-use super::facts::{self, CLAIM, Mention};
+use super::facts::{self, CLAIM};
 use super::graph::{Edge, Strength};
+use crate::convert::argocd;
 use crate::convert::kubernetes::{GroupKind, Object, stored_keys};
 use crate::convert::providers::Payload;
 use crate::convert::providers::release::Release;
@@ -50,7 +51,9 @@ impl Implicit {
                 .flat_map(|node| nodes[*node].payloads.iter().map(move |payload| (*node, *payload)))
         };
         let mut index = Index::default();
-        payloads().for_each(|(node, payload)| index.add(node, payload));
+        for (node, payload) in payloads() {
+            index.add(node, payload);
+        }
         for (node, payload) in payloads() {
             self.after_definitions(node, payload, &index, kept_kinds);
             self.after_namespace(node, payload, &index);
@@ -87,7 +90,7 @@ impl Implicit {
                 .map(|(_, release)| *release);
             let sources: Vec<usize> = defined.chain(brought).collect();
             let is_argo_cd_kind =
-                kind.group == "argoproj.io" && ARGO_CD_KINDS.contains(&kind.kind.as_str());
+                kind.group == argocd::GROUP && ARGO_CD_KINDS.contains(&kind.kind.as_str());
             if sources.is_empty()
                 && !is_argo_cd_kind
                 && !kept_kinds.contains(&kind)
@@ -111,7 +114,7 @@ impl Implicit {
 
     fn after_namespace(&mut self, node: usize, payload: &Payload, index: &Index<'_>) {
         let Some(name) = payload.namespace() else { return };
-        let namespace = Mention::new("Namespace", None, name);
+        let namespace = facts::mention("Namespace", None, name);
         let objects = index.objects.find(&namespace);
         let makes_its_own = payload
             .as_release()
@@ -128,7 +131,7 @@ impl Implicit {
             facts::named_by(object, &kind).into_iter().chain(facts::claims_adopted_by(object))
         {
             let named = index.objects.find(&mention);
-            let is_claim = &*mention.kind == CLAIM;
+            let is_claim = mention.kind.kind == CLAIM;
             self.mounts.extend(named.iter().filter(|_| is_claim).map(|claim| (*claim, node)));
             self.after(named, node, Strength::Necessary, i64::from(!is_claim));
             self.after(index.made.find(&mention), node, Strength::Necessary, 0);
@@ -139,7 +142,7 @@ impl Implicit {
             let volume = object
                 .body
                 .at(&["spec", "volumeName"])
-                .map(|name| Mention::new("PersistentVolume", None, name));
+                .map(|name| facts::mention("PersistentVolume", None, name));
             self.after(
                 volume.iter().flat_map(|volume| index.objects.find(volume)),
                 node,
@@ -163,7 +166,7 @@ impl Implicit {
     fn release(&mut self, node: usize, release: &Release, index: &Index<'_>) {
         for name in facts::strings_in(release) {
             for kind in facts::USED_BY_PODS {
-                let mention = Mention::new(kind, Some(&release.namespace), &name);
+                let mention = facts::mention(kind, Some(&release.namespace), &name);
                 let named = index
                     .objects
                     .find_named(&mention)
@@ -182,13 +185,13 @@ impl<'p> Index<'p> {
             Payload::Release(release) => {
                 self.brought.extend(release.brings.iter().map(|kind| (kind, node)));
                 if release.create_namespace.as_bool() != Some(false) {
-                    self.made.add(Mention::new("Namespace", None, &release.namespace), node);
+                    self.made.add(facts::mention("Namespace", None, &release.namespace), node);
                 }
                 return;
             }
         };
         if let Some(name) = object.name() {
-            self.objects.add(Mention::new(object.kind(), object.namespace(), name), node);
+            self.objects.add(facts::mention(object.kind(), object.namespace(), name), node);
         }
         if let Some(kind) = object.defined_kind() {
             self.definitions.entry(kind).or_default().push(node);
@@ -196,10 +199,12 @@ impl<'p> Index<'p> {
         // What stands in for a Secret of the configuration takes its place in the order.
         let secrets =
             if stored_keys(object).is_some() { &mut self.objects } else { &mut self.made };
-        facts::secret_made_by(object).into_iter().for_each(|secret| secrets.add(secret, node));
-        facts::accounts_bound_by(object)
-            .into_iter()
-            .for_each(|account| self.bindings.add(account, node));
+        if let Some(secret) = facts::secret_made_by(object) {
+            secrets.add(secret, node);
+        }
+        for account in facts::accounts_bound_by(object) {
+            self.bindings.add(account, node);
+        }
         for (key, value) in facts::pod_labels(object).into_iter().flat_map(known_entries) {
             self.by_pod_label.entry((key, value)).or_default().push((node, object));
         }

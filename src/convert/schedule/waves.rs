@@ -1,16 +1,16 @@
 //! The wave of each object within its Application: the longest path to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::facts::{self, CLAIM};
 use super::graph::{Edge, Graph, Strength};
 use super::implicit::Implicit;
-use super::{Node, written};
+use super::{ApplicationId, Child, Node, Placement, Role, written};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::ids::IdVec;
 use crate::convert::kubernetes::is_built_in;
-use crate::convert::plan::{Application, Placement, Plan, Role};
-
-pub const WAVE_ANNOTATION: &str = "argocd.argoproj.io/sync-wave";
+use crate::convert::plan::Plan;
+use crate::terraform::eval::BlockId;
 
 /// For what is healthy only once some workload serves it, and no field tells which.
 const SERVED_WAVE: i64 = 100;
@@ -23,11 +23,11 @@ pub fn place(
     plan: &Plan,
     nodes: &[Node<'_>],
     implicit: &Implicit,
-    applications: &[Application],
-    home: &[usize],
+    applications: &IdVec<ApplicationId, Child>,
+    home: &[ApplicationId],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Placement> {
-    let (count, mut edges) = written::edges(plan, nodes, &|node| home[node]);
+    let (count, mut edges) = written::edges(plan, nodes, &|node| home[node].into());
     edges.extend(implicit.edges.iter().filter(|edge| home[edge.before] == home[edge.after]));
     let mut floors = vec![0; count + applications.len()];
     edges.extend(served_last(nodes, home, count, &mut floors));
@@ -54,7 +54,7 @@ pub fn place(
         }
     }
     let mounted = first_mounts(plan, nodes, implicit, home, &waves);
-    let is_defined_here: std::collections::BTreeSet<usize> = graph
+    let is_defined_here: BTreeSet<usize> = graph
         .incoming
         .iter()
         .flatten()
@@ -68,7 +68,7 @@ pub fn place(
         let application = &applications[home[id]];
         let is_claim = node.is(CLAIM) && node.written_wave().is_none();
         let wave = match application.role {
-            Role::Release { .. } => application.wave,
+            Role::Release(_) => application.wave,
             Role::Objects if is_claim => mounted.get(&id).copied().unwrap_or(LAST_WAVE),
             Role::Objects => waves[id],
         };
@@ -87,18 +87,18 @@ pub fn place(
 /// Edges through one more hub for each Application, which comes after all its workloads.
 fn served_last(
     nodes: &[Node<'_>],
-    home: &[usize],
+    home: &[ApplicationId],
     first_hub: usize,
     floors: &mut [i64],
 ) -> Vec<Edge> {
     let balances = |node: &Node<'_>| {
         node.objects().any(|object| LOAD_BALANCERS.contains(&object.group_kind().group.as_str()))
     };
-    let balanced: std::collections::BTreeSet<usize> =
+    let balanced: BTreeSet<ApplicationId> =
         (0..nodes.len()).filter(|id| balances(&nodes[*id])).map(|id| home[id]).collect();
     let mut edges = Vec::new();
     for (id, node) in nodes.iter().enumerate() {
-        let hub = first_hub + home[id];
+        let hub = first_hub + usize::from(home[id]);
         if node.is_workload() || balances(node) {
             edges.push(Edge { strength: Strength::Structural, before: id, after: hub, gap: 0 });
             floors[hub] = SERVED_WAVE;
@@ -117,10 +117,10 @@ fn first_mounts(
     plan: &Plan,
     nodes: &[Node<'_>],
     implicit: &Implicit,
-    home: &[usize],
+    home: &[ApplicationId],
     waves: &[i64],
 ) -> BTreeMap<usize, i64> {
-    let mut claims: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    let mut claims: BTreeMap<BlockId, Vec<usize>> = BTreeMap::new();
     for (id, node) in nodes.iter().enumerate().filter(|(_, node)| node.is(CLAIM)) {
         claims.entry(node.block).or_default().push(id);
     }
@@ -134,23 +134,19 @@ fn first_mounts(
         }
     };
     // A CronJob starts no pod for a sync to wait on.
-    implicit
-        .mounts
-        .iter()
-        .filter(|(_, user)| !nodes[*user].is("CronJob"))
-        .for_each(|(claim, user)| note(*claim, *user));
+    for (claim, user) in implicit.mounts.iter().filter(|(_, user)| !nodes[*user].is("CronJob")) {
+        note(*claim, *user);
+    }
     // An operator may mount a claim for a custom resource that refers to it.
     for (id, node) in nodes
         .iter()
         .enumerate()
         .filter(|(_, node)| node.objects().any(|object| !is_built_in(&object.group_kind())))
     {
-        plan.blocks[node.block]
-            .needs
-            .iter()
-            .filter_map(|block| claims.get(block))
-            .flatten()
-            .for_each(|claim| note(*claim, id));
+        let needs = &plan.blocks[node.block].needs;
+        for claim in needs.iter().filter_map(|block| claims.get(block)).flatten() {
+            note(*claim, id);
+        }
     }
     first
 }

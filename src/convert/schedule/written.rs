@@ -6,6 +6,7 @@ use super::Node;
 use super::facts::CLAIM;
 use super::graph::{Edge, Strength};
 use crate::convert::plan::Plan;
+use crate::terraform::eval::BlockId;
 
 /// Edges between nodes of one group. Each block's instances meet in a hub, which spares an edge for
 /// each pair. The hubs are numbered after the nodes; the first result counts both.
@@ -14,11 +15,12 @@ pub fn edges(
     nodes: &[Node<'_>],
     group_of: &dyn Fn(usize) -> usize,
 ) -> (usize, Vec<Edge>) {
-    let mut instances: BTreeMap<(usize, usize), Vec<usize>> = BTreeMap::new();
+    let mut instances: BTreeMap<(BlockId, usize), Vec<usize>> = BTreeMap::new();
     for (id, node) in nodes.iter().enumerate() {
         instances.entry((node.block, group_of(id))).or_default().push(id);
     }
-    let (mut hubs, mut edges) = (BTreeMap::new(), Vec::new());
+    let mut hubs = BTreeMap::new();
+    let mut edges = Vec::new();
     for (id, node) in nodes.iter().enumerate() {
         for needed in &plan.blocks[node.block].needs {
             let key = (*needed, group_of(id));

@@ -13,6 +13,7 @@ use super::pipeline::Pipeline;
 use super::print::Printer;
 use super::text::Definitions;
 use crate::base::limits;
+use crate::convert::layout::{INPUTS_KEY, ValueKey};
 use crate::terraform::eval::Guard;
 use crate::terraform::syntax::ast::{BinaryOperator, Name, UnaryOperator};
 use crate::terraform::value::{Formula, LoopId, Value};
@@ -231,7 +232,8 @@ impl<'a> Writer<'a> {
         let key = input.key.clone();
         self.usage.inputs.push(key.clone());
         self.fragility += 1;
-        let (name, place) = (format!("inputs.{key}"), self.values().field("inputs").field(&key));
+        let name = ValueKey::Input(key.clone()).to_string();
+        let place = self.values().field(INPUTS_KEY).field(&key);
         if may_be_empty(&value) {
             self.usage.helpers.push(PROVIDED);
             return Pipeline::call("and", [provided(self.values(), [name.as_str()]), place]);

@@ -8,6 +8,7 @@ use proptest::sample::Index;
 use regex::Regex;
 
 use crate::base::files::{Custody, Memory};
+use crate::convert::history::History;
 use crate::convert::plan::{SecretMode, Settings};
 use crate::convert::{Request, convert};
 
@@ -69,7 +70,8 @@ proptest! {
         }
         let files = Memory::new(files.iter().map(|(path, text)| (path.as_str(), text.as_str())));
         let settings = Settings { secrets: SecretMode::Values, ..Settings::default() };
-        let result = convert(&Request { files: &files, settings: &settings, custody: &|_| Custody::InGit });
+        let history = &History::default();
+        let result = convert(&Request { files: &files, settings: &settings, history, custody: &|_| Custody::InGit });
         let has_error = result.diagnostics.iter().any(crate::base::diagnostic::Diagnostic::is_error);
         prop_assert!(has_error || !result.rendered.files.is_empty());
     }

@@ -10,6 +10,7 @@ use super::{Helm, Manifest, manifest, read_yaml};
 use crate::base::files::path;
 use crate::base::json::{items, text};
 use crate::convert::argocd::Application;
+use crate::convert::layout::{self, EnvironmentFile};
 
 /// One environment of an output folder.
 #[derive(Debug, Clone)]
@@ -27,11 +28,10 @@ impl Folder {
         for entry in fs::read_dir(path).with_context(none)? {
             let file = entry?.path();
             let name = file.file_name().unwrap_or_default().to_string_lossy();
-            let environment = match name.strip_suffix(".yaml").map(|stem| stem.split_once('-')) {
-                Some(Some(("root", environment))) => Some(environment.to_owned()),
-                _ if name == "root.yaml" => None,
-                _ => continue,
-            };
+            if !EnvironmentFile::Root.is_named(&name) {
+                continue;
+            }
+            let environment = EnvironmentFile::Root.environment_of(&name).map(str::to_owned);
             let read = || read_yaml(&fs::read_to_string(&file)?);
             let root = read().with_context(|| format!("cannot read {}", file.display()))?;
             ensure!(root["kind"] == "Application", "{} holds no Application", file.display());
@@ -69,7 +69,7 @@ impl Folder {
     /// Whether an Application stands for a `helm_release`, and not for a generated chart.
     pub fn is_release(&self, application: &Application) -> bool {
         let folder = application.chart_source()["path"].as_str().map(|path| self.locate(path));
-        !matches!(folder, Some(Ok(folder)) if folder.starts_with(self.path.join("charts")))
+        !matches!(folder, Some(Ok(folder)) if folder.starts_with(self.path.join(layout::CHARTS)))
     }
 
     fn template<'a>(&self, application: &'a Application) -> Result<Template<'a>> {

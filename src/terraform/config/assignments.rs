@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{StateFiles, invalid, json};
+use super::{invalid, json};
 use crate::base::diagnostic::{Code, Diagnostic, Exposure, Fault, FileId, Sources};
 use crate::base::files::{EntryKind, Files, decode};
 use crate::terraform::syntax::ast::{Attribute, Body, Expr, Name};
@@ -27,17 +27,6 @@ pub enum VariableArgument {
     },
     /// Absolute, or relative to the Terraform root.
     File(String),
-    /// Gives values to what stays in Terraform, and to no variable.
-    State(StateFiles),
-}
-
-impl Given {
-    pub fn state_files(&self) -> Option<&StateFiles> {
-        self.arguments.iter().find_map(|argument| match argument {
-            VariableArgument::State(files) => Some(files),
-            _ => None,
-        })
-    }
 }
 
 #[derive(Debug, Clone)]
@@ -85,7 +74,6 @@ pub fn assignments(
                 all.set(name, Assigned::Text(text.clone()), Origin::CommandLine);
             }
             VariableArgument::File(path) => all.add_file(path, files.read_named(path)),
-            VariableArgument::State(_) => {}
         }
     }
     (all.values, all.errors)

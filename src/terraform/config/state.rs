@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value as Json};
 
 use crate::base::diagnostic::{Code, Fault};
+use crate::terraform::address::Address;
 use crate::terraform::value::{Formula, Value};
 
 /// Where the states are, from the Terraform root.
@@ -111,9 +112,9 @@ impl State {
         used.iter().filter_map(|(name, value)| Some((name.clone(), value.to_json()?))).collect()
     }
 
-    /// The type and address of each managed instance, if the whole state is at hand.
-    pub fn managed(&self) -> Option<impl Iterator<Item = (&str, String)>> {
+    /// The address of each managed instance, if the whole state is at hand.
+    pub fn managed(&self) -> Option<impl Iterator<Item = &Address>> {
         let instances = self.blocks.as_ref()?.values().flatten();
-        Some(instances.filter(|it| it.is_managed).map(|it| (it.kind.as_str(), it.address())))
+        Some(instances.filter(|it| it.is_managed).map(|it| &it.address))
     }
 }

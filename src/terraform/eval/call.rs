@@ -1,11 +1,12 @@
 //! A module call: its instances and their outputs.
 
 use super::error::{Errors, Evaluated};
-use super::instances::{key_suffix, referenced};
+use super::instances::referenced;
 use super::iteration::Item;
 use super::module::{ModuleId, ModuleInstance, ModuleScope, Named, names, undeclared};
 use super::reference::picked_output;
 use crate::base::diagnostic::Span;
+use crate::terraform::address::InstanceKey;
 use crate::terraform::config::{Module, ModuleCall};
 use crate::terraform::syntax::ast::{Name, Step};
 use crate::terraform::value::{ModuleStep, Value};
@@ -68,11 +69,10 @@ impl<'a> ModuleScope<'_, 'a> {
                     .iter()
                     .cloned()
                     .chain([ModuleStep { call: call.name.clone(), key }]);
-                let prefix = format!("{}{}.", address(), key_suffix(&item.key));
+                let prefix = self.here.prefix.child(call.name.clone(), InstanceKey::of(&item.key));
                 let guards = [self.here.guards.as_slice(), &item.guards].concat();
                 let caller = Some((self.here.id, call, item.clone()));
-                let child =
-                    ModuleInstance::new(id, module, caller, path.collect(), &prefix, guards);
+                let child = ModuleInstance::new(id, module, caller, path.collect(), prefix, guards);
                 modules.push(Rc::new(ModuleInstance { varies, ..child }));
                 (item, id)
             });

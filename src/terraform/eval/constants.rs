@@ -9,11 +9,12 @@ use super::Instance;
 use super::error::Evaluated;
 use super::iteration::Item;
 use super::module::{ModuleScope, Named};
+use crate::terraform::address::ModulePath;
 use crate::terraform::config::ResourceName;
 use crate::terraform::value::Value;
 
 /// By module instance and name.
-pub(super) type Store<K, T> = RefCell<FxHashMap<(Rc<str>, K), T>>;
+pub(super) type Store<K, T> = RefCell<FxHashMap<(ModulePath, K), T>>;
 
 /// For one configuration in one workspace.
 #[derive(Default)]
@@ -34,7 +35,7 @@ impl ModuleScope<'_, '_> {
         let Some(store) = self.evaluator.constants.filter(|_| !self.here.varies).map(store) else {
             return compute();
         };
-        let key = (Rc::clone(&self.here.prefix), key.clone());
+        let key = (self.here.prefix.clone(), key.clone());
         if let Some(known) = store.borrow().get(&key) {
             return Ok(known.clone());
         }

@@ -5,12 +5,14 @@ use super::module::{Evaluator, ModuleId, ModuleScope, Named};
 use super::outline::{BlockId, Outline, SiteId};
 use super::{Guard, Instance};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::ids::IdSlice;
+use crate::base::ids::IdVec;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
 pub struct Evaluation {
     /// In the order of the outline's blocks.
-    pub blocks: Vec<EvaluatedBlock>,
+    pub blocks: IdVec<BlockId, EvaluatedBlock>,
     /// Validations that fail.
     pub violations: Vec<Diagnostic>,
     /// Unknowns that the configuration compares with null.
@@ -33,7 +35,8 @@ pub struct EvaluatedBlock {
 impl<'a> Evaluator<'a> {
     /// `skipped` blocks are left without instances.
     pub fn run(self, outline: &Outline<'a>, skipped: &dyn Fn(BlockId) -> bool) -> Evaluation {
-        let mut blocks: Vec<_> = outline.blocks().map(|_| EvaluatedBlock::default()).collect();
+        let mut blocks: IdVec<BlockId, _> =
+            outline.blocks().map(|_| EvaluatedBlock::default()).collect();
         let mut walk = Walk { outline, skipped, blocks: &mut blocks };
         walk.module(&self.root(), SiteId::ROOT);
         let scopes: Vec<_> =
@@ -60,14 +63,14 @@ impl<'a> Evaluator<'a> {
 struct Walk<'w, 'a> {
     outline: &'w Outline<'a>,
     skipped: &'w dyn Fn(BlockId) -> bool,
-    blocks: &'w mut [EvaluatedBlock],
+    blocks: &'w mut IdSlice<BlockId, EvaluatedBlock>,
 }
 
 impl<'a> Walk<'_, 'a> {
     fn module(&mut self, scope: &ModuleScope<'_, 'a>, site: SiteId) {
         let (site, pending) = (self.outline.site(site), &scope.evaluator.pending);
         for id in site.own_blocks().filter(|id| !(self.skipped)(*id)) {
-            let (resource, block) = (self.outline.block(id).resource, &mut self.blocks[id.index()]);
+            let (resource, block) = (self.outline.block(id).resource, &mut self.blocks[id]);
             let (instances, varies) =
                 pending.watching(|| scope.instances(resource, resource.header));
             block.varies |= varies;
@@ -85,7 +88,9 @@ impl<'a> Walk<'_, 'a> {
             let Some(call) = child.call.filter(|_| !wanted.is_empty()) else { continue };
             let (children, varies) =
                 pending.watching(|| scope.children(call, child.module, call.header));
-            wanted.iter().for_each(|block| self.blocks[block.index()].varies |= varies);
+            for block in &wanted {
+                self.blocks[*block].varies |= varies;
+            }
             match children {
                 Ok(instances) => {
                     for (_, instance) in instances.iter() {
@@ -94,7 +99,7 @@ impl<'a> Walk<'_, 'a> {
                 }
                 Err(errors) => {
                     for block in wanted {
-                        self.blocks[block.index()]
+                        self.blocks[block]
                             .unexpanded
                             .push((scope.here.guards.clone(), errors.clone()));
                     }

@@ -7,7 +7,7 @@ use super::scope::{Frame, past_limit};
 use crate::base::diagnostic::Span;
 use crate::base::limits;
 use crate::terraform::config::Repetition;
-use crate::terraform::value::{Data, Formula, Loop, Operation, Type, Value};
+use crate::terraform::value::{Formula, Loop, Operation, Type, Value};
 
 impl Frame<'_> {
     /// Runs with `count` or `each` in scope.
@@ -131,15 +131,5 @@ pub(super) fn referenced(
                 |(item, value): (&Item, Value)| (item.guards.clone(), (item.key.clone(), value));
             assemble_map(&instances.into_iter().map(entry).collect::<Vec<_>>(), false).at(span)
         }
-    }
-}
-
-/// `[0]`, `["key"]`, `[*]` for a key that is not known, or nothing.
-pub(super) fn key_suffix(key: &Value) -> String {
-    match key.data() {
-        Data::Null(_) => String::new(),
-        Data::Number(index) => format!("[{index}]"),
-        Data::String(name) if !key.is_sensitive() => format!("[{name:?}]"),
-        _ => "[*]".to_owned(),
     }
 }

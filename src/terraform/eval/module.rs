@@ -14,6 +14,7 @@ use super::scope::{Frame, Machine, Scope, past_limit};
 use super::{Provider, variable};
 use crate::base::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use crate::base::limits;
+use crate::terraform::address::ModulePath;
 use crate::terraform::config::{Module, ModuleCall, Repetition, ResourceName, State, Variable};
 use crate::terraform::syntax::ast::{Name, Step};
 use crate::terraform::value::{External, Formula, ModuleStep, Type, Value};
@@ -55,7 +56,7 @@ pub(super) struct ModuleInstance<'a> {
     pub caller: Option<(ModuleId, &'a ModuleCall, Item)>,
     pub path: Rc<[ModuleStep]>,
     /// What starts the addresses in it: nothing, or `module.a["key"].`.
-    pub prefix: Rc<str>,
+    pub prefix: ModulePath,
     /// Whether a root variable decides that it exists, or what `each` is.
     pub varies: bool,
     /// Of all the calls that lead here.
@@ -73,7 +74,14 @@ impl<'a> Evaluator<'a> {
         workspace: Option<&'a str>,
         provider: &'a dyn Provider,
     ) -> Self {
-        let root = ModuleInstance::new(ModuleId(0), root, None, Rc::new([]), "", Vec::new());
+        let root = ModuleInstance::new(
+            ModuleId(0),
+            root,
+            None,
+            Rc::new([]),
+            ModulePath::default(),
+            Vec::new(),
+        );
         Self {
             machine,
             provider,
@@ -129,7 +137,7 @@ impl<'a> ModuleInstance<'a> {
         module: &'a Module,
         caller: Option<(ModuleId, &'a ModuleCall, Item)>,
         path: Rc<[ModuleStep]>,
-        prefix: &str,
+        prefix: ModulePath,
         guards: Vec<Guard>,
     ) -> Self {
         let (values, instances, children) = Default::default();
@@ -138,7 +146,7 @@ impl<'a> ModuleInstance<'a> {
             module,
             caller,
             path,
-            prefix: prefix.into(),
+            prefix,
             varies: false,
             guards,
             values,

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use super::scope::past_limit;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::ids::id;
 use crate::base::limits;
+use crate::terraform::address::{Address, InstanceKey, ModulePath};
 use crate::terraform::config::{Module, ModuleCall, ProviderName, Resource, ResourceName};
 use crate::terraform::syntax::ast::Name;
 
@@ -16,14 +18,7 @@ impl SiteId {
     pub const ROOT: Self = Self(0);
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BlockId(usize);
-
-impl BlockId {
-    pub fn index(self) -> usize {
-        self.0
-    }
-}
+id!(BlockId);
 
 /// A module as one chain of calls reaches it.
 pub struct Site<'a> {
@@ -50,13 +45,13 @@ impl Site<'_> {
 
     /// What starts the addresses in it: nothing, or `module.a.module.b.`.
     pub fn prefix(&self) -> String {
-        self.path.iter().flat_map(|call| ["module.", call, "."]).collect()
+        ModulePath::of_calls(&self.path).to_string()
     }
 }
 
 pub struct OutlineBlock<'a> {
     /// With no instance keys, as a `removed` block names it.
-    pub address: String,
+    pub address: Address,
     pub site: SiteId,
     pub resource: &'a Resource,
 }
@@ -93,10 +88,10 @@ impl<'a> Outline<'a> {
         let (parent, call) = caller.unzip();
         let mut site =
             Site { module, call, parent, path, children: BTreeMap::new(), own: 0..0, end: 0 };
-        let prefix = site.prefix();
+        let calls = ModulePath::of_calls(&site.path);
         for resource in module.resources.values().filter(|resource| wanted(&resource.name)) {
             self.blocks.push(OutlineBlock {
-                address: format!("{prefix}{}", resource.name),
+                address: Address::new(calls.clone(), resource.name.clone(), InstanceKey::None),
                 site: id,
                 resource,
             });

@@ -4,19 +4,19 @@ use std::rc::Rc;
 
 use super::error::{Errors, Evaluated};
 use super::expression::At;
-use super::instances::{key_suffix, referenced};
+use super::instances::referenced;
 use super::iteration::{Guard, Item};
 use super::module::{ModuleScope, Named, undeclared};
 use super::validation::violation;
 use super::{Query, operators};
 use crate::base::diagnostic::{Exposure, Fault, Span};
+use crate::terraform::address::{Address, InstanceKey};
 use crate::terraform::config::{Resource, ResourceName};
 use crate::terraform::value::{PathStep, Type, Value};
 
 #[derive(Debug, Clone)]
 pub struct Instance {
-    /// As Terraform prints it, with `[*]` for a key that is not known.
-    pub address: String,
+    pub address: Address,
     /// What it exists under, from the outside in, its modules' included.
     pub guards: Vec<Guard>,
     /// An object. The nested blocks of one type are a sequence of objects under that type's name.
@@ -32,17 +32,18 @@ impl ModuleScope<'_, '_> {
             self.recalled(
                 |constants| &constants.instances,
                 &resource.name,
-                || self.expand(resource, &address()),
+                || self.expand(resource),
             )
         })
     }
 
-    fn expand(&self, resource: &Resource, address: &str) -> Evaluated<Rc<[(Item, Instance)]>> {
+    fn expand(&self, resource: &Resource) -> Evaluated<Rc<[(Item, Instance)]>> {
         let items = self.repeat(&resource.name.to_string(), &resource.repetition)?;
         self.evaluator.count_instances(items.len(), resource.header)?;
         let block = self.external_block(&resource.name.to_string(), &resource.repetition);
         let instances = items.into_iter().map(|item| {
-            let address = format!("{address}{}", key_suffix(&item.key));
+            let key = InstanceKey::of(&item.key);
+            let address = Address::new(self.here.prefix.clone(), resource.name.clone(), key);
             let external = if item.key.is_null() {
                 Ok(block.clone())
             } else {
@@ -51,7 +52,7 @@ impl ModuleScope<'_, '_> {
             let instance = Instance {
                 arguments: self
                     .arguments(resource, &item)
-                    .map_err(|errors| errors.sealed(&address)),
+                    .map_err(|errors| errors.sealed(address.as_str())),
                 address,
                 guards: [self.here.guards.as_slice(), &item.guards].concat(),
                 external: external.at(resource.header)?,

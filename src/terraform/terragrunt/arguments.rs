@@ -5,7 +5,7 @@ use crate::base::files::{Files, path};
 use crate::terraform::config::{Given, VariableArgument};
 use crate::terraform::value::Value;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct ExtraArguments(Given);
 
 impl ExtraArguments {

@@ -16,6 +16,7 @@ use std::rc::Rc;
 use arguments::ExtraArguments;
 use document::{Document, Reader};
 pub use roots::find_roots;
+use working_copy::Layers;
 pub use working_copy::WorkingCopy;
 
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
@@ -27,9 +28,9 @@ use crate::terraform::eval::{Errors, Evaluated};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Value, json};
 
-pub struct Unit<'a> {
-    /// What Terraform would see. The module must be evaluated with these files.
-    pub files: WorkingCopy<'a>,
+#[derive(Debug)]
+pub struct Unit {
+    layers: Layers,
     pub module: Rc<Module>,
     /// The inputs that the module declares. The output of a dependency is unknown.
     pub inputs: BTreeMap<Name, Value>,
@@ -38,14 +39,14 @@ pub struct Unit<'a> {
     extra: ExtraArguments,
 }
 
-impl<'a> Unit<'a> {
+impl Unit {
     /// `None` if the root of `files` is not a Terragrunt unit.
-    pub fn load(files: &'a dyn Files, sources: &Sources) -> Option<Result<Self, Vec<Diagnostic>>> {
+    pub fn load(files: &dyn Files, sources: &Sources) -> Option<Result<Self, Vec<Diagnostic>>> {
         let is_unit = files.kind(TERRAGRUNT_FILE) == Ok(Some(EntryKind::File));
         is_unit.then(|| Self::read(files, sources).map_err(|errors| errors.diagnostics().to_vec()))
     }
 
-    fn read(files: &'a dyn Files, sources: &Sources) -> Evaluated<Self> {
+    fn read(files: &dyn Files, sources: &Sources) -> Evaluated<Self> {
         let reader = Reader::new(files, sources);
         let unit = Document::open(&reader, &path::join(files.root(), TERRAGRUNT_FILE))?;
         let settings = unit.section("terraform")?;
@@ -62,17 +63,29 @@ impl<'a> Unit<'a> {
         let inputs = module.variables.keys().filter_map(|name| {
             Some((name.clone(), given_to(name)?.sensitive_if(given.is_sensitive())))
         });
-        Ok(Self { files: copy, inputs: inputs.collect(), module, diagnostics, extra })
+        Ok(Self {
+            layers: copy.into_layers(),
+            inputs: inputs.collect(),
+            module,
+            diagnostics,
+            extra,
+        })
+    }
+
+    /// What Terraform would see. The module must be evaluated with these files.
+    pub fn files<'a>(&self, stored: &'a dyn Files) -> WorkingCopy<'a> {
+        WorkingCopy::of_layers(stored, self.layers.clone())
     }
 
     /// As [`config::assignments`], with the unit's `inputs` below everything else.
     pub fn assignments(
         &self,
+        stored: &dyn Files,
         sources: &Sources,
         given: &Given,
     ) -> (BTreeMap<Name, Assignment>, Vec<Diagnostic>) {
         let (mut all, errors) =
-            config::assignments(&self.files, sources, &self.extra.around(given));
+            config::assignments(&self.files(stored), sources, &self.extra.around(given));
         let origin = || Origin::File(TERRAGRUNT_FILE.into());
         let may_be_overridden = errors.iter().any(|it| it.code == Code::WithheldFile);
         for (name, value) in self.inputs.iter().filter(|_| !may_be_overridden) {

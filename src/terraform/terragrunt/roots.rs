@@ -17,7 +17,7 @@ pub fn find_roots(files: &dyn Files) -> Vec<String> {
         if is_terragrunt_unit {
             let unit_files = WorkingCopy::seen_from(files, &place);
             let Some(Ok(unit)) = Unit::load(&unit_files, &Sources::default()) else { continue };
-            let source = path::relative(files.root(), unit.files.root());
+            let source = path::relative(files.root(), unit.files(&unit_files).root());
             used.extend(Some(source).filter(|source| *source != folder));
             if !unit.module.reaches_kubernetes() {
                 continue;

@@ -134,7 +134,7 @@ fn the_working_copy_has_three_layers() {
         ("c", "unit"),
     ];
     let files = repository(&generate("c", "made"), &others);
-    let copy = Unit::load(&files, &Sources::default()).unwrap().unwrap().files;
+    let copy = Unit::load(&files, &Sources::default()).unwrap().unwrap().files(&files);
     let texts = ["a", "./b", "c"].map(|name| read_text(&copy, name).unwrap().to_string());
     assert_eq!(
         texts,
@@ -170,7 +170,8 @@ fn inputs_yield_to_every_other_value() {
     );
     let sources = Sources::default();
     let given = Given { environment: vec![("c".into(), "env".into())], ..Given::default() };
-    let (all, _) = Unit::load(&files, &sources).unwrap().unwrap().assignments(&sources, &given);
+    let (all, _) =
+        Unit::load(&files, &sources).unwrap().unwrap().assignments(&files, &sources, &given);
     let shown = all.values().map(|assignment| match &assignment.value {
         Assigned::Text(text) => text.clone(),
         Assigned::Expression(written) => sources.text(written.span),

@@ -10,6 +10,13 @@ use crate::base::files::{EntryKind, Files, path};
 pub struct WorkingCopy<'a> {
     /// Its root is the unit's folder.
     stored: &'a dyn Files,
+    layers: Layers,
+}
+
+/// What a working copy is made of, apart from the stored files.
+#[derive(Debug, Clone)]
+pub(super) struct Layers {
+    /// The module's folder, as an absolute path.
     root: String,
     has_unit_files: bool,
     /// By path from the root. The content of one may be unknown, which matters only if it is read.
@@ -19,27 +26,36 @@ pub struct WorkingCopy<'a> {
 impl<'a> WorkingCopy<'a> {
     /// The stored files as they are, seen from another absolute folder.
     pub(super) fn seen_from(stored: &'a dyn Files, folder: &str) -> Self {
-        Self { stored, root: folder.into(), has_unit_files: false, generated: BTreeMap::new() }
+        let layers =
+            Layers { root: folder.into(), has_unit_files: false, generated: BTreeMap::new() };
+        Self { stored, layers }
     }
 
     pub(super) fn of_unit(stored: &'a dyn Files, module_folder: &str) -> Self {
-        Self {
-            has_unit_files: module_folder != stored.root(),
-            ..Self::seen_from(stored, module_folder)
-        }
+        let mut copy = Self::seen_from(stored, module_folder);
+        copy.layers.has_unit_files = module_folder != stored.root();
+        copy
+    }
+
+    pub(super) fn of_layers(stored: &'a dyn Files, layers: Layers) -> Self {
+        Self { stored, layers }
+    }
+
+    pub(super) fn into_layers(self) -> Layers {
+        self.layers
     }
 
     pub(super) fn generate(&mut self, path: &str, content: Result<Rc<[u8]>, Fault>) {
-        self.generated.insert(self.own(path), content);
+        self.layers.generated.insert(self.own(path), content);
     }
 
     /// The path from the root.
     fn own(&self, path: &str) -> String {
-        path::relative(&self.root, &path::join(&self.root, path))
+        path::relative(&self.layers.root, &path::join(&self.layers.root, path))
     }
 
     fn in_module(&self, path: &str) -> String {
-        path::relative(self.stored.root(), &path::join(&self.root, path))
+        path::relative(self.stored.root(), &path::join(&self.layers.root, path))
     }
 
     /// Terragrunt copies nothing that is hidden.
@@ -47,13 +63,13 @@ impl<'a> WorkingCopy<'a> {
         let own = self.own(path);
         let is_copied = own == "." || !own.split('/').any(|part| part.starts_with('.'));
         let is_there = || matches!(self.stored.kind(&own), Ok(Some(_)));
-        (self.has_unit_files && is_copied && is_there()).then_some(own)
+        (self.layers.has_unit_files && is_copied && is_there()).then_some(own)
     }
 
     /// The entries that generated files add to a folder.
     fn generated_in(&self, folder: &str) -> impl Iterator<Item = (String, EntryKind)> {
         let folder = self.own(folder);
-        let ways = self.generated.keys().map(move |file| path::relative(&folder, file));
+        let ways = self.layers.generated.keys().map(move |file| path::relative(&folder, file));
         ways.filter_map(|way| match way.split_once('/') {
             Some(("..", _)) => None,
             Some((name, _)) => Some((name.into(), EntryKind::Folder)),
@@ -64,12 +80,12 @@ impl<'a> WorkingCopy<'a> {
 
 impl Files for WorkingCopy<'_> {
     fn read(&self, path: &str) -> Result<Rc<[u8]>, Fault> {
-        let generated = self.generated.get(&self.own(path)).cloned();
+        let generated = self.layers.generated.get(&self.own(path)).cloned();
         generated.unwrap_or_else(|| self.stored.read(&self.stored_at(path)))
     }
 
     fn kind(&self, path: &str) -> Result<Option<EntryKind>, Fault> {
-        if self.generated.contains_key(&self.own(path)) {
+        if self.layers.generated.contains_key(&self.own(path)) {
             return Ok(Some(EntryKind::File));
         }
         let stored = self.stored.kind(&self.stored_at(path))?;
@@ -92,7 +108,7 @@ impl Files for WorkingCopy<'_> {
     }
 
     fn root(&self) -> &str {
-        &self.root
+        &self.layers.root
     }
 
     /// The user names files from the unit's folder.
@@ -101,7 +117,7 @@ impl Files for WorkingCopy<'_> {
     }
 
     fn stored_at(&self, path: &str) -> String {
-        if self.generated.contains_key(&self.own(path)) {
+        if self.layers.generated.contains_key(&self.own(path)) {
             return self.own(path);
         }
         self.in_unit(path).unwrap_or_else(|| self.in_module(path))

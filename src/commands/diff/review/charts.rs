@@ -14,6 +14,7 @@ use crate::base::files::{EntryKind, Files, path};
 use crate::base::json::items;
 use crate::convert::argocd::{Application, annotation};
 use crate::convert::kubernetes::{Catalog, ClusterId, Identity, Scope};
+use crate::convert::layout;
 use crate::project::hash;
 use crate::project::helm::{Folder, Helm, Manifest, read_yaml};
 
@@ -29,7 +30,7 @@ pub fn compared_charts(base: &dyn Files, values: &[PathBuf]) -> Result<(Snapshot
     }
     let copy = tempfile::tempdir().context("cannot make a temporary folder")?;
     let mut old = Side::default();
-    if base.kind("apps").map_err(|fault| anyhow!(fault.message))?.is_some() {
+    if base.kind(layout::APPS).map_err(|fault| anyhow!(fault.message))?.is_some() {
         copy_folder(base, ".", copy.path())?;
         old = Side::read(&helm, copy.path(), &texts).context("at the base revision")?;
     }

@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Value as Json, json};
 
+use crate::convert::layout::{INPUTS_KEY, SCHEMA_FILE, VALUES_FILE};
 use crate::convert::providers::release::overlay;
 use crate::project::helm::{Folder, items, read_yaml};
 use crate::terraform::value::Value;
@@ -23,9 +24,9 @@ impl StandIns {
     pub fn of(folder: &Folder) -> Result<Self> {
         let mut files = folder.files_of(&folder.root)?;
         let chart = files.pop().unwrap_or_default();
-        files.insert(0, chart.join("values.yaml"));
+        files.insert(0, chart.join(VALUES_FILE));
         let given = merged(files.iter().map(|file| read(file)).collect::<Result<_>>()?);
-        let schema = read(&chart.join("values.schema.json"))?;
+        let schema = read(&chart.join(SCHEMA_FILE))?;
 
         let mut keys = BTreeMap::new();
         let mut missing = |schema: &Json, given: &Json, prefix: &str| -> Json {
@@ -38,8 +39,8 @@ impl StandIns {
             stand_ins.collect()
         };
         let mut values = missing(&schema, &given, "");
-        if let Some(inputs) = schema["properties"].get("inputs") {
-            values["inputs"] = missing(inputs, &given["inputs"], "inputs.");
+        if let Some(inputs) = schema["properties"].get(INPUTS_KEY) {
+            values[INPUTS_KEY] = missing(inputs, &given[INPUTS_KEY], &format!("{INPUTS_KEY}."));
         }
         Ok(Self { values, keys })
     }

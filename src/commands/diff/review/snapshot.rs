@@ -40,32 +40,32 @@ pub struct Item {
 }
 
 impl Snapshot {
-    pub fn of(Conversion { plan, rendered, .. }: &Conversion) -> Self {
+    pub fn of(Conversion { plan, schedule, rendered, .. }: &Conversion) -> Self {
         let mut snapshot = Self::default();
         for block in &plan.blocks {
             if matches!(block.status, Status::Kept(_)) {
-                snapshot.kept.insert(block.address.clone());
+                snapshot.kept.insert(block.address.to_string());
             }
             let destination = match &block.cluster {
                 Cluster::Own => None,
                 Cluster::Other { destination, .. } => Some(destination.clone()),
             };
             for member in &block.instances {
-                let application = plan.application_title(member);
-                let wave = plan.applications[member.placement.application].wave;
+                let application = schedule.application_title(member);
+                let wave = schedule.application_of(member).wave;
                 snapshot.applications.insert(application.clone(), wave);
                 let item = Item {
                     body: body(member),
                     application,
-                    wave: member.placement.wave,
-                    block: Some(block.address.clone()),
+                    wave: schedule.placement(member).wave,
+                    block: Some(block.address.to_string()),
                 };
                 let environment = plan.environments[member.environment].name.clone();
                 snapshot.add(item, ClusterId { destination: destination.clone(), environment });
             }
         }
         let required = rendered.values.iter().filter(|value| value.required);
-        snapshot.required = required.map(|it| (it.key.clone(), it.source.describe())).collect();
+        snapshot.required = required.map(|it| (it.key.to_string(), it.source.describe())).collect();
         snapshot
     }
 

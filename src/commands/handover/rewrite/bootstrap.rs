@@ -26,7 +26,7 @@ pub struct Release<'r> {
 
 impl Release<'_> {
     pub fn write(&self, context: &Context<'_>, rewrite: &mut Rewrite) -> Result<(), Diagnostic> {
-        let existing = context.plan.root.resources.values().find(|it| it.name.is_bootstrap());
+        let existing = context.root.module.resources.values().find(|it| it.name.is_bootstrap());
         let path = existing.map_or(FILE.to_owned(), |it| context.sources.place(it.header).0);
         let mut text = rewrite.text(context.files, &path)?.unwrap_or_default();
         if existing.is_none() {
@@ -47,7 +47,7 @@ impl Release<'_> {
             inputs.set(key, expression.clone());
         }
         // With nothing new to hand over, the conditions are the user's to keep as they are.
-        let conditions = if existing.is_some() && context.plan.applications.is_empty() {
+        let conditions = if existing.is_some() && context.plan.templates().next().is_none() {
             Table::default()
         } else {
             environments::conditions(context, self.values)?
@@ -87,9 +87,8 @@ impl Release<'_> {
         let installers =
             context.plan.blocks.iter().filter(|block| block.installs_argocd).map(|block| {
                 block
-                    .module
-                    .first()
-                    .map_or_else(|| block.address.clone(), |call| format!("module.{call}"))
+                    .top_call()
+                    .map_or_else(|| block.address.to_string(), |call| format!("module.{call}"))
             });
         let installers = Vec::from_iter(installers.collect::<std::collections::BTreeSet<_>>());
         let depends_on = match installers.join(", ") {

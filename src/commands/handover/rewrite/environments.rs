@@ -18,10 +18,8 @@ pub fn name(environment: &Environment) -> &str {
 /// For each environment, what must hold for the charts to be what Terraform would have built.
 pub fn conditions(context: &Context<'_>, values: &[ChartValue]) -> Result<Table, Diagnostic> {
     let (plan, dependencies) = (context.plan, Dependencies::new(context.outline));
-    let moved = context
-        .outline
-        .blocks()
-        .filter(|(id, _)| plan.blocks[id.index()].status == Status::Converted);
+    let moved =
+        context.outline.blocks().filter(|(id, _)| plan.blocks[*id].status == Status::Converted);
     let used: BTreeSet<Name> = moved.flat_map(|(id, _)| dependencies.variables_of(id)).collect();
     let is_writable = |name: &&Name| {
         plan.variables.get(*name).is_some_and(|variable| !variable.is_secret)
@@ -34,7 +32,7 @@ pub fn conditions(context: &Context<'_>, values: &[ChartValue]) -> Result<Table,
         _ => None,
     });
     let mut pinned: BTreeSet<&Name> = fixed.chain(in_charts).filter(is_writable).collect();
-    for (at, left) in plan.environments.iter().enumerate() {
+    for (at, left) in plan.environments.iter_enumerated() {
         for right in plan.environments[..at].iter().filter(|it| it.workspace == left.workspace) {
             let differs = |name: &&Name| left.values.get(*name) != right.values.get(*name);
             let mut telling: Vec<&Name> =

@@ -18,9 +18,8 @@ pub fn values() -> String {
 }
 
 pub fn add(context: &Context<'_>, additions: &mut Additions) -> Result<(), Diagnostic> {
-    let installs = |(id, _): &(crate::terraform::eval::BlockId, _)| {
-        context.plan.blocks[id.index()].installs_argocd
-    };
+    let installs =
+        |(id, _): &(crate::terraform::eval::BlockId, _)| context.plan.blocks[*id].installs_argocd;
     let by_hand = "apply argocd-cm.patch.yaml instead, and leave `--health-check` out";
     if !context.outline.blocks().any(|block| installs(&block)) {
         return Err(refusal("no helm_release here is known to install Argo CD").hint(by_hand));

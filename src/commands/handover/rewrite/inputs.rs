@@ -10,6 +10,7 @@ use super::text::literal;
 use super::{Context, keep_hint, refusal};
 use crate::base::diagnostic::Diagnostic;
 use crate::convert::emit::{ChartValue, ValueSource};
+use crate::convert::plan::EnvironmentId;
 use crate::terraform::config::{Mode, Repetition, Resource, ResourceName};
 use crate::terraform::eval::{SiteId, substitute};
 use crate::terraform::value::{External, Formula, PathStep, Value, to_terraform};
@@ -33,7 +34,7 @@ pub fn expressions(
         Printer { context, outputs, additions: additions.into(), errors: RefCell::default() };
     let mut expressions = BTreeMap::new();
     for (value, by_environment) in inputs {
-        let print = |(at, value): (&usize, &Value)| {
+        let print = |(at, value): (&EnvironmentId, &Value)| {
             (*at, format!("try({}, null)", printer.print(*at, value)))
         };
         let texts: Vec<_> = by_environment.iter().map(print).collect();
@@ -49,7 +50,7 @@ pub fn expressions(
             }
         };
         let text = if value.secret { format!("sensitive({text})") } else { text };
-        expressions.insert(value.key.trim_start_matches("inputs.").to_owned(), text);
+        expressions.insert(value.key.name().to_string(), text);
     }
     printer.errors.into_inner().into_iter().next().map_or(Ok(expressions), Err)
 }
@@ -73,9 +74,9 @@ pub fn moved<'a>(context: &Context<'a>, external: &External) -> Option<(SiteId, 
 
 /// By environment and expression: a reference to the output of a top-level call that gives it.
 /// Using those spares an edit of the module, and so a private copy of a remote one.
-fn existing_outputs(context: &Context<'_>) -> BTreeMap<(usize, String), String> {
+fn existing_outputs(context: &Context<'_>) -> BTreeMap<(EnvironmentId, String), String> {
     let mut found = BTreeMap::new();
-    for call in context.plan.root.calls.values() {
+    for call in context.root.module.calls.values() {
         for output in call.module.iter().flat_map(|module| module.outputs.keys()) {
             let whole = format!("module.{}", call.name);
             let text = match call.repetition {
@@ -113,13 +114,13 @@ fn existing_outputs(context: &Context<'_>) -> BTreeMap<(usize, String), String> 
 
 struct Printer<'c, 'a> {
     context: &'c Context<'a>,
-    outputs: BTreeMap<(usize, String), String>,
+    outputs: BTreeMap<(EnvironmentId, String), String>,
     additions: RefCell<&'c mut Additions>,
     errors: RefCell<Vec<Diagnostic>>,
 }
 
 impl Printer<'_, '_> {
-    fn print(&self, environment: usize, value: &Value) -> String {
+    fn print(&self, environment: EnvironmentId, value: &Value) -> String {
         let replace = |unknown: &Value| {
             let output = (!self.outputs.is_empty())
                 .then(|| self.outputs.get(&(environment, literal(unknown))))

@@ -31,6 +31,7 @@ use crate::project::Project;
 use crate::project::git::Withholding;
 use crate::terraform::config::{ResourceName, TERRAGRUNT_FILE};
 use crate::terraform::eval::{Outline, SiteId};
+use crate::terraform::root::Root;
 
 const REMOVED_FILE: &str = "tf2argo_removed.tf";
 
@@ -65,6 +66,7 @@ pub struct Rewritten {
 struct Context<'a> {
     files: &'a dyn Files,
     sources: &'a Sources,
+    root: &'a Root,
     plan: &'a Plan,
     outline: &'a Outline<'a>,
     probe: probe::Probe<'a>,
@@ -76,7 +78,7 @@ struct Context<'a> {
 impl Context<'_> {
     /// The block at a site, if it is converted.
     fn moved(&self, site: SiteId, name: &ResourceName) -> Option<&Block> {
-        let block = &self.plan.blocks[self.outline.find(site, name)?.index()];
+        let block = &self.plan.blocks[self.outline.find(site, name)?];
         (block.status == Status::Converted).then_some(block)
     }
 
@@ -114,7 +116,7 @@ fn fill(
     conversion: &Conversion,
     options: Options,
 ) -> Result<(), Diagnostic> {
-    let Conversion { plan, sources, rendered, .. } = conversion;
+    let Conversion { root, plan, sources, rendered, .. } = conversion;
     let disk = project.files();
     let files = &Withholding::new(&disk);
     if files.kind(TERRAGRUNT_FILE).map_err(unreadable)?.is_some() {
@@ -128,11 +130,11 @@ fn fill(
             "restore them in tf2argo.toml; the handed-over charts have no values for others",
         ));
     }
-    let outline = &Outline::new(&plan.root, &|name| Family::of(name).is_some())?;
+    let outline = &Outline::new(&root.module, &|name| Family::of(name).is_some())?;
     let bindings = probe::Bindings::of(plan);
-    let probe = probe::Probe::new(files, sources, plan, &bindings);
+    let probe = probe::Probe::new(files, sources, &root.module, plan, &bindings);
     let out = crate::base::files::path::relative(&project.source, &project.out);
-    let context = Context { files, sources, plan, outline, probe, options, out };
+    let context = Context { files, sources, root, plan, outline, probe, options, out };
 
     let mut additions = additions::Additions::default();
     let inputs = inputs::expressions(&context, &rendered.values, &mut additions)?;

@@ -131,24 +131,28 @@ impl<'a> Modules<'_, 'a> {
 
     fn refuse_json(&mut self, site: SiteId, text: &str, file: crate::base::diagnostic::FileId) {
         let here = &self.context.outline.site(site).path;
-        for block in self.context.leaving().filter(|block| block.module.starts_with(here)) {
-            let ResourceName { kind, label, .. } = &block.name;
+        for block in self.context.leaving() {
+            let calls: Vec<_> = block.address.module().calls().cloned().collect();
+            if !calls.starts_with(here) {
+                continue;
+            }
+            let ResourceName { kind, label, .. } = block.name();
             let is_whole = |(at, name): &(usize, &str)| {
                 !text[at + name.len()..]
                     .starts_with(|c: char| c.is_alphanumeric() || "_-".contains(c))
             };
             let declared = text
                 .find(&format!("\"{label}\""))
-                .filter(|_| block.module == *here && text.contains(&format!("\"{kind}\"")));
-            let name = block.name.to_string();
+                .filter(|_| calls == *here && text.contains(&format!("\"{kind}\"")));
+            let name = block.name().to_string();
             if let Some(at) = declared.or(text.match_indices(&name).find(is_whole).map(|it| it.0)) {
                 let error = refusal(format!(
                     "{} moves, and JSON that names it cannot be rewritten",
                     block.address
                 ));
-                self.rewrite
-                    .diagnostics
-                    .push(error.at(Span::new(file, at..at + 1)).hint(keep_hint(&block.address)));
+                self.rewrite.diagnostics.push(
+                    error.at(Span::new(file, at..at + 1)).hint(keep_hint(block.address.as_str())),
+                );
             }
         }
     }

@@ -5,8 +5,10 @@ use std::rc::Rc;
 
 use crate::base::diagnostic::{Exposure, Sources};
 use crate::base::files::Files;
+use crate::convert::plan::EnvironmentId;
 use crate::convert::plan::Plan;
 use crate::convert::providers::Providers;
+use crate::terraform::config::Module;
 use crate::terraform::eval::{Evaluated, Evaluator, Machine};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::syntax::parse_expression;
@@ -55,7 +57,7 @@ pub struct Probe<'a> {
 
 /// An expression's value in one instance of a module.
 pub struct Sample {
-    pub environment: usize,
+    pub environment: EnvironmentId,
     pub module: Rc<[ModuleStep]>,
     pub value: Value,
 }
@@ -64,6 +66,7 @@ impl<'a> Probe<'a> {
     pub fn new(
         files: &'a dyn Files,
         sources: &'a Sources,
+        root: &'a Module,
         plan: &'a Plan,
         bindings: &'a Bindings,
     ) -> Self {
@@ -72,7 +75,7 @@ impl<'a> Probe<'a> {
                 let variables = &ways[way as usize];
                 let workspace = (way != Variables::Open).then_some(&*environment.workspace);
                 let machine = Machine::new(files, sources);
-                Evaluator::new(machine, &plan.root, variables, workspace, &Providers)
+                Evaluator::new(machine, root, variables, workspace, &Providers)
                     .with_state(&environment.state)
             })
         });
@@ -88,7 +91,7 @@ impl<'a> Probe<'a> {
         for (environment, evaluators) in self.evaluators.iter().enumerate() {
             let values = evaluators[way as usize].in_each_instance(calls, &expression).ok()?;
             samples.extend(values.into_iter().map(|(module, value)| Sample {
-                environment,
+                environment: environment.into(),
                 module,
                 value,
             }));

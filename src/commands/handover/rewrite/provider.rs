@@ -37,16 +37,16 @@ pub fn choose(
     context: &Context<'_>,
     additions: &mut Additions,
 ) -> Result<Option<String>, Diagnostic> {
-    let (plan, root) = (context.plan, &context.plan.root);
+    let (plan, root) = (context.plan, &context.root.module);
     if root.resources.keys().any(crate::terraform::config::ResourceName::is_bootstrap) {
         return Ok(None);
     }
     let in_own_cluster = context.outline.blocks().filter(|(id, _)| {
-        let block = &plan.blocks[id.index()];
+        let block = &plan.blocks[*id];
         block.cluster == Cluster::Own
             && (block.installs_argocd || block.status == Status::Converted)
     });
-    let best = in_own_cluster.map(|(id, _)| (id.index(), context.outline.provider(id))).min_by_key(
+    let best = in_own_cluster.map(|(id, _)| (id, context.outline.provider(id))).min_by_key(
         |(at, (site, name))| {
             (*site != SiteId::ROOT, !plan.blocks[*at].installs_argocd, &*name.name != "helm")
         },
@@ -120,7 +120,7 @@ fn is_version_2(context: &Context<'_>) -> bool {
     {
         return excludes_version_3(version);
     }
-    let modules = context.plan.root.reached();
+    let modules = context.root.module.reached();
     let files = modules.iter().flat_map(|module| {
         let entries = context.files.list(&module.folder).unwrap_or_default().into_iter();
         entries

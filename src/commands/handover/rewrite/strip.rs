@@ -7,7 +7,7 @@ use super::mend::Mender;
 use super::text::{Edit, line_after, line_before, own_lines, past_blank_lines, with_comments};
 use super::{Context, keep_hint, refusal};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::convert::plan::without_keys;
+use crate::terraform::address::without_keys;
 use crate::terraform::config::{Mode, ResourceName};
 use crate::terraform::eval::SiteId;
 use crate::terraform::syntax::ast::{Attribute, Block, Body, ExprKind};
@@ -79,7 +79,7 @@ impl Stripper<'_, '_> {
             Some(to) => {
                 let prefix = self.context.outline.site(self.site).prefix();
                 let address = prefix + &without_keys(&self.context.sources.text(to.value.span));
-                self.context.leaving().any(|block| block.address == address)
+                self.context.leaving().any(|block| block.address.as_str() == address)
             }
             None => {
                 resource_name(block).is_some_and(|it| self.context.moved(self.site, &it).is_some())
@@ -133,7 +133,9 @@ impl Stripper<'_, '_> {
             let legacy = item.as_text().map(|text| without_keys(text));
             let prefix = self.context.outline.site(self.site).prefix();
             let mut moves = legacy.is_some_and(|name| {
-                self.context.leaving().any(|it| it.address.strip_prefix(&prefix) == Some(&name))
+                self.context
+                    .leaving()
+                    .any(|it| it.address.as_str().strip_prefix(&prefix) == Some(&name))
             });
             item.references(&mut |root, steps, _| {
                 moves |= self.mender.target(root, steps).is_some()

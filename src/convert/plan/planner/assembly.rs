@@ -2,15 +2,19 @@
 
 use super::Planner;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::ids::IdSlice;
 use crate::convert::kubernetes::Object;
 use crate::convert::plan::pass::{Lowered, Pass};
-use crate::convert::plan::{Block, Cluster, Member, Placement, Plan, Variable, duplicates, needs};
+use crate::convert::plan::{Block, Cluster, Member, MemberId, Plan, Variable, duplicates, needs};
 use crate::convert::providers::{Keep, Payload, release};
 use crate::convert::template::Knobs;
+use crate::terraform::address::Address;
+use crate::terraform::eval::BlockId;
 use std::collections::BTreeSet;
 
 impl Planner<'_, '_> {
-    fn members(&self, lowered: &[Lowered]) -> Vec<Member> {
+    /// `count` is that of the plan's members so far.
+    fn members(&self, lowered: &[Lowered], count: &mut usize) -> Vec<Member> {
         let member = |lowered: &Lowered| {
             let mut payload = lowered.outcome.clone().ok()?;
             if let Payload::Release(release) = &mut payload {
@@ -20,13 +24,13 @@ impl Planner<'_, '_> {
                     .filter(|(_, name)| name.is_some() && name.as_deref() == release.name.as_str());
                 release.brings.extend(own.filter_map(|(crd, _)| crd.defined_kind()));
             }
-            let (address, guards) = (lowered.address.clone()?, lowered.guards.clone());
+            *count += 1;
             Some(Member {
+                id: MemberId::from(*count),
                 environment: lowered.environment,
-                address,
-                guards,
+                address: lowered.address.clone()?,
+                guards: lowered.guards.clone(),
                 payload,
-                placement: Placement::default(),
             })
         };
         lowered.iter().filter_map(member).collect()
@@ -37,59 +41,59 @@ impl Planner<'_, '_> {
         given: &Pass,
         live: &Pass,
         knobs: Knobs,
-        clusters: &[Result<Cluster, Keep>],
+        clusters: &IdSlice<BlockId, Result<Cluster, Keep>>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Plan {
         let mut plan = Plan { knobs, ..Plan::default() };
+        let mut count = 0;
         for (id, block) in self.outline.blocks() {
-            let (at, resource) = (id.index(), block.resource);
-            let moving = |pass: &Pass| {
-                if self.moves(at) { self.members(&pass.blocks[at]) } else { Vec::new() }
+            let resource = block.resource;
+            let mut moving = |pass: &Pass| {
+                if self.moves(id) { self.members(&pass.blocks[id], &mut count) } else { Vec::new() }
             };
-            if self.moves(at) {
+            if self.moves(id) {
                 // Switched off, a block has only its templates to be warned about.
-                let told = if given.blocks[at].is_empty() { live } else { given };
+                let told = if given.blocks[id].is_empty() { live } else { given };
                 diagnostics.extend(
-                    told.blocks[at].iter().flat_map(|lowered| &lowered.diagnostics).cloned(),
+                    told.blocks[id].iter().flat_map(|lowered| &lowered.diagnostics).cloned(),
                 );
             } else {
                 plan.kept_kinds.extend(
-                    given.blocks[at]
+                    given.blocks[id]
                         .iter()
                         .flat_map(Lowered::definitions)
                         .filter_map(Object::defined_kind),
                 );
             }
-            let addresses: indexmap::IndexSet<&String> =
-                given.blocks[at].iter().filter_map(|lowered| lowered.address.as_ref()).collect();
+            let addresses: indexmap::IndexSet<&Address> =
+                given.blocks[id].iter().filter_map(|lowered| lowered.address.as_ref()).collect();
             plan.blocks.push(Block {
                 address: block.address.clone(),
-                module: self.outline.site(block.site).path.clone(),
-                name: resource.name.clone(),
+
                 file: self.input.sources.file(resource.header.file).path.clone(),
                 header: resource.header,
                 prevent_destroy: resource.lifecycle.prevent_destroy,
-                installs_argocd: given.blocks[at]
+                installs_argocd: given.blocks[id]
                     .iter()
                     .any(|it| release::is_argocd(&it.arguments)),
-                cluster: clusters[at].clone().unwrap_or_default(),
-                status: self.statuses[at].clone(),
+                cluster: clusters[id].clone().unwrap_or_default(),
+                status: self.statuses[id].clone(),
                 needs: BTreeSet::new(),
                 templates: moving(live),
                 instances: moving(given),
                 addresses: addresses.into_iter().cloned().collect(),
             });
         }
-        duplicates::refuse(&mut plan.blocks, diagnostics);
+        duplicates::refuse(&mut plan.blocks, &self.variables.environments, diagnostics);
         needs::connect(&mut plan.blocks, &self.needs, diagnostics);
-        let used_by_terraform = self.dependencies.variables_of_rest(&|id| self.moves(id.index()));
+        let used_by_terraform = self.dependencies.variables_of_rest(&|id| self.moves(id));
         for (name, variable) in self.variables.by_name {
             let described = Variable {
                 description: self.input.root.variables[&name].description.clone(),
                 base: variable.base,
                 is_secret: variable.is_secret || variable.feeds_secret,
                 is_used_by_terraform: used_by_terraform.contains(&name)
-                    || self.input.settings.carried.values.contains_key(&*name),
+                    || self.input.history.carried.has_variable(&name),
                 fixed: self.fixed.get(&name).cloned(),
             };
             plan.variables.insert(name, described);

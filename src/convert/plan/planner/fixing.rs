@@ -1,24 +1,25 @@
 //! Fixes the variables that Helm could not follow, or that would show a secret.
 
 use super::Planner;
+use crate::convert::history::CarriedValue;
 use crate::convert::plan::exposure::Uses;
 use crate::convert::plan::live::{Hindrance, hindrances};
 use crate::convert::plan::pass::{Lowered, Pass};
 use crate::convert::plan::variables::RootVariable;
-use crate::convert::plan::{CarriedValue, Fixed, Status};
+use crate::convert::plan::{Fixed, Status};
 use crate::convert::template::{Knobs, Supply};
+use crate::terraform::address::Address;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Type;
 use std::collections::BTreeSet;
 
 impl Planner<'_, '_> {
     /// Does nothing to a variable that has no value to fix it at.
-    pub(super) fn fix(&mut self, name: &Name, reason: &str, address: Option<&str>) {
+    pub(super) fn fix(&mut self, name: &Name, reason: &str, address: Option<&Address>) {
         if self.variables.by_name.get(name).is_some_and(RootVariable::has_values) {
-            self.fixed.entry(name.clone()).or_insert_with(|| Fixed {
-                reason: reason.to_owned(),
-                address: address.map(str::to_owned),
-            });
+            self.fixed
+                .entry(name.clone())
+                .or_insert_with(|| Fixed { reason: reason.to_owned(), address: address.cloned() });
         }
     }
 
@@ -31,10 +32,12 @@ impl Planner<'_, '_> {
         let unfit: Vec<_> = written
             .filter_map(|(name, variable)| Some((name.clone(), variable.knob.unfit()?)))
             .collect();
-        unfit.iter().for_each(|(name, reason)| self.fix(name, reason, None));
-        for (name, value) in self.input.settings.carried.variables() {
+        for (name, reason) in &unfit {
+            self.fix(name, reason, None);
+        }
+        for (name, value) in self.input.history.carried.variables() {
             if *value == CarriedValue::Chart {
-                self.fix(&name.into(), "the chart value of this name was handed over", None);
+                self.fix(name, "the chart value of this name was handed over", None);
             }
         }
     }
@@ -44,9 +47,12 @@ impl Planner<'_, '_> {
         if !live.blocks.iter().flatten().any(Lowered::holds_secret) {
             return false;
         }
-        let (mut uses, before) = (Uses::default(), self.fixed.len());
-        for (at, block) in live.blocks.iter().enumerate() {
-            block.iter().for_each(|lowered| uses.add(lowered, self.moves(at)));
+        let mut uses = Uses::default();
+        let before = self.fixed.len();
+        for (id, block) in live.blocks.iter_enumerated() {
+            for lowered in block {
+                uses.add(lowered, self.moves(id));
+            }
         }
         for name in uses.at_risk() {
             let Some(variable) = self.variables.by_name.get_mut(name) else { continue };
@@ -73,23 +79,31 @@ impl Planner<'_, '_> {
             self.variables.by_name.iter().filter(|(name, _)| !self.fixed.contains_key(*name));
         knobs.by_name =
             live.map(|(name, variable)| (name.clone(), variable.knob.clone())).collect();
-        pass.null_tested.iter().for_each(|tested| knobs.expect_null(tested));
+        for tested in &pass.null_tested {
+            knobs.expect_null(tested);
+        }
         knobs
     }
 
     /// Fixes variables, or else keeps blocks. Says whether it did either.
     pub(super) fn clear_hindrances(&mut self, live: &Pass, given: &Pass, knobs: &Knobs) -> bool {
-        let (before, mut stuck) = (self.fixed.len(), Vec::new());
+        let before = self.fixed.len();
+        let mut stuck = Vec::new();
         for (id, block) in self.outline.blocks() {
-            let moving = live.blocks[id.index()].iter().filter(|_| self.moves(id.index()));
-            let is_pinned = given.blocks[id.index()].iter().any(|lowered| lowered.is_pinned);
-            let found: Vec<Hindrance> = moving
+            if !self.moves(id) {
+                continue;
+            }
+            let is_pinned = given.blocks[id].iter().any(|lowered| lowered.is_pinned);
+            let found: Vec<Hindrance> = live.blocks[id]
+                .iter()
                 .flat_map(|lowered| hindrances(lowered, is_pinned, knobs, self.input.settings))
                 .collect();
             for hindrance in found {
                 match hindrance {
                     Hindrance::Variables(names, reason) => {
-                        names.iter().for_each(|name| self.fix(name, &reason, Some(&block.address)))
+                        for name in &names {
+                            self.fix(name, &reason, Some(&block.address));
+                        }
                     }
                     Hindrance::Block(keep) => stuck.push((id, keep)),
                 }
@@ -100,9 +114,9 @@ impl Planner<'_, '_> {
         }
         stuck.dedup_by_key(|(id, _)| *id);
         for (id, keep) in &stuck {
-            let (before, at) = (self.fixed.len(), id.index());
+            let before = self.fixed.len();
             // A block that is switched off is not worth the variables that it would cost.
-            let is_worth_fixing = given.blocks[at].iter().any(|lowered| lowered.guards.is_empty());
+            let is_worth_fixing = given.blocks[*id].iter().any(|lowered| lowered.guards.is_empty());
             let used =
                 if is_worth_fixing { self.dependencies.variables_of(*id) } else { BTreeSet::new() };
             for name in used.iter().filter(|name| {
@@ -119,7 +133,7 @@ impl Planner<'_, '_> {
                     .iter()
                     .any(|name| self.fixed.contains_key(name) && knobs.by_name.contains_key(name));
             if !is_retried {
-                self.statuses[at] = Status::Kept(keep.clone());
+                self.statuses[*id] = Status::Kept(keep.clone());
             }
         }
         !stuck.is_empty()

@@ -12,11 +12,17 @@ use std::rc::Rc;
 use super::keep::{self};
 use super::pass::{Lowered, Pass, Run};
 use super::placeholders::{self, Placeholder};
-use super::variables::RootVariables;
-use super::{Cluster, Fixed, Plan, Settings, Status, clusters, external_secrets, needs, state};
+use super::variables::{RootVariables, View};
+use super::{
+    Cluster, EnvironmentId, Fixed, Plan, Settings, Status, clusters, external_secrets, needs, state,
+};
 use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::{Custody, Files};
+use crate::base::ids::IdSlice;
+use crate::base::ids::IdVec;
+use crate::convert::history::History;
 use crate::convert::kubernetes::{self, Object};
+use crate::convert::layout;
 use crate::convert::providers::{Family, Keep, Stop};
 use crate::terraform::config::{Assignment, Given, Module};
 use crate::terraform::eval::{BlockId, Constants, Dependencies, Guard, Needs, Outline};
@@ -31,12 +37,13 @@ pub struct Configuration<'a> {
     pub files: &'a dyn Files,
     pub sources: &'a Sources,
     pub settings: &'a Settings,
+    pub history: &'a History,
     pub assignments: &'a Assign<'a>,
     pub custody: &'a dyn Fn(&str) -> Custody,
 }
 
 /// Names that the charts use for themselves under `.Values`.
-const RESERVED: [&str; 3] = ["inputs", "tf2argo", "global"];
+const RESERVED: [&str; 3] = [layout::INPUTS_KEY, layout::OWN_KEY, "global"];
 
 /// Gives `None` after an error that concerns the configuration as a whole.
 pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<Plan> {
@@ -96,13 +103,12 @@ struct Planner<'p, 'a> {
     input: &'p Configuration<'a>,
     outline: &'p Outline<'a>,
     dependencies: Dependencies<'p, 'a>,
-    needs: Vec<Needs>,
+    needs: IdVec<BlockId, Needs>,
     variables: RootVariables,
-    /// By environment.
-    constants: Vec<Constants>,
+    constants: IdVec<EnvironmentId, Constants>,
     /// From `--crds`, each with the release that brings it.
     crds: Vec<(Object, Option<String>)>,
-    statuses: Vec<Status>,
+    statuses: IdVec<BlockId, Status>,
     fixed: BTreeMap<Name, Fixed>,
     is_workspace_known: bool,
 }
@@ -110,20 +116,21 @@ struct Planner<'p, 'a> {
 impl Planner<'_, '_> {
     fn run(
         mut self,
-        clusters: &[Result<Cluster, Keep>],
+        clusters: &IdSlice<BlockId, Result<Cluster, Keep>>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Plan> {
         let given = self.with_given_values();
         let given = self.without_placeholders(given, diagnostics);
         diagnostics.extend(given.violations.iter().cloned());
         self.judge(&given, diagnostics);
-        for (at, keep) in external_secrets::credentials(&given) {
-            if self.moves(at) {
-                self.statuses[at] = Status::Kept(keep);
+        for (id, keep) in external_secrets::credentials(&given) {
+            if self.moves(id) {
+                self.statuses[id] = Status::Kept(keep);
             }
         }
         self.fix_unfit_variables();
-        let (fixed_anyway, mut judged) = (self.fixed.clone(), self.statuses.clone());
+        let fixed_anyway = self.fixed.clone();
+        let mut judged = self.statuses.clone();
         let (live, knobs) = loop {
             self.keep_foundations(&given);
             // What a block has fixed is free again once that block stays.
@@ -131,7 +138,7 @@ impl Planner<'_, '_> {
                 judged.clone_from(&self.statuses);
                 self.fixed.clone_from(&fixed_anyway);
             }
-            let live = self.has_live_variables().then(|| self.pass(true, Some(&given)));
+            let live = self.has_live_variables().then(|| self.pass(View::Live, Some(&given)));
             if live.as_ref().is_some_and(|live| self.fix_exposed_variables(live)) {
                 continue;
             }
@@ -147,7 +154,7 @@ impl Planner<'_, '_> {
         is_valid.then_some(plan)
     }
 
-    fn pass(&self, is_live: bool, earlier: Option<&Pass>) -> Pass {
+    fn pass(&self, view: View, earlier: Option<&Pass>) -> Pass {
         let learnt = earlier
             .into_iter()
             .flat_map(|pass| pass.blocks.iter().flatten())
@@ -155,28 +162,29 @@ impl Planner<'_, '_> {
         let crds: Vec<Object> =
             self.crds.iter().map(|(crd, _)| crd).chain(learnt).cloned().collect();
         // Of a block that stays, only the variables in its secrets matter.
-        let has_secret = |at: usize| {
-            earlier.is_some_and(|given| given.blocks[at].iter().any(Lowered::holds_secret))
+        let has_secret = |id: BlockId| {
+            earlier.is_some_and(|given| given.blocks[id].iter().any(Lowered::holds_secret))
         };
-        let is_constant = |at: usize| earlier.is_some_and(|given| !given.varies[at]);
+        let is_constant = |id: BlockId| earlier.is_some_and(|given| !given.varies[id]);
         let skipped = |id: BlockId| {
-            let at = id.index();
-            is_live && (is_constant(at) || !(self.moves(at) || has_secret(at)))
+            view == View::Live && (is_constant(id) || !(self.moves(id) || has_secret(id)))
         };
         let run = Run { input: self.input, outline: self.outline, crds: &crds, skipped: &skipped };
-        let (mut pass, fixed) = (Pass::default(), self.fixed.keys().collect());
-        for (at, environment) in self.variables.environments.iter().enumerate() {
+        let mut pass = Pass::default();
+        let fixed = self.fixed.keys().collect();
+        for (id, environment) in self.variables.environments.iter_enumerated() {
             run.environment(
                 &mut pass,
-                &self.variables.bindings(at, is_live, &fixed),
+                &self.variables.bindings(id, view, &fixed),
                 self.is_workspace_known.then_some(&environment.workspace),
                 &environment.state,
-                &self.constants[at],
+                &self.constants[id],
             );
         }
-        let given = earlier.into_iter().flat_map(|given| &given.blocks);
-        for (at, block) in given.enumerate().filter(|(at, _)| is_constant(*at) && self.moves(*at)) {
-            pass.blocks[at].clone_from(block);
+        for (id, block) in earlier.into_iter().flat_map(|given| given.blocks.iter_enumerated()) {
+            if is_constant(id) && self.moves(id) {
+                pass.blocks[id].clone_from(block);
+            }
         }
         pass
     }
@@ -192,12 +200,11 @@ impl Planner<'_, '_> {
             self.fix(name, "the charts use this name themselves", None);
         }
         loop {
-            let pass = self.pass(false, None);
+            let pass = self.pass(View::Given, None);
             let moving = pass
                 .blocks
-                .iter()
-                .enumerate()
-                .filter(|(at, _)| self.moves(*at))
+                .iter_enumerated()
+                .filter(|(id, _)| self.moves(*id))
                 .flat_map(|(_, block)| block);
             let looped_over: BTreeSet<Name> = (moving.clone().flat_map(|it| &it.guards))
                 .filter(|guard| matches!(guard, Guard::Range(_)))
@@ -218,9 +225,9 @@ impl Planner<'_, '_> {
                 .chain(pass.revealed.iter().flat_map(|value| value.reach().variables))
                 .collect();
             let before = self.fixed.len();
-            needed
-                .iter()
-                .for_each(|name| self.fix(name, "it is secret, and its value is needed", None));
+            for name in &needed {
+                self.fix(name, "it is secret, and its value is needed", None);
+            }
             if self.fixed.len() == before {
                 return pass;
             }
@@ -250,13 +257,8 @@ impl Planner<'_, '_> {
 
     /// The blocks that would move but for an error that another value could mend.
     fn failing(&self, pass: &Pass) -> Vec<BlockId> {
-        let fails = |id: &BlockId| pass.blocks[id.index()].iter().any(placeholders::lacks_a_value);
-        self.outline
-            .blocks()
-            .map(|(id, _)| id)
-            .filter(|id| self.moves(id.index()))
-            .filter(fails)
-            .collect()
+        let fails = |id: &BlockId| pass.blocks[*id].iter().any(placeholders::lacks_a_value);
+        self.outline.blocks().map(|(id, _)| id).filter(|id| self.moves(*id)).filter(fails).collect()
     }
 
     fn unsetting(&mut self, unset: &BTreeSet<Placeholder>) -> Pass {
@@ -268,7 +270,7 @@ impl Planner<'_, '_> {
         self.with_given_values()
     }
 
-    fn moves(&self, block: usize) -> bool {
+    fn moves(&self, block: BlockId) -> bool {
         self.statuses[block] == Status::Converted
     }
 }

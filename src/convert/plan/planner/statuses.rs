@@ -6,6 +6,7 @@ use crate::convert::plan::keep::{self, Foundations};
 use crate::convert::plan::pass::{Lowered, Pass};
 use crate::convert::plan::{Status, needs};
 use crate::convert::providers::release;
+use crate::terraform::eval::BlockId;
 use std::collections::BTreeSet;
 
 impl Planner<'_, '_> {
@@ -51,9 +52,9 @@ impl Planner<'_, '_> {
         }
         for (members, error) in needs::cycles(self.outline, &self.needs) {
             if members.iter().all(|member| !matches!(self.statuses[*member], Status::Failed(_))) {
-                members.iter().for_each(|member| {
-                    self.statuses[*member] = Status::Failed(error.message.clone())
-                });
+                for member in members {
+                    self.statuses[member] = Status::Failed(error.message.clone());
+                }
                 diagnostics.push(error);
             }
         }
@@ -61,51 +62,57 @@ impl Planner<'_, '_> {
 
     /// Keeps what the blocks that stay cannot be created without.
     pub(super) fn keep_foundations(&mut self, given: &Pass) {
-        let is_kept = |status: &Status| matches!(status, Status::Kept(_));
-        let starts_cluster = |at: &usize| {
-            given.blocks[*at].iter().any(|lowered| release::is_foundation(&lowered.arguments))
+        self.keep_what_argocd_needs(given);
+        while self.keep_namespaces_and_definitions(given) {}
+    }
+
+    fn kept(&self) -> impl Iterator<Item = BlockId> {
+        self.statuses.keys().filter(|id| matches!(self.statuses[*id], Status::Kept(_)))
+    }
+
+    fn keep_what_argocd_needs(&mut self, given: &Pass) {
+        let starts_cluster = |id: &BlockId| {
+            given.blocks[*id].iter().any(|lowered| release::is_foundation(&lowered.arguments))
         };
-        let mut queue: Vec<usize> = (0..self.statuses.len())
-            .filter(|at| is_kept(&self.statuses[*at]))
-            .filter(starts_cluster)
-            .collect();
-        let mut seen: BTreeSet<usize> = queue.iter().copied().collect();
-        while let Some(at) = queue.pop() {
-            for other in self.needs[at]
-                .blocks
-                .iter()
-                .map(|id| id.index())
-                .filter(|other| seen.insert(*other))
-            {
+        let mut queue: Vec<BlockId> = self.kept().filter(starts_cluster).collect();
+        let mut seen: BTreeSet<BlockId> = queue.iter().copied().collect();
+        while let Some(id) = queue.pop() {
+            for &other in self.needs[id].blocks.iter().filter(|other| seen.insert(**other)) {
                 if self.statuses[other] == Status::Converted {
                     self.statuses[other] = Status::Kept(keep::for_argocd());
                 }
                 queue.push(other);
             }
         }
-        let mut changed = self.statuses.iter().any(is_kept);
-        while std::mem::take(&mut changed) {
-            let (mut foundations, mut named) = (Foundations::default(), BTreeSet::new());
-            for at in (0..self.statuses.len()).filter(|at| is_kept(&self.statuses[*at])) {
-                given.blocks[at].iter().for_each(|lowered| foundations.add(lowered));
-                // Where a block could not be read, what it refers to is all there is to go by.
-                if given.blocks[at].iter().any(|lowered| lowered.outcome.is_err()) {
-                    named.extend(self.needs[at].blocks.iter().map(|id| id.index()));
-                }
+    }
+
+    /// Says whether it kept any.
+    fn keep_namespaces_and_definitions(&mut self, given: &Pass) -> bool {
+        if self.kept().next().is_none() {
+            return false;
+        }
+        let mut foundations = Foundations::default();
+        let mut named: BTreeSet<BlockId> = BTreeSet::new();
+        for id in self.kept() {
+            for lowered in &given.blocks[id] {
+                foundations.add(lowered);
             }
-            for (at, status) in self
-                .statuses
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, status)| **status == Status::Converted)
-            {
-                if let Some(keep) = given.blocks[at]
-                    .iter()
-                    .find_map(|lowered| foundations.hold(lowered, named.contains(&at)))
-                {
-                    (*status, changed) = (Status::Kept(keep), true);
-                }
+            // Where a block could not be read, what it refers to is all there is to go by.
+            if given.blocks[id].iter().any(|lowered| lowered.outcome.is_err()) {
+                named.extend(&self.needs[id].blocks);
             }
         }
+        let mut has_kept = false;
+        for (id, status) in self.statuses.iter_mut_enumerated() {
+            if *status != Status::Converted {
+                continue;
+            }
+            let holds = |lowered| foundations.hold(lowered, named.contains(&id));
+            if let Some(keep) = given.blocks[id].iter().find_map(holds) {
+                *status = Status::Kept(keep);
+                has_kept = true;
+            }
+        }
+        has_kept
     }
 }

@@ -1,12 +1,14 @@
 //! The three JSON forms of a state, as a list of instances with their secrets taken out.
 
+use crate::terraform::address::{Address, InstanceKey};
+use crate::terraform::value::Value;
 use serde_json::{Value as Json, json};
 
 #[derive(Debug)]
 pub struct Instance {
     /// The address without the instance's own key.
     pub block: String,
-    pub kind: String,
+    pub address: Address,
     pub is_managed: bool,
     /// Null for a block that does not repeat.
     pub key: Json,
@@ -137,15 +139,8 @@ impl Instance {
             _ => &[],
         };
         attributes.as_object_mut()?.retain(|name, _| !unread.contains(&name.as_str()));
-        Some(Self { block, kind: kind.to_owned(), is_managed, key, attributes })
-    }
-
-    pub fn address(&self) -> String {
-        match &self.key {
-            Json::Null => self.block.clone(),
-            Json::String(key) => format!("{}[{key:?}]", self.block),
-            index => format!("{}[{index}]", self.block),
-        }
+        let address = Address::parse(&format!("{block}{}", InstanceKey::of(&Value::from(&key))))?;
+        Some(Self { block, address, is_managed, key, attributes })
     }
 
     /// Never the whole instance, and nothing that has a secret in it.

@@ -1,10 +1,12 @@
-//! What earlier handovers left, which a conversion must neither forget nor collide with.
+//! The names and values that earlier handovers left, as the lock holds them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::IgnoreDifferences;
+use crate::convert::layout::ValueKey;
+use crate::terraform::address::Address;
+use crate::terraform::syntax::ast::Name;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Carried {
@@ -12,12 +14,11 @@ pub struct Carried {
     pub rounds: u32,
     /// Empty where the one environment has no name.
     pub environments: Vec<String>,
-    /// The addresses of the resource instances, in any environment.
-    pub instances: BTreeSet<String>,
+    /// The resource instances, in any environment.
+    pub instances: BTreeSet<Address>,
     /// The labels and names of the Applications.
     pub applications: BTreeSet<String>,
-    /// By key below `.Values`.
-    pub values: BTreeMap<String, CarriedValue>,
+    pub values: BTreeMap<ValueKey, CarriedValue>,
     /// A summary of each `ignore_differences` setting that those Applications hold.
     pub ignored: BTreeSet<String>,
     /// The files of the output that are now the user's.
@@ -46,18 +47,20 @@ impl Carried {
 
     /// The keys below `.Values.inputs`.
     pub fn inputs(&self) -> impl Iterator<Item = &str> {
-        self.values.keys().filter_map(|key| key.strip_prefix("inputs."))
+        self.values.keys().filter_map(|key| match key {
+            ValueKey::Input(name) => Some(&**name),
+            ValueKey::Variable(_) => None,
+        })
     }
 
-    pub fn variables(&self) -> impl Iterator<Item = (&str, &CarriedValue)> {
-        let values = self.values.iter().map(|(key, value)| (key.as_str(), value));
-        values.filter(|(key, _)| !key.starts_with("inputs."))
+    pub fn variables(&self) -> impl Iterator<Item = (&Name, &CarriedValue)> {
+        self.values.iter().filter_map(|(key, value)| match key {
+            ValueKey::Variable(name) => Some((name, value)),
+            ValueKey::Input(_) => None,
+        })
     }
-}
 
-impl IgnoreDifferences {
-    pub fn summary(&self) -> String {
-        let (name, pointers) = (self.name.as_deref().unwrap_or("*"), self.json_pointers.join(" "));
-        format!("{} {} {name} {pointers}", self.application, self.kind)
+    pub fn has_variable(&self, name: &str) -> bool {
+        self.values.contains_key(&ValueKey::Variable(name.into()))
     }
 }

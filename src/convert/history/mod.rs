@@ -1,0 +1,61 @@
+//! What was handed over, which a conversion must neither forget nor collide with.
+
+mod carried;
+mod placed;
+
+use std::collections::BTreeMap;
+
+pub use carried::{Carried, CarriedValue};
+pub use placed::{PlacedBlock, PlacedObject};
+
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::convert::plan::Plan;
+use crate::convert::schedule::Schedule;
+use crate::terraform::address::Address;
+
+#[derive(Debug, Clone, Default)]
+pub struct History {
+    pub carried: Carried,
+    /// The blocks that Terraform has let go of.
+    pub handed_over: BTreeMap<Address, PlacedBlock>,
+    /// What each of the carried files holds now. One that the user has deleted is absent.
+    pub files: BTreeMap<String, Vec<u8>>,
+}
+
+impl History {
+    /// Whether nothing has been handed over.
+    pub fn is_empty(&self) -> bool {
+        self.carried.is_empty()
+    }
+
+    /// An error for each block that makes what Argo CD has been given already.
+    pub fn repeats(&self, plan: &Plan, schedule: &Schedule) -> Vec<Diagnostic> {
+        if self.is_empty() {
+            return Vec::new();
+        }
+        let objects = self.handed_over.values().flat_map(|block| &block.objects);
+        let homes: BTreeMap<_, _> = objects.map(|it| (&it.identity, &it.application)).collect();
+        let mut errors = Vec::new();
+        for block in &plan.blocks {
+            let repeat = |object: &PlacedObject| {
+                let home = homes.get(&object.identity)?;
+                // The Applications of another cluster end in its alias.
+                home.ends_with(&block.cluster.suffix()).then(|| {
+                    format!("{} was handed over to the Application `{home}`", object.title())
+                })
+            };
+            let message = if self.handed_over.contains_key(&block.address) {
+                Some("a resource at this address was handed over".to_owned())
+            } else {
+                PlacedObject::all_of(plan, schedule, block).iter().find_map(repeat)
+            };
+            if let Some(message) = message {
+                let hint = "to undo a handover, restore the output folder from git as well; to take \
+                            one resource back, delete it from `handed_over` in tf2argo.lock";
+                let error = Diagnostic::error(Code::Handover, message).hint(hint);
+                errors.push(error.at(block.header).within(&block.address));
+            }
+        }
+        errors
+    }
+}

@@ -1,0 +1,99 @@
+//! The Applications of a plan, and the place of each of its members in them.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::base::ids::{IdVec, id};
+use crate::convert::plan::{Cluster, Member, MemberId, Payload};
+use crate::convert::providers::release::Release;
+use crate::terraform::value::Value;
+
+id!(ApplicationId);
+
+#[derive(Debug, Default)]
+pub struct Schedule {
+    pub applications: IdVec<ApplicationId, Child>,
+    /// Of every member of the plan.
+    pub(super) placements: FxHashMap<MemberId, Placement>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Placement {
+    pub application: ApplicationId,
+    /// An object's wave within its Application; a release's among the Applications.
+    pub wave: i64,
+    /// Whether its kind's definition comes from outside its Application.
+    pub awaits_definition: bool,
+    /// Whether it is a claim that only a later Application binds.
+    pub binds_later: bool,
+}
+
+/// A child of the root Application.
+#[derive(Debug)]
+pub struct Child {
+    /// Names its files. It is the Application's name too, unless a release's name is not known.
+    pub label: String,
+    pub role: Role,
+    pub cluster: Cluster,
+    pub wave: i64,
+    /// The Applications that this one depends on.
+    pub needs: BTreeSet<ApplicationId>,
+    /// Whether later Applications wait until it is healthy.
+    pub is_gate: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It syncs `charts/LABEL`.
+    Objects,
+    /// It installs a `helm_release`.
+    Release(ReleaseNaming),
+}
+
+/// What a release's Application is named after.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ReleaseNaming {
+    Name,
+    /// Where two releases have one name.
+    NameAndNamespace,
+}
+
+impl Schedule {
+    /// `member` is one of the plan that was scheduled.
+    pub fn placement(&self, member: &Member) -> &Placement {
+        &self.placements[&member.id]
+    }
+
+    pub fn application_of(&self, member: &Member) -> &Child {
+        &self.applications[self.placement(member).application]
+    }
+
+    /// The name of the Application that a member belongs to. It may be unknown.
+    pub fn application_name(&self, member: &Member) -> Value {
+        let application = self.application_of(member);
+        match (&member.payload, application.role) {
+            (Payload::Release(release), Role::Release(naming)) => {
+                naming.name(release, &application.cluster)
+            }
+            _ => application.label.as_str().into(),
+        }
+    }
+
+    /// [`Self::application_name`] for a report: the label, where the name is not known.
+    pub fn application_title(&self, member: &Member) -> String {
+        let label = &self.application_of(member).label;
+        self.application_name(member).as_str().unwrap_or(label).to_owned()
+    }
+}
+
+impl ReleaseNaming {
+    pub fn name(self, release: &Release, cluster: &Cluster) -> Value {
+        let mut parts = vec![release.name.clone()];
+        if self == Self::NameAndNamespace {
+            parts.extend(["-".into(), release.namespace.clone()]);
+        }
+        parts.push(cluster.suffix().into());
+        Value::text(parts)
+    }
+}
