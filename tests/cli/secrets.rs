@@ -69,7 +69,9 @@ fn leak_in(text: &str) -> Option<&str> {
 fn check(name: &str, texts: &[&str], mode: &str, formats: &[&str]) {
     let (scratch, mut before) = (Scratch::new(), files(texts, MARKER));
     let [flags, environment] = ["flags", "env"].map(|it| before.remove(it).unwrap_or_default());
-    before.iter().for_each(|(path, text)| scratch.write(&format!("infra/{path}"), text));
+    for (path, text) in &before {
+        scratch.write(&format!("infra/{path}"), text);
+    }
     scratch.commit();
     let run = |words: &[&str]| {
         let mut command = scratch.command(words);
@@ -94,7 +96,9 @@ fn check(name: &str, texts: &[&str], mode: &str, formats: &[&str]) {
     }
     scratch.commit();
     let after = files(texts, &format!("{MARKER}b"));
-    before.keys().for_each(|path| scratch.write(&format!("infra/{path}"), &after[path]));
+    for path in before.keys() {
+        scratch.write(&format!("infra/{path}"), &after[path]);
+    }
     scratch.replace("infra/main.tf", "name = \"base\"", "name = \"other\"");
     let variables: Vec<&str> = flags.lines().filter(|flag| flag.starts_with("--var=")).collect();
     for format in formats {
@@ -121,7 +125,9 @@ fn the_search_finds_each_form() {
 fn no_source_of_a_secret_shows() {
     for (name, source) in entries("sources") {
         let uses = "VALUE local.s\nRELEASE values = [\"a: ${local.s}\"]";
-        MODES.iter().for_each(|mode| check(name, &[source, uses], mode, &["json"]));
+        for mode in MODES {
+            check(name, &[source, uses], mode, &["json"]);
+        }
     }
 }
 

@@ -18,8 +18,12 @@ impl Uses {
     /// What stays in Terraform shows nothing.
     pub fn add(&mut self, lowered: &Lowered, moves: bool) {
         self.in_secret.extend(lowered.swallowed.iter().cloned());
-        lowered.with_secrets.iter().for_each(|content| self.visit(content, false, false));
-        lowered.outcome.iter().for_each(|payload| self.visit(&payload.content(), moves, true));
+        if let Some(content) = &lowered.with_secrets {
+            self.visit(content, false, false);
+        }
+        if let Ok(payload) = &lowered.outcome {
+            self.visit(&payload.content(), moves, true);
+        }
         self.visit(&lowered.conditions(), moves, false);
     }
 
@@ -37,9 +41,10 @@ impl Uses {
             }
             Some(Formula::Conditional(condition, then, otherwise)) => {
                 self.visit(condition, moves, false);
-                return [then, otherwise]
-                    .into_iter()
-                    .for_each(|it| self.visit(it, moves, is_printed));
+                for it in [then, otherwise] {
+                    self.visit(it, moves, is_printed);
+                }
+                return;
             }
             None
             | Some(
@@ -47,10 +52,9 @@ impl Uses {
             ) => true,
             Some(_) => false,
         };
-        value
-            .parts()
-            .into_iter()
-            .for_each(|part| self.visit(part, moves, is_printed && passes_text));
+        for part in value.parts() {
+            self.visit(part, moves, is_printed && passes_text);
+        }
     }
 
     /// Those that a chart would read too, as in `count = var.a == "" ? 0 : 1`, so that its

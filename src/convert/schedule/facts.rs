@@ -177,16 +177,15 @@ pub fn is_load_balancer(object: &Object) -> bool {
 pub fn strings_in(release: &Release) -> Vec<Value> {
     fn gather(value: &Value, found: &mut Vec<Value>) {
         found.extend(value.as_str().map(|_| value.clone()));
-        value.parts().into_iter().for_each(|part| gather(part, found));
+        for part in value.parts() {
+            gather(part, found);
+        }
     }
     let mut found = Vec::new();
-    release
-        .values
-        .layers
-        .iter()
-        .map(|layer| &layer.values)
-        .chain([&release.values.inline])
-        .for_each(|values| gather(values, &mut found));
+    for layer in &release.values.layers {
+        gather(&layer.values, &mut found);
+    }
+    gather(&release.values.inline, &mut found);
     found
 }
 
@@ -199,9 +198,15 @@ fn each_field<'v>(value: &'v Value, visit: &mut dyn FnMut(&str, &'v Value)) {
                 each_field(inner, visit);
             }
         }
-        Data::Sequence(sequence) => sequence.items.iter().for_each(|item| each_field(item, visit)),
+        Data::Sequence(sequence) => {
+            for item in &sequence.items {
+                each_field(item, visit);
+            }
+        }
         Data::Unknown(unknown) => {
-            unknown.formula.operands().into_iter().for_each(|operand| each_field(operand, visit))
+            for operand in unknown.formula.operands() {
+                each_field(operand, visit);
+            }
         }
         _ => {}
     }

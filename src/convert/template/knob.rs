@@ -302,7 +302,9 @@ impl Knobs {
         match tested.formula() {
             Some(Formula::Convert(source)) => self.expect_null(source),
             Some(Formula::Conditional(_, then, otherwise)) => {
-                [then, otherwise].into_iter().for_each(|branch| self.expect_null(branch))
+                for branch in [then, otherwise] {
+                    self.expect_null(branch);
+                }
             }
             _ => match Place::of(tested) {
                 Some(place) => _ = self.null_tested.insert(place),

@@ -97,10 +97,9 @@ impl Describer<'_> {
                 let needed = |name: &&Name| {
                     !self.knobs.is_nullable(&at(name)) && self.knobs.stand_in(&at(name)).is_none()
                 };
-                types
-                    .keys()
-                    .filter(needed)
-                    .for_each(|name| append(&mut schema, "required", json!(&**name)));
+                for name in types.keys().filter(needed) {
+                    append(&mut schema, "required", json!(&**name));
+                }
                 schema.insert("additionalProperties".into(), false.into());
                 Some("object")
             }

@@ -66,7 +66,9 @@ impl Writer<'_> {
     pub(super) fn named_text(&mut self, text: &Value) -> Translated {
         let mut body = String::new();
         let mut context = vec![Pipeline::string("Values"), self.values()];
-        self.loops.iter_mut().for_each(|open| open.uses_key = true);
+        for open in &mut self.loops {
+            open.uses_key = true;
+        }
         for variable in self.loops.iter().flat_map(|open| open.key.iter().chain([&open.element])) {
             let name = variable.trim_start_matches('$');
             context.extend([Pipeline::string(name), Pipeline::atom(variable)]);

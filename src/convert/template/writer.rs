@@ -298,11 +298,15 @@ impl<'a> Writer<'a> {
         }
         match condition.formula() {
             Some(Formula::Binary(BinaryOperator::And, left, right)) => {
-                [left, right].into_iter().for_each(|side| self.assume(side))
+                for side in [left, right] {
+                    self.assume(side);
+                }
             }
             Some(Formula::Unary(UnaryOperator::Not, inner)) => {
                 if let Some(Formula::Binary(BinaryOperator::Or, left, right)) = inner.formula() {
-                    [left, right].into_iter().for_each(|side| self.assume(&side.negated()));
+                    for side in [left, right] {
+                        self.assume(&side.negated());
+                    }
                 }
             }
             _ => {}

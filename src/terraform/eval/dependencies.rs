@@ -196,7 +196,9 @@ impl<'o, 'a> Targets<'o, 'a> {
             Node::Resource(name) => {
                 if let Some(resource) = site.module.resources.get(name) {
                     targets.body(at, &resource.body);
-                    resource.provisioners.iter().for_each(|block| targets.body(at, &block.body));
+                    for block in &resource.provisioners {
+                        targets.body(at, &block.body);
+                    }
                     targets.expressions(at, &resource.lifecycle.replace_triggered_by, false);
                     targets.meta_arguments(at, &resource.repetition, &resource.depends_on);
                 }
@@ -212,7 +214,9 @@ impl<'o, 'a> Targets<'o, 'a> {
                 targets.found.extend(
                     site.module.resources.keys().map(|name| (at, Node::Resource(name.clone()))),
                 );
-                site.module.calls.values().for_each(|call| targets.call(at, call, &[], true));
+                for call in site.module.calls.values() {
+                    targets.call(at, call, &[], true);
+                }
             }
             Node::Missing(name) => {
                 if let Some(call) = site.module.calls.get(name) {

@@ -112,7 +112,11 @@ impl ModuleScope<'_, '_> {
         match self.fact(value) {
             Some(fact) => drop(facts.insert(value.clone(), fact)),
             None if value.is_wholly_known() || value.is_sensitive() => {}
-            None => value.parts().into_iter().for_each(|part| self.gather_facts(part, facts)),
+            None => {
+                for part in value.parts() {
+                    self.gather_facts(part, facts);
+                }
+            }
         }
     }
 

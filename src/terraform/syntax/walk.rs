@@ -11,8 +11,12 @@ type VisitPart<'v, 'a> = dyn FnMut(&'a Expr) + 'v;
 
 impl Body {
     pub fn references<'a>(&'a self, visit: &mut Visit<'_, 'a>) {
-        self.attributes.iter().for_each(|attribute| attribute.value.references(visit));
-        self.blocks.iter().for_each(|block| block.body.references(visit));
+        for attribute in &self.attributes {
+            attribute.value.references(visit);
+        }
+        for block in &self.blocks {
+            block.body.references(visit);
+        }
     }
 }
 
@@ -41,17 +45,37 @@ impl Expr {
                 in_steps(steps, visit);
             }
             ExprKind::Template(parts) => in_template(parts, visit),
-            ExprKind::Tuple(items) => items.iter().for_each(visit),
-            ExprKind::Object(entries) => {
-                entries.iter().flat_map(|(key, value)| [key, value]).for_each(visit)
+            ExprKind::Tuple(items) => {
+                for part in items {
+                    visit(part);
+                }
             }
-            ExprKind::Call(call) => call.arguments.iter().for_each(visit),
+            ExprKind::Object(entries) => {
+                for part in entries.iter().flat_map(|(key, value)| [key, value]) {
+                    visit(part);
+                }
+            }
+            ExprKind::Call(call) => {
+                for part in &call.arguments {
+                    visit(part);
+                }
+            }
             ExprKind::Unary(_, inner) | ExprKind::Parenthesized(inner) => visit(inner),
-            ExprKind::Binary(_, left, right) => [&**left, right].into_iter().for_each(visit),
-            ExprKind::Conditional(parts) => parts.iter().for_each(visit),
+            ExprKind::Binary(_, left, right) => {
+                for part in [&**left, right] {
+                    visit(part);
+                }
+            }
+            ExprKind::Conditional(parts) => {
+                for part in &**parts {
+                    visit(part);
+                }
+            }
             ExprKind::For(inner) => {
                 let parts = [&inner.head.collection, &inner.value].into_iter();
-                parts.chain(&inner.key).chain(&inner.condition).for_each(visit);
+                for part in parts.chain(&inner.key).chain(&inner.condition) {
+                    visit(part);
+                }
             }
         }
     }

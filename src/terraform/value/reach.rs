@@ -44,7 +44,9 @@ impl Value {
             Some(Formula::For(each)) => bound.push(each.over.id),
             _ => {}
         }
-        self.parts().into_iter().for_each(|part| part.add_to(reach, bound));
+        for part in self.parts() {
+            part.add_to(reach, bound);
+        }
         bound.truncate(outer);
     }
 

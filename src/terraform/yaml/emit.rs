@@ -54,7 +54,9 @@ impl Writer {
         if self.column > 0 && !self.out.ends_with(' ') {
             self.put(' ');
         }
-        token.chars().for_each(|character| self.put(character));
+        for character in token.chars() {
+            self.put(character);
+        }
     }
 
     fn start_line(&mut self, indent: usize) {
@@ -188,7 +190,9 @@ impl Writer {
         for (at, character) in text.char_indices() {
             let is_special = is_break(character) || matches!(character, '"' | '\\');
             if escapes_all || is_special || !is_printable(character) {
-                escape(character).chars().for_each(|character| self.put(character));
+                for character in escape(character).chars() {
+                    self.put(character);
+                }
             } else if let Some(indent) = self.fold_at(text, at, indent) {
                 self.start_line(indent);
                 if text[at + 1..].starts_with(' ') {

@@ -74,7 +74,9 @@ fn a_second_round_keeps_the_first() {
         ("infra/tf2argo.tf", ["mine = 1", "var.two == \"1.1.0\""]),
         ("infra/tf2argo_removed.tf", ["helm_release.one", "helm_release.two"]),
     ] {
-        wanted.iter().for_each(|text| holds(&scratch, path, text));
+        for text in wanted {
+            holds(&scratch, path, text);
+        }
     }
     assert!(!scratch.read("gitops/apps/values.yaml").contains("not handed over yet"));
 }

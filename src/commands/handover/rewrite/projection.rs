@@ -51,7 +51,9 @@ impl Reads {
             },
             _ => {
                 let counted = argument(expression, "keys").or(argument(expression, "length"));
-                counted.into_iter().for_each(|collection| self.add(collection, &[]));
+                for collection in counted {
+                    self.add(collection, &[]);
+                }
             }
         }
         expression.each_part(&mut |part| self.add_expression(part));

@@ -44,7 +44,9 @@ pub fn instances(mut document: Json) -> Result<Vec<Instance>, &'static str> {
 
 fn stored_instance(module: &Json, resource: &Json, mut instance: Json) -> Option<Instance> {
     let mut attributes = take(&mut instance, "attributes");
-    attributes.as_object_mut()?.values_mut().for_each(unwrap_dynamic);
+    for part in attributes.as_object_mut()?.values_mut() {
+        unwrap_dynamic(part);
+    }
     for path in take_items(&mut instance, "sensitive_attributes") {
         let steps = path.as_array().into_iter().flatten();
         let steps = steps.map(|step| step["value"].get("value").unwrap_or(&step["value"]));
@@ -94,10 +96,14 @@ fn withhold_marked(value: &mut Json, marks: &Json) {
     match value {
         _ if *marks == true => withhold_at(value, &[]),
         Json::Array(items) => {
-            items.iter_mut().enumerate().for_each(|(at, item)| withhold_marked(item, &marks[at]));
+            for (at, item) in items.iter_mut().enumerate() {
+                withhold_marked(item, &marks[at]);
+            }
         }
         Json::Object(entries) => {
-            entries.iter_mut().for_each(|(key, item)| withhold_marked(item, &marks[key]));
+            for (key, item) in entries {
+                withhold_marked(item, &marks[key]);
+            }
         }
         _ => {}
     }

@@ -127,7 +127,9 @@ impl<'a> Translator<'a> {
             self.out.push_str(anchor);
         } else if self.eat(r"\Q") {
             let quoted = self.until(r"\E").unwrap_or_else(|| std::mem::take(&mut self.rest));
-            quoted.chars().for_each(|character| self.literal(character));
+            for character in quoted.chars() {
+                self.literal(character);
+            }
         } else if self.eat("(") {
             self.group()?;
         } else if self.eat("[") {
