@@ -36,6 +36,26 @@ pub fn meaning(name: &str) -> Meaning {
     }
 }
 
+/// Programs whose output is a secret, whatever their arguments are.
+const SECRET_TOOLS: &[&str] =
+    &["--terragrunt-quiet", "age", "bw", "doppler", "gopass", "gpg", "op", "pass", "sops", "vault"];
+
+/// Whether a word of a command line says that the command prints a secret.
+pub fn reads_secrets(word: &str) -> bool {
+    SECRET_TOOLS.contains(&word) || looks_secret(word)
+}
+
+/// A whole document is often its own key, and an address must not show a Secret's.
+pub fn is_secret_document(key: &str) -> bool {
+    let is_filler = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | ':');
+    key.contains(':')
+        && key.split("kind").skip(1).any(|rest| {
+            rest.trim_start_matches(is_filler)
+                .strip_prefix("Secret")
+                .is_some_and(|end| !end.starts_with(char::is_alphabetic))
+        })
+}
+
 /// `dbAPIKey` and `DB_API_KEY` as `db`, `api`, `key`.
 fn words(name: &str) -> Vec<String> {
     let letters = name.as_bytes();

@@ -8,6 +8,7 @@ pub mod layout;
 pub mod plan;
 pub mod providers;
 pub mod schedule;
+pub mod secrets;
 pub mod template;
 
 use std::collections::BTreeSet;

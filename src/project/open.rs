@@ -16,8 +16,9 @@ use crate::base::label::{LONGEST_NAME, nearest_label};
 use crate::convert::history::History;
 use crate::convert::layout;
 use crate::convert::plan::Settings;
+use crate::convert::secrets::without_credentials;
 use crate::convert::{Conversion, Request, convert};
-use crate::project::git::{Checkout, Withholding, without_credentials};
+use crate::project::git::{Checkout, Withholding};
 use crate::terraform::config::StateFiles;
 
 /// What the command line says. Its paths start at the working directory.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::base::diagnostic::{Code, Exposure, FileId, Sources, Span};
-use crate::base::secret_names::looks_secret;
 use crate::convert::plan::Block;
+use crate::convert::secrets::speaks_of_secrets;
 use crate::terraform::syntax::parse_body;
 
 const MASK: &str = "***";
@@ -92,15 +92,6 @@ impl<'a> Quoter<'a> {
         let next = bounds.partition_point(|at| *at <= span.range().start).min(bounds.len() - 1);
         bounds[next - 1]..bounds[next]
     }
-}
-
-fn speaks_of_secrets(text: &str) -> bool {
-    let has_login =
-        |after: &str| after.split(['/', ' ', '\n']).next().is_some_and(|it| it.contains('@'));
-    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');
-    ["sensitive", "kubernetes_secret", "PRIVATE KEY"].iter().any(|sign| text.contains(sign))
-        || text.split("://").skip(1).any(has_login)
-        || words.any(|word| word.len() > 2 && looks_secret(word))
 }
 
 fn ends_in_heredoc(text: &str) -> bool {

@@ -20,6 +20,6 @@ pub use external_secret::{external_secret, is_secret_store, stored_keys};
 pub use identity::{ClusterId, Identity};
 pub use object::{GroupKind, Object};
 pub use schema::{Schema, Scope};
-pub use secrets::{SECRET_FIELDS, is_secret, possible_secrets};
+pub use secrets::{SECRET_FIELDS, is_secret};
 pub use sync::{Obstacle, cannot_sync, narrow_ignored_metadata, tidy};
 pub use upgrade::{Upgrade, repair_crd, upgrade};

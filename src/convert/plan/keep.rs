@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use super::pass::Lowered;
 use super::{SecretMode, Settings};
 use crate::convert::kubernetes::GroupKind;
-use crate::convert::providers::{Family, Keep, Payload, Stop, is_typed_secret};
+use crate::convert::providers::{Family, Keep, Payload, Stop};
+use crate::convert::secrets::is_typed_secret;
 use crate::terraform::address::without_keys;
+use crate::terraform::config::Mode;
 use crate::terraform::eval::OutlineBlock;
-use crate::terraform::value::{Formula, Operation, Value};
+use crate::terraform::value::{Formula, Operation, Referent, Value};
 
 pub const REPETITION: &str = "its `count` or `for_each`";
 
@@ -90,22 +92,25 @@ fn secret_parts(value: &Value) -> Value {
 pub fn for_unknown(what: &str, value: &Value) -> Keep {
     let reach = deciding(value).reach();
     if let Some(external) = reach.externals.first() {
-        let kind = external.name.split('.').next().unwrap_or_default();
-        if value.holds_secret() && Family::of_kind(kind).is_some() {
+        let resource = external.referent.as_resource();
+        let is_kubernetes = resource.is_some_and(|name| {
+            name.mode == Mode::Managed && Family::of_kind(&name.kind).is_some()
+        });
+        if value.holds_secret() && is_kubernetes {
             return Keep::new(
                 format!("{what} cannot be told, since a secret is mixed with what is not known"),
                 "give --var-file or --var, or pass the secret on its own",
             );
         }
-        let way_forward = match kind {
-            "terraform" => {
+        let way_forward = match external.referent {
+            Referent::Workspace | Referent::Applying => {
                 return Keep::new(format!("{what} waits on {external}"), "give --workspace");
             }
-            "module" if what == REPETITION => {
+            Referent::Module(_) if what == REPETITION => {
                 "run `terraform get` to install that module, or give --state"
             }
-            "module" => "run `terraform get` to install that module",
-            _ if what == REPETITION || external.name.starts_with("data.http.") => {
+            Referent::Module(_) => "run `terraform get` to install that module",
+            _ if what == REPETITION || external.referent.is_data_source("http") => {
                 "give --state with a state that has it, or take it from a variable or a file"
             }
             _ => "take it from a variable or a file",

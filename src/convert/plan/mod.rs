@@ -2,7 +2,6 @@
 
 mod clusters;
 mod duplicates;
-mod exposure;
 mod external_secrets;
 mod healing;
 mod keep;
@@ -19,5 +18,6 @@ mod variables;
 pub use healing::healing_warnings;
 
 pub use model::*;
+pub use pass::Lowered;
 pub use planner::{Configuration, plan};
 pub use settings::*;

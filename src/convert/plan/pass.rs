@@ -8,7 +8,8 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::ids::IdVec;
 use crate::base::limits;
 use crate::convert::kubernetes::{Catalog, Object};
-use crate::convert::providers::{Concealer, Context, Family, Payload, Providers, Stop};
+use crate::convert::providers::{Context, Family, Payload, Providers, Stop};
+use crate::convert::secrets::Concealer;
 use crate::terraform::address::Address;
 use crate::terraform::config::State;
 use crate::terraform::eval::{

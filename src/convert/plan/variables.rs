@@ -9,12 +9,12 @@ use super::{ENVIRONMENT_PLACEHOLDER, Environment, EnvironmentId, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::base::files::Custody;
 use crate::base::ids::IdVec;
-use crate::base::secret_names::looks_secret;
+use crate::convert::secrets;
 use crate::convert::template::{Knob, Supply};
 use crate::terraform::config::{self, Assignment, Origin, State, VariableArgument};
 use crate::terraform::eval::{Constraint, Evaluated, Machine, variable};
 use crate::terraform::syntax::ast::Name;
-use crate::terraform::value::{Formula, Type, Value};
+use crate::terraform::value::{Formula, Value};
 
 pub struct RootVariable {
     pub knob: Knob,
@@ -137,14 +137,7 @@ impl RootVariable {
         };
         let may_be_secret = |(value, given): (&Evaluated<Option<Value>>, Option<&Assignment>)| {
             let value = value.as_ref().ok().and_then(Option::as_ref);
-            let is_switch = value.map_or(constraint.ty(), Value::ty) == Type::Bool;
-            let is_named =
-                looks_secret(&declaration.name) && !is_switch || value.is_some_and(has_secret_name);
-            match custody(given) {
-                Custody::InGit => false,
-                Custody::OutsideGit => is_named,
-                Custody::Encrypted => !is_switch,
-            }
+            secrets::may_be_secret(&declaration.name, value, &constraint.ty(), custody(given))
         };
         let is_excepted = input.settings.not_secret.iter().any(|name| **name == *declaration.name);
         let is_secret = declaration.sensitive
@@ -175,14 +168,6 @@ impl RootVariable {
     pub fn has_values(&self) -> bool {
         self.values.iter().all(|value| matches!(value, Ok(Some(_))))
     }
-}
-
-/// Whether a collection holds text under a name that looks secret.
-fn has_secret_name(value: &Value) -> bool {
-    let is_text = |item: &Value| item.as_str().is_some_and(|text| !text.is_empty());
-    let mut entries = value.as_mapping().into_iter().flat_map(|mapping| &mapping.entries);
-    entries.any(|(key, item)| is_text(item) && looks_secret(key))
-        || value.is_wholly_known() && value.parts().into_iter().any(has_secret_name)
 }
 
 /// Terraform refuses a `-var` for a variable that does not exist.

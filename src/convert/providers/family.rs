@@ -1,10 +1,10 @@
 //! Hands each resource to the adapter of its family.
 
 use super::release::Release;
-use super::secrets::Concealer;
-use super::{Context, Stop, kubectl, local_data, manifest, release, secret_sources, typed};
+use super::{Context, Stop, kubectl, local_data, manifest, release, typed};
 use crate::base::diagnostic::Fault;
 use crate::convert::kubernetes::{Catalog, Object, narrow_ignored_metadata};
+use crate::convert::secrets::{self, Concealer};
 use crate::terraform::config::{Mode, ResourceName};
 use crate::terraform::eval::{Provider, Query};
 use crate::terraform::value::{External, Value};
@@ -137,7 +137,7 @@ impl Provider for Providers {
             Some(Family::Kubectl) => Ok(kubectl::attributes(query)),
             Some(Family::Typed) => typed::attributes(query),
             Some(Family::Release) => {
-                let arguments = &super::secrets::marked(&query.name.kind, query.arguments);
+                let arguments = &secrets::marked(&query.name.kind, query.arguments);
                 release::attributes(&Query { arguments, ..*query })
             }
             None if kubectl::resolves(&query.name.kind) => kubectl::data(query),
@@ -146,14 +146,14 @@ impl Provider for Providers {
     }
 
     fn is_secret_store(&self, name: &ResourceName) -> bool {
-        secret_sources::is_store(name)
+        secrets::is_store(name)
     }
 
     fn is_secret(&self, external: &External, attribute: &str) -> bool {
-        secret_sources::is_secret_attribute(&external.name, attribute)
+        secrets::is_secret_attribute(&external.referent, attribute)
     }
 
     fn hides_secret(&self, value: &Value) -> bool {
-        secret_sources::hides_secret(value)
+        secrets::hides_secret(value)
     }
 }

@@ -6,10 +6,7 @@ pub mod kubectl;
 pub mod local_data;
 pub mod manifest;
 pub mod release;
-mod secret_sources;
-mod secrets;
 pub mod typed;
 
 pub use context::{Context, Keep, Stop};
 pub use family::{Family, Payload, Providers};
-pub use secrets::{Concealer, is_typed_secret};

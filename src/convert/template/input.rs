@@ -5,8 +5,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::demand::Demand;
 use super::pipeline::Pipeline;
+use crate::terraform::config::Mode;
 use crate::terraform::syntax::ast::Name;
-use crate::terraform::value::{Data, Formula, Type, Value};
+use crate::terraform::value::{Data, Formula, Referent, Type, Value};
 
 /// The named template behind [`provided`].
 pub const PROVIDED: &str = "tf2argo.provided";
@@ -110,13 +111,13 @@ pub(super) fn attribute_words(value: &Value) -> Option<Vec<String>> {
                     words.push(word(key)?);
                 }
             }
-            let name = &*external.name;
-            words.push(
-                name.strip_prefix("module.")
-                    .or(name.strip_prefix("data."))
-                    .unwrap_or(name)
-                    .to_owned(),
-            );
+            words.push(match &external.referent {
+                Referent::Module(call) => call.to_string(),
+                Referent::Resource(name) if name.mode == Mode::Data => {
+                    format!("{}.{}", name.kind, name.label)
+                }
+                other => other.to_string(),
+            });
             Some(words)
         }
         Formula::Index(whole, key) => Some([attribute_words(whole)?, vec![word(key)?]].concat()),

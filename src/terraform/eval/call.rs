@@ -9,7 +9,7 @@ use crate::base::diagnostic::Span;
 use crate::terraform::address::InstanceKey;
 use crate::terraform::config::{Module, ModuleCall};
 use crate::terraform::syntax::ast::{Name, Step};
-use crate::terraform::value::{ModuleStep, Value};
+use crate::terraform::value::{ModuleStep, Referent, Value};
 use std::rc::Rc;
 
 impl<'a> ModuleScope<'_, 'a> {
@@ -25,7 +25,7 @@ impl<'a> ModuleScope<'_, 'a> {
         let call =
             calls.get(name).ok_or_else(|| undeclared("module.", name, names(calls), span))?;
         let Some(module) = &call.module else {
-            return Ok(self.external_block(&format!("module.{name}"), &call.repetition));
+            return Ok(self.external_block(Referent::Module(name.clone()), &call.repetition));
         };
         let picked = picked_output(call, steps);
         self.memoized(&Named::Call(name.clone(), picked.clone()), span, || {
@@ -56,7 +56,7 @@ impl<'a> ModuleScope<'_, 'a> {
             let (items, varies) = self
                 .evaluator
                 .pending
-                .watching(|| self.repeat(&format!("module.{}", call.name), &call.repetition));
+                .watching(|| self.repeat(&Referent::Module(call.name.clone()), &call.repetition));
             let (items, varies) = (items?, varies || self.here.varies);
             self.evaluator.count_instances(items.len(), call.header)?;
             let mut modules = self.evaluator.modules.borrow_mut();

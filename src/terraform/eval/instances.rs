@@ -6,6 +6,7 @@ use super::iteration::{Guard, Item, assemble_list, assemble_map, guarded_by, ite
 use super::scope::{Frame, past_limit};
 use crate::base::diagnostic::Span;
 use crate::base::limits;
+use crate::base::secret_names::is_secret_document;
 use crate::terraform::config::Repetition;
 use crate::terraform::value::{Formula, Loop, Operation, Type, Value};
 
@@ -101,17 +102,6 @@ fn keyed(collection: &Value, span: Span) -> Evaluated<Vec<Item>> {
         item.key = item.key.clone().sensitive_if(item.key.as_str().is_some_and(is_secret_document));
     }
     Ok(items)
-}
-
-/// A whole document is often its own key, and an address must not show a Secret's.
-fn is_secret_document(key: &str) -> bool {
-    let is_filler = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | ':');
-    key.contains(':')
-        && key.split("kind").skip(1).any(|rest| {
-            rest.trim_start_matches(is_filler)
-                .strip_prefix("Secret")
-                .is_some_and(|end| !end.starts_with(char::is_alphabetic))
-        })
 }
 
 /// The instances' values as a reference sees them: one value, a tuple or an object.

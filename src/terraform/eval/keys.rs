@@ -10,14 +10,14 @@ use super::module::{ModuleScope, Named};
 use super::{operators, substitute};
 use crate::base::diagnostic::Span;
 use crate::terraform::config::{Fact, Repetition};
-use crate::terraform::value::{Comprehension, Formula, Loop, Type, Value};
+use crate::terraform::value::{Comprehension, Formula, Loop, Referent, Type, Value};
 
 /// With more facts than this, no time is spent on finding those that are needless.
 const MOST_WEIGHED: usize = 32;
 
 impl ModuleScope<'_, '_> {
     /// One item for each instance. The key of a block that does not repeat is null.
-    pub fn repeat(&self, name: &str, repetition: &Repetition) -> Evaluated<Vec<Item>> {
+    pub fn repeat(&self, block: &Referent, repetition: &Repetition) -> Evaluated<Vec<Item>> {
         let (value, span) = match repetition {
             Repetition::Single => return Ok(vec![Item::plain(Value::NULL, Value::NULL)]),
             Repetition::Count(count) => {
@@ -39,7 +39,7 @@ impl ModuleScope<'_, '_> {
             .unwrap_or_else(|_| value.clone());
         let found = settled(&spelled)
             .or_else(|| self.by_attributes(&spelled, &settled))
-            .or_else(|| self.by_own_keys(name, &value));
+            .or_else(|| self.by_own_keys(block, &value));
         // As it is spelled out, it names the variables that would settle it once they are fixed.
         Ok(found.or_else(|| items_from(repetition, &spelled, span).ok()).unwrap_or(items))
     }
@@ -48,15 +48,17 @@ impl ModuleScope<'_, '_> {
     fn instances_of(&self, block: &Value, span: Span) -> Option<Value> {
         let Formula::External(external) = block.formula()? else { return None };
         (block.ty() != Type::Dynamic).then_some(())?;
-        let (scope, name) = (self.evaluator.scope_at(&external.module)?, &*external.name);
+        let scope = self.evaluator.scope_at(&external.module)?;
+        let referent = &external.referent;
         let module = scope.here.module;
-        let repetition = match name.strip_prefix("module.") {
-            Some(call) => &module.calls.get(call)?.repetition,
-            None => &module.resources.values().find(|it| it.name.to_string() == name)?.repetition,
+        let repetition = match referent {
+            Referent::Module(call) => &module.calls.get(call)?.repetition,
+            Referent::Resource(name) => &module.resources.get(name)?.repetition,
+            _ => return None,
         };
-        let spelled = scope.memoized(&Named::Instances(external.name.clone()), span, || {
-            let (items, block) =
-                (scope.repeat(name, repetition)?, scope.external_block(name, repetition));
+        let spelled = scope.memoized(&Named::Instances(referent.clone()), span, || {
+            let items = scope.repeat(referent, repetition)?;
+            let block = scope.external_block(referent.clone(), repetition);
             let instance = |item: &Item| operators::index(&block, &item.key).unwrap_or(Value::NULL);
             referenced(repetition, items.iter().map(|item| (item, instance(item))).collect(), span)
         });
@@ -69,7 +71,7 @@ impl ModuleScope<'_, '_> {
     pub fn document(&self, reference: &Value) -> Option<Value> {
         let Formula::Index(_, attribute) = reference.formula()? else { return None };
         matches!(attribute.as_str()?, "response_body" | "body").then_some(())?;
-        reference.reach().externals.first().filter(|it| it.name.starts_with("data.http."))?;
+        reference.reach().externals.first().filter(|it| it.referent.is_data_source("http"))?;
         let fact = self.fact(reference)?;
         let text = fact.value.as_str()?.trim_start();
         let is_document =
@@ -121,9 +123,9 @@ impl ModuleScope<'_, '_> {
     }
 
     /// The instances that the state has of the block itself. No variable may have a say in them.
-    fn by_own_keys(&self, name: &str, collection: &Value) -> Option<Vec<Item>> {
+    fn by_own_keys(&self, block: &Referent, collection: &Value) -> Option<Vec<Item>> {
         let state = self.evaluator.state.filter(|_| collection.reach().variables.is_empty())?;
-        let keys = state.keys(&self.external(name, Type::Dynamic).to_string());
+        let keys = state.keys(&self.external(block.clone(), Type::Dynamic).to_string());
         let keys = keys.filter(|keys| !self.evaluator.provider.hides_secret(&keys.value))?;
         let item = |key: &Value| Some(Item::plain(key.clone(), element(collection, key)?));
         let items = keys.value.as_items()?.iter().map(item).collect::<Option<_>>()?;

@@ -17,7 +17,7 @@ use crate::base::limits;
 use crate::terraform::address::ModulePath;
 use crate::terraform::config::{Module, ModuleCall, Repetition, ResourceName, State, Variable};
 use crate::terraform::syntax::ast::{Name, Step};
-use crate::terraform::value::{External, Formula, ModuleStep, Type, Value};
+use crate::terraform::value::{External, ModuleStep, Referent, Type, Value};
 
 /// One evaluation of a configuration, with one set of root variables.
 pub struct Evaluator<'a> {
@@ -47,7 +47,7 @@ pub(super) enum Named {
     Call(Name, Option<Name>),
     Resource(ResourceName),
     /// Those of a block that stays in Terraform.
-    Instances(Name),
+    Instances(Referent),
 }
 
 pub(super) struct ModuleInstance<'a> {
@@ -181,14 +181,10 @@ impl Scope for ModuleScope<'_, '_> {
             },
             Reference::Terraform(name) => match &*name {
                 "workspace" | "env" => self.evaluator.workspace.map_or_else(
-                    || {
-                        let whole =
-                            External { module: Rc::new([]), name: "terraform.workspace".into() };
-                        Value::unknown(Type::String, Formula::External(whole))
-                    },
+                    || External::in_root(Referent::Workspace).into_value(Type::String),
                     Value::from,
                 ),
-                "applying" => self.external("terraform.applying", Type::Bool),
+                "applying" => self.external(Referent::Applying, Type::Bool),
                 _ => return Err(undeclared("terraform.", &name, ["workspace"], span)),
             },
         };
@@ -220,21 +216,18 @@ impl<'a> ModuleScope<'_, 'a> {
         self.evaluator.machine.frame(self)
     }
 
-    pub fn external(&self, name: &str, ty: Type) -> Value {
-        Value::unknown(
-            ty,
-            Formula::External(External { module: Rc::clone(&self.here.path), name: name.into() }),
-        )
+    pub fn external(&self, referent: Referent, ty: Type) -> Value {
+        External { module: Rc::clone(&self.here.path), referent }.into_value(ty)
     }
 
     /// A block that stays in Terraform, with the type that its repetition gives it.
-    pub fn external_block(&self, name: &str, repetition: &Repetition) -> Value {
+    pub fn external_block(&self, block: Referent, repetition: &Repetition) -> Value {
         let ty = match repetition {
             Repetition::Single => Type::Dynamic,
             Repetition::Count(_) => Type::list(Type::Dynamic),
             Repetition::ForEach(_) => Type::map(Type::Dynamic),
         };
-        self.external(name, ty)
+        self.external(block, ty)
     }
 
     pub fn memoized(

@@ -12,7 +12,7 @@ use super::{Query, operators};
 use crate::base::diagnostic::{Exposure, Fault, Span};
 use crate::terraform::address::{Address, InstanceKey};
 use crate::terraform::config::{Resource, ResourceName};
-use crate::terraform::value::{PathStep, Type, Value};
+use crate::terraform::value::{PathStep, Referent, Type, Value};
 
 #[derive(Debug, Clone)]
 pub struct Instance {
@@ -38,9 +38,10 @@ impl ModuleScope<'_, '_> {
     }
 
     fn expand(&self, resource: &Resource) -> Evaluated<Rc<[(Item, Instance)]>> {
-        let items = self.repeat(&resource.name.to_string(), &resource.repetition)?;
+        let referent = Referent::Resource(resource.name.clone());
+        let items = self.repeat(&referent, &resource.repetition)?;
         self.evaluator.count_instances(items.len(), resource.header)?;
-        let block = self.external_block(&resource.name.to_string(), &resource.repetition);
+        let block = self.external_block(referent, &resource.repetition);
         let instances = items.into_iter().map(|item| {
             let key = InstanceKey::of(&item.key);
             let address = Address::new(self.here.prefix.clone(), resource.name.clone(), key);
@@ -87,7 +88,7 @@ impl ModuleScope<'_, '_> {
             ));
         };
         if !provider.resolves(name) {
-            let block = self.external_block(&name.to_string(), &resource.repetition);
+            let block = self.external_block(Referent::Resource(name.clone()), &resource.repetition);
             return Ok(block.sensitive_if(provider.is_secret_store(name)));
         }
         self.memoized(&Named::Resource(name.clone()), span, || {

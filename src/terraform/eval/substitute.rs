@@ -54,7 +54,7 @@ fn recompute(value: &Value, formula: &Formula, replace: &Replace<'_>) -> Result<
                 })
             });
             let module = steps.collect::<Result<_, Fault>>()?;
-            rebuilt(Formula::External(External { module, name: external.name.clone() }))
+            rebuilt(Formula::External(External { module, referent: external.referent.clone() }))
         }
         Formula::Index(whole, key) => index(&again(whole)?, &again(key)?),
         Formula::Text(parts) => {

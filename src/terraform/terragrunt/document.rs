@@ -12,7 +12,7 @@ use crate::base::secret_names::looks_secret;
 use crate::terraform::config::{invalid, parse_values};
 use crate::terraform::eval::{Evaluated, Machine, Memo, Pending, Scope};
 use crate::terraform::syntax::ast::{Block, Body, Expr, Name, Step, StepKind};
-use crate::terraform::value::{External, Formula, Type, Value};
+use crate::terraform::value::{External, Referent, Type, Value};
 
 /// Where `terragrunt stack generate` leaves what `values` refers to.
 const VALUES_FILE: &str = "terragrunt.values.hcl";
@@ -295,13 +295,8 @@ fn name_at(steps: &[Step], at: usize) -> Option<&Name> {
     }
 }
 
-/// Something that only a run of Terragrunt can tell.
-pub(super) fn external(name: &str, ty: Type) -> Value {
-    Value::unknown(ty, Formula::External(External { module: [].into(), name: name.into() }))
-}
-
 fn dependency(name: &str) -> Value {
-    external(&format!("dependency.{name}"), Type::Dynamic)
+    External::in_root(Referent::Dependency(name.into())).into_value(Type::Dynamic)
 }
 
 fn undefined(message: impl Into<String>, span: Span) -> Diagnostic {

@@ -2,20 +2,16 @@
 
 use std::iter::successors;
 
-use super::document::{Document, external};
+use super::document::Document;
 use super::merge;
 use crate::base::diagnostic::{Code, Fault, Span};
 use crate::base::files::{EntryKind, Files, path};
-use crate::base::secret_names::looks_secret;
+use crate::base::secret_names::{looks_secret, reads_secrets};
 use crate::terraform::config::TERRAGRUNT_FILE;
 use crate::terraform::eval::{Errors, Evaluated};
-use crate::terraform::value::{Formula, Type, Value, json};
+use crate::terraform::value::{External, Formula, Referent, Type, Value, json};
 
 type Called = Result<Value, Fault>;
-
-/// Programs whose output is a secret, whatever their arguments are.
-const SECRET_TOOLS: &[&str] =
-    &["--terragrunt-quiet", "age", "bw", "doppler", "gopass", "gpg", "op", "pass", "sops", "vault"];
 
 impl Document<'_> {
     /// `place` is where a cycle of files is reported.
@@ -164,10 +160,15 @@ impl Document<'_> {
             commands.len() - 1
         });
         let mut words = arguments.iter().filter_map(Value::as_str).flat_map(str::split_whitespace);
-        let is_secret = words.any(|word| SECRET_TOOLS.contains(&word) || looks_secret(word));
+        let is_secret = words.any(reads_secrets);
         looked_up("run_cmd", number.into())
             .sensitive_if(is_secret || arguments.iter().any(Value::holds_secret))
     }
+}
+
+/// What only a run of Terragrunt can tell.
+fn external(function: &str, ty: Type) -> Value {
+    External::in_root(Referent::TerragruntFunction(function.into())).into_value(ty)
 }
 
 /// The string that `function` gives for `key`.

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use super::{Operation, Summary, Type, Value};
+use super::{External, Operation, Summary, Type, Value};
 use crate::base::diagnostic::Span;
 use crate::terraform::syntax::ast::{BinaryOperator, UnaryOperator};
 
@@ -68,21 +68,6 @@ pub enum Formula {
     InYaml(YamlPlace, Value),
     /// An error on a branch that may never be taken.
     Fails(Rc<str>),
-}
-
-/// A resource, data source or module that stays in Terraform.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct External {
-    /// The module calls that lead from the root to it, each with its instance key.
-    pub module: Rc<[ModuleStep]>,
-    /// As written inside that module: `aws_iam_role.a`, `data.http.b`, `module.c`.
-    pub name: Rc<str>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct ModuleStep {
-    pub call: Rc<str>,
-    pub key: Option<Value>,
 }
 
 /// An iteration over a collection that is not known.

@@ -2,6 +2,7 @@
 
 mod collection;
 mod convert;
+mod external;
 mod formula;
 pub mod json;
 mod number;
@@ -18,9 +19,8 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 pub use collection::{Entries, Mapping, MappingKind, Sequence, SequenceKind, Summary};
-pub use formula::{
-    Coercion, Comprehension, External, Formula, Loop, LoopId, ModuleStep, Unknown, YamlPlace,
-};
+pub use external::{External, ModuleStep, Referent};
+pub use formula::{Coercion, Comprehension, Formula, Loop, LoopId, Unknown, YamlPlace};
 pub use number::Number;
 pub use operation::Operation;
 pub use path::{Path, PathStep, is_identifier};

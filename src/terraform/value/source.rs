@@ -22,18 +22,6 @@ impl fmt::Display for Value {
     }
 }
 
-/// As in `module.a["k"].aws_iam_role.b`.
-impl fmt::Display for External {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for step in self.module.iter() {
-            write!(f, "module.{}", step.call)?;
-            step.key.iter().try_for_each(|key| write!(f, "[{key}]"))?;
-            f.write_char('.')?;
-        }
-        f.write_str(&self.name)
-    }
-}
-
 const HIDDEN: &str = "(sensitive)";
 
 /// How tightly an expression holds together. Binary operators lie between the first two.

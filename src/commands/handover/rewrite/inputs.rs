@@ -11,9 +11,9 @@ use super::{Context, keep_hint, refusal};
 use crate::base::diagnostic::Diagnostic;
 use crate::convert::emit::{ChartValue, ValueSource};
 use crate::convert::plan::EnvironmentId;
-use crate::terraform::config::{Mode, Repetition, Resource, ResourceName};
+use crate::terraform::config::{Repetition, Resource};
 use crate::terraform::eval::{SiteId, substitute};
-use crate::terraform::value::{External, Formula, PathStep, Value, to_terraform};
+use crate::terraform::value::{External, Formula, PathStep, Referent, Value, to_terraform};
 
 /// By key below `inputs`. Each is null where it cannot be computed, as for a block that is off.
 pub fn expressions(
@@ -66,10 +66,10 @@ fn sites(context: &Context<'_>, external: &External) -> Option<Vec<SiteId>> {
 
 /// The block that an external names, if it moves.
 pub fn moved<'a>(context: &Context<'a>, external: &External) -> Option<(SiteId, &'a Resource)> {
-    let (site, (kind, label)) = (sites(context, external)?.pop()?, external.name.split_once('.')?);
-    let name = ResourceName { mode: Mode::Managed, kind: kind.into(), label: label.into() };
-    context.moved(site, &name)?;
-    Some((site, context.outline.site(site).module.resources.get(&name)?))
+    let site = sites(context, external)?.pop()?;
+    let name = external.referent.as_resource()?;
+    context.moved(site, name)?;
+    Some((site, context.outline.site(site).module.resources.get(name)?))
 }
 
 /// By environment and expression: a reference to the output of a top-level call that gives it.
@@ -126,8 +126,8 @@ impl Printer<'_, '_> {
                 .then(|| self.outputs.get(&(environment, literal(unknown))))
                 .flatten();
             let Some(reference) = output else { return self.written_in_block(unknown) };
-            let external = External { module: [].into(), name: reference.as_str().into() };
-            Some(Value::unknown(unknown.ty(), Formula::External(external)))
+            let referent = Referent::Expression(reference.as_str().into());
+            Some(External::in_root(referent).into_value(unknown.ty()))
         };
         let replaced = substitute(value, &replace).unwrap_or_else(|_| value.clone());
         if replaced.holds_known_secret() || replaced.reach().has_free_loop {
@@ -161,8 +161,10 @@ impl Printer<'_, '_> {
         let reference = format!("{}{}", resource.name, steps_text(&path));
         let name = self.additions.borrow_mut().export(site, &reference, &export);
         let name = if site == SiteId::ROOT { format!("local.{name}") } else { name };
-        let table =
-            Formula::External(External { module: external.module.clone(), name: name.into() });
+        let table = Formula::External(External {
+            module: external.module.clone(),
+            referent: Referent::Expression(name.into()),
+        });
         Some(match instance.first() {
             Some(key) => {
                 let table = Value::unknown(whole.ty(), table);
@@ -184,7 +186,7 @@ impl Printer<'_, '_> {
             self.errors.borrow_mut().push(error.hint(keep_hint(&address)));
         }
         let sites = sites(self.context, external).unwrap_or_default();
-        let (mut head, mut tail) = (external.name.to_string(), String::new());
+        let (mut head, mut tail) = (external.referent.to_string(), String::new());
         for (step, site) in external.module.iter().rev().zip(sites.into_iter().rev()) {
             // An output that holds a moved block's expression has its name already.
             let output = if head.contains('.') {

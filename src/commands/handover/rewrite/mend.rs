@@ -298,7 +298,7 @@ impl<'c, 'a> Mender<'c, 'a> {
                         && super::inputs::moved(self.context, external).is_none()
                 });
             (is_in_scope && !sample.value.holds_known_secret())
-                .then(|| to_terraform(&sample.value, &mut |external| external.name.to_string()))
+                .then(|| to_terraform(&sample.value, &mut |external| external.referent.to_string()))
         };
         [Variables::Open, Variables::Live].into_iter().find_map(|way| {
             let samples = self.samples(original, way)?;

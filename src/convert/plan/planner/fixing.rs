@@ -2,11 +2,11 @@
 
 use super::Planner;
 use crate::convert::history::CarriedValue;
-use crate::convert::plan::exposure::Uses;
 use crate::convert::plan::live::{Hindrance, hindrances};
 use crate::convert::plan::pass::{Lowered, Pass};
 use crate::convert::plan::variables::RootVariable;
 use crate::convert::plan::{Fixed, Status};
+use crate::convert::secrets::Uses;
 use crate::convert::template::{Knobs, Supply};
 use crate::terraform::address::Address;
 use crate::terraform::syntax::ast::Name;

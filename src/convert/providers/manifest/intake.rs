@@ -4,6 +4,7 @@ use super::{Sender, ignored, invalid, nulls};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::convert::kubernetes::{self, Object, Obstacle, Upgrade};
 use crate::convert::providers::{Context, Keep, Stop};
+use crate::convert::secrets;
 use crate::terraform::value::{Formula, Operation, Path, Value};
 
 /// Warns of an argument that a later provider may have, or that is a slip.
@@ -155,7 +156,7 @@ pub fn admit(context: &mut Context<'_>, at: &Path, mut object: Object) -> Result
     }
     kubernetes::tidy(&mut object);
     if !kubernetes::is_secret(&object.group_kind()) {
-        for path in kubernetes::possible_secrets(&object.body) {
+        for path in secrets::possible_secrets(&object.body) {
             let message = format!("`{path}` looks like a secret, and would be written to git");
             let hint = "move it to a Secret, or wrap it in `sensitive()`";
             context.report(

@@ -10,8 +10,8 @@ use super::{Layer, ReleaseValues, merge};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::path;
 use crate::base::limits;
-use crate::convert::kubernetes::SECRET_FIELDS;
 use crate::convert::providers::{Context, Keep, Stop};
+use crate::convert::secrets::spells_out_a_secret;
 use crate::terraform::syntax::ast::{Expr, ExprKind, TemplatePart};
 use crate::terraform::value::{Entries, MappingKind, Path, PathStep, Type, Value, json};
 use crate::terraform::yaml::{self, Dialect};
@@ -38,18 +38,6 @@ pub(super) fn lower(context: &mut Context<'_>) -> Result<ReleaseValues, Stop> {
     }
     apply_settings(context, &mut values)?;
     Ok(values)
-}
-
-/// Many charts take whole manifests, under a key such as `extraObjects`.
-fn spells_out_a_secret(value: &Value) -> bool {
-    let is_literal =
-        |item: &Value| item.as_str().is_some_and(|text| !text.is_empty() && !text.contains("{{"));
-    let has_data = |field: &&str| {
-        value.get(field).is_some_and(|data| data.parts().into_iter().any(is_literal))
-    };
-    (value.get("kind").and_then(Value::as_str) == Some("Secret")
-        && SECRET_FIELDS.iter().any(has_data))
-        || value.parts().into_iter().any(spells_out_a_secret)
 }
 
 fn nothing() -> Value {

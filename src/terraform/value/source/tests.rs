@@ -3,7 +3,7 @@ use std::rc::Rc;
 use crate::terraform::syntax::ast::BinaryOperator::{self, Add, Equal, Multiply, Subtract};
 use crate::terraform::syntax::ast::UnaryOperator;
 use crate::terraform::value::{
-    Coercion, Comprehension, External, Formula, Loop, ModuleStep, Operation, Type, Value,
+    Coercion, Comprehension, External, Formula, Loop, ModuleStep, Operation, Referent, Type, Value,
     to_terraform,
 };
 
@@ -115,7 +115,10 @@ fn display_hides_known_secrets() {
 #[test]
 fn an_external_shows_its_address() {
     let module = [ModuleStep { call: "a".into(), key: Some("k".into()) }].into();
-    let role = unknown(Formula::External(External { module, name: "aws_iam_role.b".into() }));
+    let role = unknown(Formula::External(External {
+        module,
+        referent: Referent::Expression("aws_iam_role.b".into()),
+    }));
     let arn = unknown(Formula::Index(role, "arn".into())).sensitive_if(true);
     assert_eq!(arn.to_string(), r#"module.a["k"].aws_iam_role.b.arn"#);
 }

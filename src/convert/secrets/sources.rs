@@ -1,10 +1,8 @@
 //! Which attributes of what stays in Terraform are secrets.
 
 use crate::base::secret_names::looks_secret;
-use crate::convert::kubernetes::{SECRET_FIELDS, possible_secrets};
 use crate::terraform::config::{Mode, ResourceName};
-use crate::terraform::value::{Value, json};
-use crate::terraform::yaml;
+use crate::terraform::value::Referent;
 
 /// Resource types and data sources, each with the attributes that hold its secret.
 const SECRET_ATTRIBUTES: &[(&str, &[&str])] = &[
@@ -54,35 +52,12 @@ pub fn is_store(name: &ResourceName) -> bool {
         || (name.mode == Mode::Data && STORES.iter().any(|start| name.kind.starts_with(start)))
 }
 
-/// `block` is as its module writes it: `data.aws_ssm_parameter.a`, `module.b`.
-pub fn is_secret_attribute(block: &str, attribute: &str) -> bool {
-    let kind = block.strip_prefix("data.").unwrap_or(block).split('.').next().unwrap_or_default();
+pub fn is_secret_attribute(referent: &Referent, attribute: &str) -> bool {
+    let kind = referent.as_resource().map(|name| &*name.kind);
     let listed = SECRET_ATTRIBUTES
         .iter()
-        .any(|(known, attributes)| *known == kind && attributes.contains(&attribute));
+        .any(|(known, attributes)| Some(*known) == kind && attributes.contains(&attribute));
     listed
         || attribute.starts_with("private_key") && !attribute.ends_with("algorithm")
         || looks_secret(attribute)
-}
-
-/// Whether a value, or a document in one of its strings, holds a Secret's data or what looks secret.
-pub fn hides_secret(value: &Value) -> bool {
-    let has_data = |field: &&str| value.get(field).is_some_and(|data| !data.parts().is_empty());
-    let is_secret = value.get("kind").and_then(Value::as_str) == Some("Secret");
-    let Some(text) = value.as_str() else {
-        return is_secret && SECRET_FIELDS.iter().any(has_data)
-            || value.as_mapping().is_some() && !possible_secrets(value).is_empty()
-            || value.get("openAPIV3Schema").is_none()
-                && value.parts().into_iter().any(hides_secret);
-    };
-    if text.contains("PRIVATE KEY-----") || !text.contains(':') {
-        return text.contains("PRIVATE KEY-----");
-    }
-    let read =
-        |text: &Value| json::decode(text.as_str()?).or_else(|_| yaml::terraform::decode(text)).ok();
-    let documents = yaml::split_documents(value).unwrap_or_else(|| vec![value.clone()]);
-    documents.iter().any(|text| match read(text) {
-        Some(document) => document.as_str().is_none() && hides_secret(&document),
-        None => text.as_str().is_some_and(|text| text.contains("kind: Secret")),
-    })
 }

@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 use std::convert::Infallible;
 
-use super::{Family, Stop};
 use crate::convert::kubernetes::{Object, SECRET_FIELDS, is_secret};
+use crate::convert::providers::{Family, Keep, Stop};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Data, Formula, MappingKind, Operation, Type, Value};
 
@@ -18,7 +18,7 @@ pub fn is_typed_secret(kind: &str) -> bool {
 }
 
 /// The arguments of a typed resource or a release, with its secret ones marked.
-pub(super) fn marked(kind: &str, arguments: &Value) -> Value {
+pub fn marked(kind: &str, arguments: &Value) -> Value {
     if is_typed_secret(kind) {
         return changing(arguments, &TYPED_SECRET_ARGUMENTS, values_marked);
     }
@@ -69,11 +69,11 @@ impl<'a> Concealer<'a> {
         Self { external, swallowed: BTreeSet::new() }
     }
 
-    pub(super) fn arguments(&mut self, kind: &str, arguments: &Value) -> Value {
+    pub fn arguments(&mut self, kind: &str, arguments: &Value) -> Value {
         self.concealed(&marked(kind, arguments), self.external)
     }
 
-    pub(super) fn object(&mut self, mut object: Object, family: Family) -> Result<Object, Stop> {
+    pub fn object(&mut self, mut object: Object, family: Family) -> Result<Object, Stop> {
         if is_secret(&object.group_kind()) {
             object.body = changing(&object.body, &SECRET_FIELDS, values_marked);
         }
@@ -92,7 +92,7 @@ impl<'a> Concealer<'a> {
             object.body.at(keys).is_some_and(|it| it.is_sensitive() && it.holds_known_secret())
         };
         if object.body.is_sensitive() || identity.iter().any(is_marked) {
-            return Err(Stop::Kept(super::Keep::new(
+            return Err(Stop::Kept(Keep::new(
                 "all of its manifest is sensitive, its name included",
                 "mark only the secret parts as sensitive",
             )));

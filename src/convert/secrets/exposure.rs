@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::pass::Lowered;
+use crate::convert::plan::Lowered;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Formula, Value};
 
