@@ -26,6 +26,8 @@ fn handed_over_files(scratch: &Scratch) -> Vec<String> {
     let mut files = Vec::new();
     for (_, block) in lock["handed_over"].as_object().into_iter().flatten() {
         for file in block["files"].as_array().unwrap() {
+    let release = r#"resource "helm_release" "tf2argo" \{\n +name += "tf2argo"\n"#;
+    let release = Regex::new(release).unwrap();
             files.push(format!("gitops/{}", file.as_str().unwrap()));
         }
     }
@@ -61,9 +63,8 @@ fn still_works(stage: &str) {
         // Under another name, Helm would uninstall the release that holds the root Application.
         scratch.commit();
         scratch.run(&["handover", "-o", "gitops", "--write"]).exits(0);
-        let release = Regex::new(r#"resource "helm_release" "tf2argo" \{\n +name += "tf2argo"\n"#);
         let bootstrap = scratch.read("infra/tf2argo.tf");
-        assert!(release.unwrap().is_match(&bootstrap), "{bootstrap}");
+        assert!(release.is_match(&bootstrap), "{bootstrap}");
         assert_eq!(applications(&scratch), names);
         assert_eq!(texts(), before);
     }

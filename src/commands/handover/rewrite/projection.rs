@@ -51,7 +51,7 @@ impl Reads {
             },
             _ => {
                 let counted = argument(expression, "keys").or(argument(expression, "length"));
-                for collection in counted {
+                if let Some(collection) = counted {
                     self.add(collection, &[]);
                 }
             }
