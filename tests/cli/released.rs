@@ -26,8 +26,6 @@ fn handed_over_files(scratch: &Scratch) -> Vec<String> {
     let mut files = Vec::new();
     for (_, block) in lock["handed_over"].as_object().into_iter().flatten() {
         for file in block["files"].as_array().unwrap() {
-    let release = r#"resource "helm_release" "tf2argo" \{\n +name += "tf2argo"\n"#;
-    let release = Regex::new(release).unwrap();
             files.push(format!("gitops/{}", file.as_str().unwrap()));
         }
     }
@@ -35,6 +33,8 @@ fn handed_over_files(scratch: &Scratch) -> Vec<String> {
 }
 
 fn still_works(stage: &str) {
+    let release = r#"resource "helm_release" "tf2argo" \{\n +name += "tf2argo"\n"#;
+    let release = Regex::new(release).unwrap();
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released");
     let versions = fs::read_dir(top).unwrap().map(|entry| entry.unwrap().path());
     let versions: Vec<_> = versions.filter(|path| path.is_dir()).collect();
