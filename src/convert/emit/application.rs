@@ -8,7 +8,7 @@ use crate::convert::argocd::{self, SyncOption, annotation};
 use crate::convert::layout::OWN_KEY;
 use crate::convert::plan::Cluster;
 use crate::convert::schedule::Child;
-use crate::convert::template::{Knob, Knobs, Supply};
+use crate::convert::template::{LiveVariable, LiveVariables, Supply};
 use crate::terraform::eval::Constraint;
 use crate::terraform::value::{Formula, Type, Value};
 
@@ -24,15 +24,15 @@ fn own_type() -> Type {
     ))
 }
 
-pub fn with_own_values(mut knobs: Knobs) -> Knobs {
-    let knob = Knob {
+pub fn with_own_values(mut live_variables: LiveVariables) -> LiveVariables {
+    let live = LiveVariable {
         constraint: Constraint::ANY,
         ty: own_type(),
         samples: Vec::new(),
         supply: Supply::Written,
     };
-    knobs.by_name.insert(OWN_KEY.into(), knob);
-    knobs
+    live_variables.by_name.insert(OWN_KEY.into(), live);
+    live_variables
 }
 
 /// One of the charts' own settings.

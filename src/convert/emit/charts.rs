@@ -168,7 +168,7 @@ impl<'a> Renderer<'a> {
         {
             let (mut inputs, mut defined) = (template::Inputs::default(), Definitions::default());
             let mut writer = Writer::new(
-                &self.knobs,
+                &self.live_variables,
                 &mut inputs,
                 &none,
                 &mut defined,

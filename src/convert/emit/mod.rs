@@ -25,7 +25,7 @@ use crate::convert::history::History;
 use crate::convert::layout;
 use crate::convert::plan::{EnvironmentId, Plan, Settings};
 use crate::convert::schedule::Schedule;
-use crate::convert::template::{Inputs, Knobs};
+use crate::convert::template::{Inputs, LiveVariables};
 use crate::terraform::address::Address;
 use std::collections::BTreeMap;
 use values_file::ValuesFile;
@@ -35,7 +35,7 @@ struct Renderer<'a> {
     schedule: &'a Schedule,
     settings: &'a Settings,
     history: &'a History,
-    knobs: Knobs,
+    live_variables: LiveVariables,
     inputs: IdVec<EnvironmentId, Inputs>,
     /// Those of the output, by path.
     values_files: BTreeMap<String, ValuesFile>,
@@ -53,13 +53,13 @@ pub fn emit(
 ) -> Rendered {
     let inputs =
         plan.environments.iter().map(|_| Inputs::beside(history.carried.inputs())).collect();
-    let knobs = application::with_own_values(plan.knobs.clone());
+    let live_variables = application::with_own_values(plan.live_variables.clone());
     let mut renderer = Renderer {
         plan,
         schedule,
         settings,
         history,
-        knobs,
+        live_variables,
         inputs,
         values_files: BTreeMap::new(),
         apps_schema: serde_json::Value::Null,

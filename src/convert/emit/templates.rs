@@ -62,7 +62,7 @@ impl Renderer<'_> {
             let mut text = String::new();
             for document in documents.iter().filter(|document| document.environment == at) {
                 let mut writer = Writer::new(
-                    &self.knobs,
+                    &self.live_variables,
                     &mut self.inputs[at],
                     shared,
                     defined,
@@ -97,7 +97,10 @@ impl Renderer<'_> {
     fn required_among(&self, usage: &Usage) -> BTreeSet<Name> {
         let open: BTreeSet<&Name> = usage.in_the_open.iter().collect();
         let is_required = |name: &&Name| {
-            self.knobs.by_name.get(*name).is_some_and(|knob| knob.supply == Supply::Required)
+            self.live_variables
+                .by_name
+                .get(*name)
+                .is_some_and(|live| live.supply == Supply::Required)
                 || !open.contains(name)
         };
         usage

@@ -10,7 +10,7 @@ use crate::base::ids::IdVec;
 use crate::convert::layout::{self, EnvironmentFile, INPUTS_KEY, OWN_KEY, ValueKey};
 use crate::convert::plan::EnvironmentId;
 use crate::convert::schedule::{ApplicationId, Role};
-use crate::convert::template::{self, Demand, Place, Usage, plain_yaml, scalar};
+use crate::convert::template::{self, Place, SchemaRule, Usage, plain_yaml, scalar};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Data, Type, Value};
 
@@ -30,7 +30,7 @@ pub enum Home {
 pub struct Flow {
     pub homes: BTreeMap<Name, Home>,
     pub inputs: BTreeSet<Name>,
-    demands: BTreeMap<Name, Vec<(Place, Demand)>>,
+    demands: BTreeMap<Name, Vec<(Place, SchemaRule)>>,
     pub values: Vec<ChartValue>,
 }
 
@@ -158,8 +158,8 @@ impl Renderer<'_> {
             let is_set_here = |name: &&Name| match flow.homes[*name] {
                 Home::Chart => true,
                 Home::Apps | Home::Terraform => {
-                    !self.knobs.by_name[*name].ty.is_mapping()
-                        && self.knobs.by_name[*name].ty != Type::Dynamic
+                    !self.live_variables.by_name[*name].ty.is_mapping()
+                        && self.live_variables.by_name[*name].ty != Type::Dynamic
                 }
                 Home::Required => false,
             };
@@ -270,7 +270,7 @@ impl Renderer<'_> {
         for name in &takes.variables {
             let mut schema = template::variable_schema(
                 name,
-                &self.knobs,
+                &self.live_variables,
                 flow.demands.get(*name).map_or(&[], Vec::as_slice),
             );
             if let Some(description) = &self.plan.variables[*name].description {
@@ -281,7 +281,9 @@ impl Renderer<'_> {
                 flow.marked(&ValueKey::Variable((*name).clone()), schema),
             );
             // A required value is asked for by the templates, since `helm lint` checks the schema.
-            if flow.homes[*name] != Home::Required && !self.knobs.is_nullable(&Place::whole(name)) {
+            if flow.homes[*name] != Home::Required
+                && !self.live_variables.is_nullable(&Place::whole(name))
+            {
                 required.push(&***name);
             }
         }

@@ -6,7 +6,7 @@ use super::Settings;
 use super::keep;
 use super::pass::Lowered;
 use crate::convert::providers::{Keep, Payload, Stop};
-use crate::convert::template::{Definitions, Inputs, Knobs, Shared, Supply, Writer};
+use crate::convert::template::{Definitions, Inputs, LiveVariables, Shared, Supply, Writer};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Formula, Operation, Value};
 
@@ -21,12 +21,12 @@ pub enum Hindrance {
 pub fn hindrances(
     lowered: &Lowered,
     is_pinned: bool,
-    knobs: &Knobs,
+    live_variables: &LiveVariables,
     settings: &Settings,
 ) -> Vec<Hindrance> {
     let written = |names: &BTreeSet<Name>| -> BTreeSet<Name> {
         let is_written = |name: &&Name| {
-            knobs.by_name.get(*name).is_some_and(|knob| knob.supply == Supply::Written)
+            live_variables.by_name.get(*name).is_some_and(|live| live.supply == Supply::Written)
         };
         names.iter().filter(is_written).cloned().collect()
     };
@@ -78,7 +78,8 @@ pub fn hindrances(
     }
     let (mut inputs, shared, mut definitions) =
         (Inputs::default(), Shared::default(), Definitions::default());
-    let mut writer = Writer::new(knobs, &mut inputs, &shared, &mut definitions, Vec::new());
+    let mut writer =
+        Writer::new(live_variables, &mut inputs, &shared, &mut definitions, Vec::new());
     let content = if matches!(payload, Payload::Release(_)) {
         crate::convert::template::embedded(content)
     } else {

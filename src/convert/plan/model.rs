@@ -11,7 +11,7 @@ use crate::convert::providers::Keep;
 pub use crate::convert::providers::Payload;
 use crate::terraform::address::Address;
 
-use crate::convert::template::Knobs;
+use crate::convert::template::LiveVariables;
 use crate::terraform::config::{ResourceName, State};
 use crate::terraform::eval::{BlockId, Guard};
 use crate::terraform::syntax::ast::Name;
@@ -30,7 +30,7 @@ pub struct Plan {
     pub blocks: IdVec<BlockId, Block>,
     pub variables: BTreeMap<Name, Variable>,
     /// The variables that are not fixed.
-    pub knobs: Knobs,
+    pub live_variables: LiveVariables,
     /// Custom kinds that are defined by what stays in Terraform.
     pub kept_kinds: BTreeSet<GroupKind>,
 }

@@ -10,14 +10,14 @@ use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::base::files::Custody;
 use crate::base::ids::IdVec;
 use crate::convert::secrets;
-use crate::convert::template::{Knob, Supply};
+use crate::convert::template::{LiveVariable, Supply};
 use crate::terraform::config::{self, Assignment, Origin, State, VariableArgument};
 use crate::terraform::eval::{Constraint, Evaluated, Machine, variable};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Formula, Value};
 
 pub struct RootVariable {
-    pub knob: Knob,
+    pub live: LiveVariable,
     /// An error counts only if the variable is used.
     pub values: IdVec<EnvironmentId, Evaluated<Option<Value>>>,
     pub base: Option<Value>,
@@ -98,7 +98,7 @@ impl RootVariables {
         let binding = |(name, variable): (&Name, &RootVariable)| {
             let is_hole = (view == View::Live || variable.is_secret) && !fixed.contains(name);
             let hole = || {
-                Value::unknown(variable.knob.ty.clone(), Formula::Variable(name.clone()))
+                Value::unknown(variable.live.ty.clone(), Formula::Variable(name.clone()))
                     .sensitive_if(variable.is_secret)
             };
             let value = variable.values[environment]
@@ -161,8 +161,8 @@ impl RootVariable {
         };
         let may_be_placeholder =
             given.iter().all(Option::is_none) && samples.first().is_some_and(is_empty);
-        let knob = Knob::new(constraint, samples, supply);
-        Self { knob, values, base, is_secret, may_be_placeholder, feeds_secret: false }
+        let live = LiveVariable::new(constraint, samples, supply);
+        Self { live, values, base, is_secret, may_be_placeholder, feeds_secret: false }
     }
 
     pub fn has_values(&self) -> bool {

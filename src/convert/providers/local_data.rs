@@ -100,7 +100,7 @@ pub(super) fn attributes_with(
 /// The data source as Terraform will read it, since `cause` is not known here.
 ///
 /// It is `element([data.a.b, cause], 0)`, so that it carries the marks of `cause`, and so that the
-/// variables in `cause` get fixed rather than stay as knobs that do nothing.
+/// variables in `cause` get fixed rather than stay as chart values that do nothing.
 pub(super) fn after_apply(query: &Query<'_>, cause: &Value) -> Value {
     if !uses_variable(cause) {
         return query.external.clone().sensitive_if(cause.holds_secret());

@@ -1,8 +1,8 @@
 //! Reading a variable, a loop's element, or a part of either.
 
-use super::demand::Demand;
-use super::knob::Place;
+use super::live_variable::Place;
 use super::pipeline::{Pipeline, literal};
+use super::schema_rule::SchemaRule;
 use super::writer::{Translated, Writer, blocked};
 use crate::terraform::eval::operators;
 use crate::terraform::value::{Data, Formula, Operation, Type, Value};
@@ -53,7 +53,8 @@ impl Writer<'_> {
             (Type::Object(_), Data::String(name)) => {
                 let object = self.container(whole)?;
                 let place = Place::of(part);
-                let Some(stand_in) = place.as_ref().and_then(|place| self.knobs.stand_in(place))
+                let Some(stand_in) =
+                    place.as_ref().and_then(|place| self.live_variables.stand_in(place))
                 else {
                     return Ok(object.field(name));
                 };
@@ -66,10 +67,11 @@ impl Writer<'_> {
                 self.entry(whole, key)
             }
             (Type::List(_) | Type::Tuple(_), _) if key.ty() == Type::Number => {
-                let (list, index) = (self.container(whole)?, self.integer(key, &Demand::Integer)?);
+                let (list, index) =
+                    (self.container(whole)?, self.integer(key, &SchemaRule::Integer)?);
                 let is_int =
                     key.as_number().is_some() || matches!(key.formula(), Some(Formula::Key(_)));
-                self.fragility += 1;
+                self.fallible_count += 1;
                 Ok(Pipeline::call(
                     "index",
                     [list, if is_int { index } else { index.wrapped("int") }],
@@ -83,7 +85,8 @@ impl Writer<'_> {
     pub(super) fn container(&mut self, whole: &Value) -> Translated {
         // An optional attribute's default is applied where it is read, which needs its place.
         let hidden = |writer: &Self, source: &Value| {
-            Place::of(source).is_some_and(|place| writer.knobs.has_stand_in(&place, &source.ty()))
+            Place::of(source)
+                .is_some_and(|place| writer.live_variables.has_stand_in(&place, &source.ty()))
         };
         let mut sources = vec![whole];
         while let Some(source) = sources.pop().filter(|_| Place::of(whole).is_none()) {
@@ -113,7 +116,7 @@ impl Writer<'_> {
             return Ok(Pipeline::call("index", [map, key]));
         }
         // Terraform fails on a missing key, where `index` would give nil.
-        self.fragility += 1;
+        self.fallible_count += 1;
         Ok(Pipeline::call("index", [Pipeline::call("pluck", [key, map]), Pipeline::atom("0")]))
     }
 
@@ -121,9 +124,9 @@ impl Writer<'_> {
         match (map.as_mapping(), key.data()) {
             (Some(table), _) => {
                 !self.may_be_null(key)
-                    && self.demand(key, Demand::OneOf(table.entries.keys().cloned().collect()))
+                    && self.demand(key, SchemaRule::OneOf(table.entries.keys().cloned().collect()))
             }
-            (None, Data::String(name)) => self.demand(map, Demand::HasKey(name.clone())),
+            (None, Data::String(name)) => self.demand(map, SchemaRule::HasKey(name.clone())),
             (None, _) => false,
         }
     }

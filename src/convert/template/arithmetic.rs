@@ -1,8 +1,8 @@
 //! Numbers, of which Helm computes only whole ones exactly.
 
-use super::demand::Demand;
-use super::knob::Place;
+use super::live_variable::Place;
 use super::pipeline::Pipeline;
+use super::schema_rule::SchemaRule;
 use super::writer::{Translated, Writer, blocked};
 use crate::terraform::syntax::ast::BinaryOperator;
 use crate::terraform::value::{Coercion, Formula, Number, Operation, Type, Value};
@@ -25,11 +25,11 @@ impl Writer<'_> {
         right: &Value,
     ) -> Translated {
         let (function, demand) = match operator {
-            BinaryOperator::Add => ("add", Demand::Integer),
-            BinaryOperator::Subtract => ("sub", Demand::Integer),
-            BinaryOperator::Multiply => ("mul", Demand::Small),
+            BinaryOperator::Add => ("add", SchemaRule::Integer),
+            BinaryOperator::Subtract => ("sub", SchemaRule::Integer),
+            BinaryOperator::Multiply => ("mul", SchemaRule::Small),
             _ if right.as_number().and_then(Number::to_i64).is_some_and(|divisor| divisor != 0) => {
-                ("mod", Demand::Integer)
+                ("mod", SchemaRule::Integer)
             }
             _ => return blocked("`%` by a variable"),
         };
@@ -37,7 +37,7 @@ impl Writer<'_> {
     }
 
     /// A number that is certainly whole. It may still be held as a float.
-    pub(super) fn integer(&mut self, number: &Value, demand: &Demand) -> Translated {
+    pub(super) fn integer(&mut self, number: &Value, demand: &SchemaRule) -> Translated {
         if self.is_whole(number, demand) {
             self.present(number)
         } else {
@@ -45,10 +45,10 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn is_whole(&mut self, number: &Value, demand: &Demand) -> bool {
+    pub(super) fn is_whole(&mut self, number: &Value, demand: &SchemaRule) -> bool {
         match number.formula() {
             None => demand.admits(number),
-            Some(Formula::Binary(BinaryOperator::Multiply, ..)) => *demand == Demand::Integer,
+            Some(Formula::Binary(BinaryOperator::Multiply, ..)) => *demand == SchemaRule::Integer,
             Some(
                 Formula::Binary(
                     BinaryOperator::Add | BinaryOperator::Subtract | BinaryOperator::Modulo,
@@ -70,7 +70,8 @@ impl Writer<'_> {
                 _ => false,
             },
             Some(Formula::Convert(source)) if source.ty() == Type::String => {
-                *demand == Demand::Integer && self.conforms(source, super::demand::TextRule::Digits)
+                *demand == SchemaRule::Integer
+                    && self.conforms(source, super::schema_rule::TextRule::Digits)
             }
             Some(Formula::Convert(source) | Formula::Coerce(Coercion::Integer, source)) => {
                 self.demand(source, demand.clone())
@@ -94,7 +95,7 @@ impl Writer<'_> {
         is_count(number) || is_arithmetic && self.translates(number)
     }
 
-    fn has_whole_elements(&mut self, collection: &Value, demand: &Demand) -> bool {
+    fn has_whole_elements(&mut self, collection: &Value, demand: &SchemaRule) -> bool {
         match collection.formula() {
             None => collection.parts().into_iter().all(|item| self.is_whole(item, demand)),
             Some(Formula::Call(name, _)) => *name == Operation::Range,

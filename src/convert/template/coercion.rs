@@ -1,9 +1,9 @@
 //! Conversions: Terraform's, a provider's, and those that reading text as YAML makes.
 
-use super::demand::{Demand, TextRule};
 use super::input::attribute_words;
-use super::knob::Supply;
+use super::live_variable::Supply;
 use super::pipeline::Pipeline;
+use super::schema_rule::{SchemaRule, TextRule};
 use super::writer::{Translated, Writer, blocked};
 use crate::terraform::value::{Coercion, Formula, Operation, Type, Value, YamlPlace};
 
@@ -30,7 +30,7 @@ impl Writer<'_> {
                         Value::unknown(Type::list(Type::String), Formula::Convert(source.clone()));
                     Ok(self.translate(&list)?.into_set())
                 }
-                _ if fits && self.demand(source, Demand::Type(ty.clone())) => self.raw(source),
+                _ if fits && self.demand(source, SchemaRule::Type(ty.clone())) => self.raw(source),
                 _ => blocked("a conversion of a value that has no declared type"),
             };
         }
@@ -82,10 +82,10 @@ impl Writer<'_> {
                     && !source.reach().has_free_loop =>
             {
                 let source = without_yaml(source);
-                Ok(self.input(&source, Some(Demand::Integer)).pipe("int64"))
+                Ok(self.input(&source, Some(SchemaRule::Integer)).pipe("int64"))
             }
             Coercion::Integer => {
-                let number = self.integer(&without_yaml(source), &Demand::Integer)?;
+                let number = self.integer(&without_yaml(source), &SchemaRule::Integer)?;
                 Ok(if self.is_int(source) { number } else { number.pipe("int64") })
             }
             Coercion::TenDigits => {
@@ -121,8 +121,9 @@ impl Writer<'_> {
         text: &Value,
     ) -> Translated {
         let reach = text.reach();
-        let is_given =
-            |name| self.knobs.by_name.get(name).is_some_and(|knob| knob.supply == Supply::Written);
+        let is_given = |name| {
+            self.live_variables.by_name.get(name).is_some_and(|live| live.supply == Supply::Written)
+        };
         // With no value to fix it at, it is taken for the scalar that its place suggests.
         if !reach.variables.iter().any(is_given) {
             return match value.ty() {
@@ -164,12 +165,12 @@ impl Writer<'_> {
                 self.conforms(then, rule) && self.conforms(otherwise, rule)
             }
             Some(Formula::Convert(source)) if source.ty() == Type::Dynamic => {
-                self.demand(source, Demand::Text(rule))
+                self.demand(source, SchemaRule::Text(rule))
             }
             Some(Formula::Convert(source)) => {
                 about_characters
                     || (matches!(rule, TextRule::Digits | TextRule::Decimal)
-                        && self.is_whole(source, &Demand::Integer))
+                        && self.is_whole(source, &SchemaRule::Integer))
             }
             Some(Formula::InYaml(_, inner)) => self.conforms(inner, rule),
             Some(Formula::Text(parts)) if about_characters || rule == WholePlain => {
@@ -202,7 +203,7 @@ impl Writer<'_> {
                 (Operation::Base64Encode, _) => matches!(rule, SingleQuoted | DoubleQuoted | InSet),
                 _ => rule == InSet && text.reach().variables.is_empty(),
             },
-            Some(_) => self.demand(text, Demand::Text(rule)),
+            Some(_) => self.demand(text, SchemaRule::Text(rule)),
         }
     }
 }

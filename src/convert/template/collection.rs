@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::control::Pieces;
-use super::knob::Place;
+use super::live_variable::Place;
 use super::node::{Layout, Node, Piece, action};
 use super::pipeline::Pipeline;
 use super::writer::{Nulls, Translated, Writer, blocked};

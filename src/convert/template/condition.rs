@@ -1,7 +1,7 @@
 //! What a place in a template already decides: which branch is taken, and what can be null.
 
 use super::input::attribute_words;
-use super::knob::Place;
+use super::live_variable::Place;
 use super::writer::Writer;
 use crate::terraform::eval::operators;
 use crate::terraform::syntax::ast::{BinaryOperator, UnaryOperator};
@@ -66,7 +66,7 @@ impl Writer<'_> {
             return truth.into();
         }
         if let Some(place) = Place::of(value) {
-            return if self.knobs.is_nullable(&place) { test } else { false.into() };
+            return if self.live_variables.is_nullable(&place) { test } else { false.into() };
         }
         match value.formula() {
             Some(Formula::Conditional(condition, then, otherwise)) => {
@@ -82,7 +82,11 @@ impl Writer<'_> {
             }
             // As an input it is required, so only a test that the author wrote needs an answer.
             _ if attribute_words(value).is_some() => {
-                if self.knobs.null_tested_inputs.contains(value) { test } else { false.into() }
+                if self.live_variables.null_tested_inputs.contains(value) {
+                    test
+                } else {
+                    false.into()
+                }
             }
             Some(Formula::Call(Operation::Lookup, arguments)) => match arguments.as_slice() {
                 [map, _, default]
@@ -110,7 +114,7 @@ impl Writer<'_> {
 
     pub(super) fn may_hold_null(&mut self, collection: &Value) -> bool {
         match (collection.formula(), Place::of(collection)) {
-            (_, Some(place)) => !self.knobs.is_verbatim(&place, &collection.ty()),
+            (_, Some(place)) => !self.live_variables.is_verbatim(&place, &collection.ty()),
             (None, _) => collection
                 .parts()
                 .into_iter()

@@ -1,6 +1,6 @@
 //! `if` and `range` around the pieces of a template.
 
-use super::knob::Place;
+use super::live_variable::Place;
 use super::node::Piece;
 use super::pipeline::Pipeline;
 use super::writer::{OpenLoop, Translated, Writer, blocked};

@@ -1,9 +1,9 @@
 //! Formulas as template expressions: literals, operators and conditionals.
 
-use super::demand::Demand;
 use super::input::attribute_words;
-use super::knob::Place;
+use super::live_variable::Place;
 use super::pipeline::{Pipeline, literal};
+use super::schema_rule::SchemaRule;
 use super::writer::{Translated, Writer, blocked};
 use crate::terraform::eval::operators;
 use crate::terraform::syntax::ast::{BinaryOperator, UnaryOperator};
@@ -48,10 +48,10 @@ impl Writer<'_> {
         if !self.may_be_null(value) {
             return Ok(expression);
         }
-        self.fragility += 1;
+        self.fallible_count += 1;
         let place = Place::of(value);
         let may_be_empty = |place: &Place| {
-            self.knobs.samples(place).iter().any(|sample| sample.as_str() == Some(""))
+            self.live_variables.samples(place).iter().any(|sample| sample.as_str() == Some(""))
         };
         Ok(match place.filter(|place| !may_be_empty(place)) {
             Some(place) => Pipeline::call(
@@ -71,15 +71,15 @@ impl Writer<'_> {
 
     /// Whether Helm computes a value by itself. Nothing is noted.
     pub(super) fn translates(&mut self, value: &Value) -> bool {
-        let (inputs, obstacles, fragility) =
-            (self.usage.inputs.len(), self.usage.obstacles.len(), self.fragility);
+        let (inputs, obstacles, fallible_count) =
+            (self.usage.inputs.len(), self.usage.obstacles.len(), self.fallible_count);
         let mut alone = false;
         let _ = self.attempt::<()>(|writer| {
             alone = writer.translate(value).is_ok() && writer.usage.inputs.len() == inputs;
             blocked("")
         });
         self.usage.obstacles.truncate(obstacles);
-        self.fragility = fragility;
+        self.fallible_count = fallible_count;
         alone
     }
 
@@ -124,7 +124,7 @@ impl Writer<'_> {
             }
             Formula::Unary(UnaryOperator::Negate, inner) => Ok(Pipeline::call(
                 "sub",
-                [Pipeline::atom("0"), self.integer(inner, &Demand::Integer)?],
+                [Pipeline::atom("0"), self.integer(inner, &SchemaRule::Integer)?],
             )),
             Formula::Binary(operator, left, right) => self.binary(*operator, left, right),
             Formula::Conditional(condition, then, otherwise) => {
@@ -155,10 +155,10 @@ impl Writer<'_> {
             return self.translate(if then.is_failure() { then } else { otherwise });
         }
         let test = self.present(condition)?;
-        let before = self.fragility;
+        let before = self.fallible_count;
         let first = self.assuming(condition, |writer| writer.expression(then))?;
         let second = self.assuming(&condition.negated(), |writer| writer.expression(otherwise))?;
-        if self.fragility == before {
+        if self.fallible_count == before {
             return Ok(Pipeline::call("ternary", [first, second, test]));
         }
         // `ternary` computes both branches; `and` and `or` do not.

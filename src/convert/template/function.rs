@@ -1,8 +1,8 @@
 //! The Terraform functions that have an exact twin in Helm.
 
-use super::demand::Demand;
-use super::knob::Place;
+use super::live_variable::Place;
 use super::pipeline::Pipeline;
+use super::schema_rule::SchemaRule;
 use super::writer::{Translated, Writer, blocked};
 use crate::terraform::value::{Formula, Operation, Type, Value};
 
@@ -101,7 +101,7 @@ impl Writer<'_> {
                 if last.as_str().is_some_and(|last| !last.is_empty()) {
                     return Ok(result);
                 }
-                self.fragility += 1;
+                self.fallible_count += 1;
                 Ok(result
                     .pipe(Pipeline::call("required", [Pipeline::string("every choice is empty")])))
             }
@@ -111,7 +111,8 @@ impl Writer<'_> {
                 Ok(self.expression(value)?.pipe("toJson"))
             }
             (Operation::Min | Operation::Max, [_, ..]) => {
-                let numbers = arguments.iter().map(|number| self.integer(number, &Demand::Integer));
+                let numbers =
+                    arguments.iter().map(|number| self.integer(number, &SchemaRule::Integer));
                 Ok(Pipeline::call(&name.to_string(), numbers.collect::<Translated<Vec<_>>>()?))
             }
             _ if arguments.iter().any(|argument| {
@@ -155,7 +156,7 @@ impl Writer<'_> {
                 ))
             }
             (Operation::Range, [count]) => {
-                let count = self.integer(count, &Demand::Small)?;
+                let count = self.integer(count, &SchemaRule::Small)?;
                 Ok(Pipeline::call("until", [count.wrapped("int")]))
             }
             // Helm's `concat` of empty lists is nil.
@@ -205,7 +206,7 @@ impl Writer<'_> {
     /// Whether the expression for a value holds exactly that value, at every depth.
     pub(super) fn is_verbatim(&mut self, value: &Value) -> bool {
         if let Some(place) = Place::of(value) {
-            return self.knobs.is_verbatim(&place, &value.ty())
+            return self.live_variables.is_verbatim(&place, &value.ty())
                 || value.ty() == Type::set(Type::String);
         }
         let is_flat = value.ty().is_primitive()

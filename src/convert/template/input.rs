@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::demand::Demand;
 use super::pipeline::Pipeline;
+use super::schema_rule::SchemaRule;
 use crate::terraform::config::Mode;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Data, Formula, Referent, Type, Value};
@@ -17,7 +17,7 @@ pub struct Input {
     pub key: Name,
     /// How Terraform computes it.
     pub value: Value,
-    pub demands: Vec<Demand>,
+    pub demands: Vec<SchemaRule>,
 }
 
 /// The inputs of one environment.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::access::narrowed_table;
-use super::knob::Place;
+use super::live_variable::Place;
 use super::pipeline::Pipeline;
 use super::scalar::{DELETED_BY_HELM, escape_actions, inline};
 use super::writer::{Nulls, Translated, Writer};

@@ -82,7 +82,7 @@ pub fn literal(value: &Value) -> Option<Pipeline> {
         Data::Null(_) => Pipeline::atom("nil"),
         Data::Bool(truth) => Pipeline::atom(truth.to_string()),
         Data::Number(number) => {
-            Pipeline::atom(super::knob::fits_helm(number).then(|| number.to_string())?)
+            Pipeline::atom(super::live_variable::fits_helm(number).then(|| number.to_string())?)
         }
         Data::String(text) => Pipeline::string(text),
         Data::Sequence(sequence) => {

@@ -2,20 +2,20 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::demand::{Demand, LARGEST_SMALL};
 use super::input::Input;
-use super::knob::{Knobs, LARGEST_EXACT, Place};
+use super::live_variable::{LARGEST_EXACT, LiveVariables, Place};
+use super::schema_rule::{LARGEST_SMALL, SchemaRule};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{PathStep, Type};
 
 pub fn variable_schema(
     name: &Name,
-    knobs: &Knobs,
-    demands: &[(Place, Demand)],
+    live_variables: &LiveVariables,
+    demands: &[(Place, SchemaRule)],
 ) -> Map<String, Json> {
     let demands: Vec<_> = demands.iter().filter(|(place, _)| place.variable == *name).collect();
-    let ty = knobs.by_name.get(name).map_or(Type::Dynamic, |knob| knob.ty.clone());
-    Describer { knobs, demands }.schema(&Place::whole(name), &ty)
+    let ty = live_variables.by_name.get(name).map_or(Type::Dynamic, |live| live.ty.clone());
+    Describer { live_variables, demands }.schema(&Place::whole(name), &ty)
 }
 
 pub fn input_schema(input: &Input) -> Map<String, Json> {
@@ -24,7 +24,8 @@ pub fn input_schema(input: &Input) -> Map<String, Json> {
         input.demands.iter().map(|demand| (place.clone(), demand.clone())).collect();
     // What is inside a collection comes from Terraform as it is, nulls and all.
     let ty = Some(input.value.ty()).filter(Type::is_primitive).unwrap_or(Type::Dynamic);
-    let describer = Describer { knobs: &Knobs::default(), demands: demands.iter().collect() };
+    let describer =
+        Describer { live_variables: &LiveVariables::default(), demands: demands.iter().collect() };
     let mut schema = describer.schema(&place, &ty);
     if input.value.ty().is_sequence() {
         schema.insert("type".into(), "array".into());
@@ -35,12 +36,12 @@ pub fn input_schema(input: &Input) -> Map<String, Json> {
 }
 
 struct Describer<'a> {
-    knobs: &'a Knobs,
-    demands: Vec<&'a (Place, Demand)>,
+    live_variables: &'a LiveVariables,
+    demands: Vec<&'a (Place, SchemaRule)>,
 }
 
 impl Describer<'_> {
-    fn at(&self, place: &Place) -> Vec<&Demand> {
+    fn at(&self, place: &Place) -> Vec<&SchemaRule> {
         self.demands.iter().filter(|(at, _)| at == place).map(|(_, demand)| demand).collect()
     }
 
@@ -48,7 +49,7 @@ impl Describer<'_> {
         let demands = self.at(place);
         let demanded = demands
             .iter()
-            .find_map(|demand| if let Demand::Type(ty) = demand { Some(ty) } else { None });
+            .find_map(|demand| if let SchemaRule::Type(ty) = demand { Some(ty) } else { None });
         let mut schema = Map::new();
         let element = |ty: &Type| Json::Object(self.schema(&place.join(PathStep::Every), ty));
         let name = match demanded.unwrap_or(declared) {
@@ -56,13 +57,13 @@ impl Describer<'_> {
             Type::Bool => Some("boolean"),
             Type::String => Some("string"),
             Type::Number => {
-                let is_small = demands.contains(&&Demand::Small);
+                let is_small = demands.contains(&&SchemaRule::Small);
                 let largest = if is_small { LARGEST_SMALL } else { LARGEST_EXACT };
                 schema.extend([
                     ("minimum".into(), json!(-largest)),
                     ("maximum".into(), json!(largest)),
                 ]);
-                Some(if is_small || demands.contains(&&Demand::Integer) {
+                Some(if is_small || demands.contains(&&SchemaRule::Integer) {
                     "integer"
                 } else {
                     "number"
@@ -95,7 +96,8 @@ impl Describer<'_> {
                     .map(|(name, ty)| (name.to_string(), self.schema(&at(name), ty).into()));
                 schema.insert("properties".into(), Json::Object(properties.collect()));
                 let needed = |name: &&Name| {
-                    !self.knobs.is_nullable(&at(name)) && self.knobs.stand_in(&at(name)).is_none()
+                    !self.live_variables.is_nullable(&at(name))
+                        && self.live_variables.stand_in(&at(name)).is_none()
                 };
                 for name in types.keys().filter(needed) {
                     append(&mut schema, "required", json!(&**name));
@@ -107,7 +109,7 @@ impl Describer<'_> {
         for demand in demands {
             enforce(demand, &mut schema);
         }
-        let nullable = self.knobs.is_nullable(place);
+        let nullable = self.live_variables.is_nullable(place);
         match name {
             Some(name) => schema.shift_insert(
                 0,
@@ -121,7 +123,7 @@ impl Describer<'_> {
     }
 }
 
-fn enforce(demand: &Demand, schema: &mut Map<String, Json>) {
+fn enforce(demand: &SchemaRule, schema: &mut Map<String, Json>) {
     let mut pattern = |pattern: &str| {
         if schema.get("pattern").is_some_and(|other| other != pattern) {
             append(schema, "allOf", json!({ "pattern": pattern }));
@@ -130,7 +132,7 @@ fn enforce(demand: &Demand, schema: &mut Map<String, Json>) {
         }
     };
     match demand {
-        Demand::Text(rule) => {
+        SchemaRule::Text(rule) => {
             let (required, forbidden) = rule.patterns();
             pattern(required);
             if let Some(forbidden) = forbidden {
@@ -141,15 +143,15 @@ fn enforce(demand: &Demand, schema: &mut Map<String, Json>) {
                 );
             }
         }
-        Demand::OneOf(choices) => {
+        SchemaRule::OneOf(choices) => {
             append(
                 schema,
                 "allOf",
                 json!({ "enum": choices.iter().map(|choice| &**choice).collect::<Vec<_>>() }),
             );
         }
-        Demand::HasKey(key) => append(schema, "required", json!(&**key)),
-        Demand::Type(_) | Demand::Integer | Demand::Small => {}
+        SchemaRule::HasKey(key) => append(schema, "required", json!(&**key)),
+        SchemaRule::Type(_) | SchemaRule::Integer | SchemaRule::Small => {}
     }
 }
 

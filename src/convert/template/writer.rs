@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::arithmetic::is_count;
-use super::demand::Demand;
 use super::input::{Inputs, PROVIDED, may_be_empty, provided};
-use super::knob::{Knobs, Place, Supply};
+use super::live_variable::{LiveVariables, Place, Supply};
 use super::node::Piece;
 use super::pipeline::Pipeline;
 use super::print::Printer;
+use super::schema_rule::SchemaRule;
 use super::text::Definitions;
 use crate::base::limits;
 use crate::convert::layout::{INPUTS_KEY, ValueKey};
@@ -49,7 +49,7 @@ pub struct Usage {
     /// The variables that are used where no secret is.
     pub in_the_open: Vec<Name>,
     pub inputs: Vec<Name>,
-    pub demands: Vec<(Place, Demand)>,
+    pub demands: Vec<(Place, SchemaRule)>,
     pub obstacles: Vec<Obstacle>,
     /// The fixed named templates that it calls.
     pub helpers: Vec<&'static str>,
@@ -87,7 +87,7 @@ pub(super) struct OpenLoop {
 }
 
 pub struct Writer<'a> {
-    pub(super) knobs: &'a Knobs,
+    pub(super) live_variables: &'a LiveVariables,
     pub(super) inputs: &'a mut Inputs,
     pub(super) shared: &'a Shared,
     pub usage: Usage,
@@ -98,7 +98,7 @@ pub struct Writer<'a> {
     /// Conditions that hold here.
     assumptions: Vec<Value>,
     /// Grows with each expression that could fail if it were computed outside its conditions.
-    pub(super) fragility: usize,
+    pub(super) fallible_count: usize,
     pub(super) in_secret: bool,
     /// Words that name the resource, then the key that is being written.
     pub(super) site: Vec<String>,
@@ -109,14 +109,14 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(
-        knobs: &'a Knobs,
+        live_variables: &'a LiveVariables,
         inputs: &'a mut Inputs,
         shared: &'a Shared,
         definitions: &'a mut Definitions,
         site: Vec<String>,
     ) -> Self {
         Self {
-            knobs,
+            live_variables,
             inputs,
             shared,
             usage: Usage::default(),
@@ -124,7 +124,7 @@ impl<'a> Writer<'a> {
             omits_empty: false,
             loops: Vec::new(),
             assumptions: Vec::new(),
-            fragility: 0,
+            fallible_count: 0,
             in_secret: false,
             site,
             field: None,
@@ -209,7 +209,7 @@ impl<'a> Writer<'a> {
         self.spend_on(value)?;
         let reach = value.reach();
         let is_written = |name: &Name| {
-            self.knobs.by_name.get(name).is_some_and(|knob| knob.supply == Supply::Written)
+            self.live_variables.by_name.get(name).is_some_and(|live| live.supply == Supply::Written)
         };
         let variables: BTreeSet<Name> = reach.variables.into_iter().filter(is_written).collect();
         if !variables.is_empty() {
@@ -223,7 +223,7 @@ impl<'a> Writer<'a> {
         Ok(self.input(value, None))
     }
 
-    pub(super) fn input(&mut self, value: &Value, demand: Option<Demand>) -> Pipeline {
+    pub(super) fn input(&mut self, value: &Value, demand: Option<SchemaRule>) -> Pipeline {
         let value = value.clone().sensitive_if(self.in_secret);
         let input = self.inputs.register(&value, || {
             self.site.iter().cloned().chain(self.field.as_deref().map(str::to_owned)).collect()
@@ -231,7 +231,7 @@ impl<'a> Writer<'a> {
         input.demands.extend(demand);
         let key = input.key.clone();
         self.usage.inputs.push(key.clone());
-        self.fragility += 1;
+        self.fallible_count += 1;
         let name = ValueKey::Input(key.clone()).to_string();
         let place = self.values().field(INPUTS_KEY).field(&key);
         if may_be_empty(&value) {
@@ -263,13 +263,13 @@ impl<'a> Writer<'a> {
     }
 
     /// Has the schema enforce something about a value, if the given values allow that.
-    pub(super) fn demand(&mut self, value: &Value, demand: Demand) -> bool {
+    pub(super) fn demand(&mut self, value: &Value, demand: SchemaRule) -> bool {
         let Some(place) = Place::of(value) else { return false };
-        let holds = self.knobs.samples(&place).iter().all(|sample| demand.admits(sample));
+        let holds = self.live_variables.samples(&place).iter().all(|sample| demand.admits(sample));
         let holds = holds
             && match &demand {
-                Demand::Type(ty) => {
-                    self.knobs
+                SchemaRule::Type(ty) => {
+                    self.live_variables
                         .taken_for
                         .borrow_mut()
                         .entry(place.clone())
@@ -328,7 +328,7 @@ impl<'a> Writer<'a> {
         let truth = self.assumptions.iter().find_map(|fact| {
             if fact == condition { Some(true) } else { (*fact == opposite).then_some(false) }
         })?;
-        self.fragility += 1;
+        self.fallible_count += 1;
         Some(truth)
     }
 

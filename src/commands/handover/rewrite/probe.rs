@@ -33,10 +33,10 @@ impl Bindings {
     pub fn of(plan: &Plan) -> Self {
         let bind = |values: &BTreeMap<Name, Value>, way| {
             let bindings = plan.variables.iter().map(|(name, variable)| {
-                let (knob, value) = (plan.knobs.by_name.get(name), values.get(name));
+                let (live, value) = (plan.live_variables.by_name.get(name), values.get(name));
                 let is_known =
-                    way == Variables::Given || (way == Variables::Live && knob.is_none());
-                let ty = knob.map(|knob| knob.ty.clone()).or(value.map(Value::ty));
+                    way == Variables::Given || (way == Variables::Live && live.is_none());
+                let ty = live.map(|live| live.ty.clone()).or(value.map(Value::ty));
                 let hole =
                     Value::unknown(ty.unwrap_or(Type::Dynamic), Formula::Variable(name.clone()));
                 let value = value.filter(|_| is_known).cloned().unwrap_or(hole);

@@ -7,7 +7,7 @@ use crate::convert::kubernetes::Object;
 use crate::convert::plan::pass::{Lowered, Pass};
 use crate::convert::plan::{Block, Cluster, Member, MemberId, Plan, Variable, duplicates, needs};
 use crate::convert::providers::{Keep, Payload, release};
-use crate::convert::template::Knobs;
+use crate::convert::template::LiveVariables;
 use crate::terraform::address::Address;
 use crate::terraform::eval::BlockId;
 use std::collections::BTreeSet;
@@ -40,11 +40,11 @@ impl Planner<'_, '_> {
         self,
         given: &Pass,
         live: &Pass,
-        knobs: Knobs,
+        live_variables: LiveVariables,
         clusters: &IdSlice<BlockId, Result<Cluster, Keep>>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Plan {
-        let mut plan = Plan { knobs, ..Plan::default() };
+        let mut plan = Plan { live_variables, ..Plan::default() };
         let mut count = 0;
         for (id, block) in self.outline.blocks() {
             let resource = block.resource;

@@ -7,7 +7,7 @@ use crate::convert::plan::pass::{Lowered, Pass};
 use crate::convert::plan::variables::RootVariable;
 use crate::convert::plan::{Fixed, Status};
 use crate::convert::secrets::Uses;
-use crate::convert::template::{Knobs, Supply};
+use crate::convert::template::{LiveVariables, Supply};
 use crate::terraform::address::Address;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Type;
@@ -28,9 +28,9 @@ impl Planner<'_, '_> {
             .variables
             .by_name
             .iter()
-            .filter(|(_, variable)| variable.knob.supply == Supply::Written);
+            .filter(|(_, variable)| variable.live.supply == Supply::Written);
         let unfit: Vec<_> = written
-            .filter_map(|(name, variable)| Some((name.clone(), variable.knob.unfit()?)))
+            .filter_map(|(name, variable)| Some((name.clone(), variable.live.unfit()?)))
             .collect();
         for (name, reason) in &unfit {
             self.fix(name, reason, None);
@@ -56,7 +56,7 @@ impl Planner<'_, '_> {
         }
         for name in uses.at_risk() {
             let Some(variable) = self.variables.by_name.get_mut(name) else { continue };
-            if variable.knob.supply == Supply::Written && variable.knob.ty != Type::Bool {
+            if variable.live.supply == Supply::Written && variable.live.ty != Type::Bool {
                 variable.feeds_secret = true;
                 self.fix(name, "a secret is made from it", None);
             }
@@ -67,26 +67,31 @@ impl Planner<'_, '_> {
     pub(super) fn has_live_variables(&self) -> bool {
         let is_live = |(name, variable): (&Name, &RootVariable)| {
             !variable.is_secret
-                && !variable.knob.samples.is_empty()
+                && !variable.live.samples.is_empty()
                 && !self.fixed.contains_key(name)
         };
         self.variables.by_name.iter().any(is_live)
     }
 
-    pub(super) fn knobs(&self, pass: &Pass) -> Knobs {
-        let mut knobs = Knobs::default();
+    pub(super) fn live_variables(&self, pass: &Pass) -> LiveVariables {
+        let mut live_variables = LiveVariables::default();
         let live =
             self.variables.by_name.iter().filter(|(name, _)| !self.fixed.contains_key(*name));
-        knobs.by_name =
-            live.map(|(name, variable)| (name.clone(), variable.knob.clone())).collect();
+        live_variables.by_name =
+            live.map(|(name, variable)| (name.clone(), variable.live.clone())).collect();
         for tested in &pass.null_tested {
-            knobs.expect_null(tested);
+            live_variables.expect_null(tested);
         }
-        knobs
+        live_variables
     }
 
     /// Fixes variables, or else keeps blocks. Says whether it did either.
-    pub(super) fn clear_hindrances(&mut self, live: &Pass, given: &Pass, knobs: &Knobs) -> bool {
+    pub(super) fn clear_hindrances(
+        &mut self,
+        live: &Pass,
+        given: &Pass,
+        live_variables: &LiveVariables,
+    ) -> bool {
         let before = self.fixed.len();
         let mut stuck = Vec::new();
         for (id, block) in self.outline.blocks() {
@@ -96,7 +101,9 @@ impl Planner<'_, '_> {
             let is_pinned = given.blocks[id].iter().any(|lowered| lowered.is_pinned);
             let found: Vec<Hindrance> = live.blocks[id]
                 .iter()
-                .flat_map(|lowered| hindrances(lowered, is_pinned, knobs, self.input.settings))
+                .flat_map(|lowered| {
+                    hindrances(lowered, is_pinned, live_variables, self.input.settings)
+                })
                 .collect();
             for hindrance in found {
                 match hindrance {
@@ -120,7 +127,7 @@ impl Planner<'_, '_> {
             let used =
                 if is_worth_fixing { self.dependencies.variables_of(*id) } else { BTreeSet::new() };
             for name in used.iter().filter(|name| {
-                knobs.by_name.get(*name).is_some_and(|knob| knob.supply == Supply::Written)
+                live_variables.by_name.get(*name).is_some_and(|live| live.supply == Supply::Written)
             }) {
                 self.fix(
                     name,
@@ -129,9 +136,9 @@ impl Planner<'_, '_> {
                 );
             }
             let is_retried = self.fixed.len() > before
-                || used
-                    .iter()
-                    .any(|name| self.fixed.contains_key(name) && knobs.by_name.contains_key(name));
+                || used.iter().any(|name| {
+                    self.fixed.contains_key(name) && live_variables.by_name.contains_key(name)
+                });
             if !is_retried {
                 self.statuses[*id] = Status::Kept(keep.clone());
             }

@@ -131,7 +131,7 @@ impl Planner<'_, '_> {
         self.fix_unfit_variables();
         let fixed_anyway = self.fixed.clone();
         let mut judged = self.statuses.clone();
-        let (live, knobs) = loop {
+        let (live, live_variables) = loop {
             self.keep_foundations(&given);
             // What a block has fixed is free again once that block stays.
             if self.statuses != judged {
@@ -142,14 +142,19 @@ impl Planner<'_, '_> {
             if live.as_ref().is_some_and(|live| self.fix_exposed_variables(live)) {
                 continue;
             }
-            let knobs = self.knobs(live.as_ref().unwrap_or(&given));
-            if !self.clear_hindrances(live.as_ref().unwrap_or(&given), &given, &knobs) {
-                break (live, knobs);
+            let live_variables = self.live_variables(live.as_ref().unwrap_or(&given));
+            if !self.clear_hindrances(live.as_ref().unwrap_or(&given), &given, &live_variables) {
+                break (live, live_variables);
             }
         };
         let is_valid = given.violations.is_empty();
-        let plan =
-            self.assemble(&given, live.as_ref().unwrap_or(&given), knobs, clusters, diagnostics);
+        let plan = self.assemble(
+            &given,
+            live.as_ref().unwrap_or(&given),
+            live_variables,
+            clusters,
+            diagnostics,
+        );
         diagnostics.extend(state::mismatches(&plan));
         is_valid.then_some(plan)
     }

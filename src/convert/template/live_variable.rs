@@ -20,7 +20,7 @@ pub enum Supply {
 }
 
 #[derive(Debug, Clone)]
-pub struct Knob {
+pub struct LiveVariable {
     pub constraint: Constraint,
     /// The declared type, with `any` narrowed to what the samples have.
     pub ty: Type,
@@ -29,7 +29,7 @@ pub struct Knob {
     pub supply: Supply,
 }
 
-impl Knob {
+impl LiveVariable {
     pub fn new(constraint: Constraint, samples: Vec<Value>, supply: Supply) -> Self {
         let ty = narrowed(&constraint.ty(), &samples.iter().collect::<Vec<_>>());
         Self { constraint, ty, samples, supply }
@@ -194,8 +194,8 @@ impl Place {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Knobs {
-    pub by_name: BTreeMap<Name, Knob>,
+pub struct LiveVariables {
+    pub by_name: BTreeMap<Name, LiveVariable>,
     /// Places that the configuration compares with null.
     pub null_tested: BTreeSet<Place>,
     /// Likewise for what is not read from a variable.
@@ -204,11 +204,11 @@ pub struct Knobs {
     pub(super) taken_for: std::cell::RefCell<BTreeMap<Place, Type>>,
 }
 
-impl Knobs {
+impl LiveVariables {
     /// What the given values hold at a place.
     pub fn samples(&self, place: &Place) -> Vec<Value> {
-        let Some(knob) = self.by_name.get(&place.variable) else { return Vec::new() };
-        let mut values = knob.samples.clone();
+        let Some(live) = self.by_name.get(&place.variable) else { return Vec::new() };
+        let mut values = live.samples.clone();
         for (position, step) in place.path.0.iter().enumerate() {
             let wants_keys = place.is_keys && position + 1 == place.path.0.len();
             let mut parts = Vec::new();

@@ -10,7 +10,7 @@ use regex::Regex;
 use crate::terraform::value::{Type, Value};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Demand {
+pub enum SchemaRule {
     /// For a value declared as `any`.
     Type(Type),
     Integer,
@@ -23,7 +23,7 @@ pub enum Demand {
 
 pub const LARGEST_SMALL: i64 = i32::MAX as i64;
 
-impl Demand {
+impl SchemaRule {
     pub fn admits(&self, value: &Value) -> bool {
         let whole = || value.as_number().and_then(crate::terraform::value::Number::to_i64);
         match self {
