@@ -4,7 +4,7 @@ mod formula;
 #[cfg(test)]
 mod tests;
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use super::{Data, External, LoopId, Mapping, Sequence, SequenceKind, Type, Value, is_identifier};
 
