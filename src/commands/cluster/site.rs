@@ -14,6 +14,7 @@ use crate::convert::layout::{APPS, EnvironmentFile, INPUTS_KEY, SCHEMA_FILE};
 use crate::project::helm::{Folder, Helm, read_yaml};
 
 /// What the user asks for.
+#[derive(Clone)]
 pub struct Target {
     pub output: PathBuf,
     pub environment: Option<String>,

@@ -38,7 +38,7 @@ pub struct Arguments {
 }
 
 /// What every command that talks to a cluster takes.
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 pub struct ClusterFlags {
     /// The output folder
     #[arg(short, long = "out", alias = "output", value_name = "OUT")]
