@@ -8,8 +8,7 @@ use crate::base::secret_names::looks_secret;
 use crate::convert::Conversion;
 use crate::convert::emit::ValueSource;
 use crate::convert::plan::{Block, Status};
-use crate::convert::providers::Family;
-use crate::terraform::eval::{Dependencies, Outline};
+use crate::terraform::eval::Dependencies;
 use crate::terraform::syntax::ast::Name;
 
 /// Each name and value from `--var` or `TF_VAR_*`.
@@ -80,7 +79,7 @@ struct Uses {
 
 impl Uses {
     fn of(Conversion { root, plan, .. }: &Conversion) -> Self {
-        let Ok(outline) = Outline::new(&root.module, &|name| Family::of(name).is_some()) else {
+        let Ok(outline) = plan.outline(&root.module) else {
             return Self::default();
         };
         let dependencies = Dependencies::new(&outline);

@@ -64,6 +64,7 @@ codes! {
     UndefinedReference = "undefined-reference",
     UnknownArgument = "unknown-argument",
     UnknownFunction = "unknown-function",
+    UnmatchedSetting = "unmatched-setting",
     UnusableDefault = "unusable-default",
     Usage = "usage",
     WaveOrder = "wave-order",

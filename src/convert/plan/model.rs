@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::base::diagnostic::Span;
+use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::ids::{IdVec, id};
 use crate::convert::kubernetes::GroupKind;
 use crate::convert::kubernetes::{ClusterId, Identity};
@@ -12,8 +12,8 @@ pub use crate::convert::providers::Payload;
 use crate::terraform::address::Address;
 
 use crate::convert::template::LiveVariables;
-use crate::terraform::config::{ResourceName, State};
-use crate::terraform::eval::{BlockId, Guard};
+use crate::terraform::config::{Module, ResourceName, State};
+use crate::terraform::eval::{BlockId, Guard, Outline};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
@@ -118,6 +118,12 @@ pub struct Member {
 }
 
 impl Plan {
+    /// The outline of the root that was planned, with the ids that the plan's blocks have.
+    pub fn outline<'a>(&self, root: &'a Module) -> Result<Outline<'a>, Diagnostic> {
+        let planned: BTreeSet<&Address> = self.blocks.iter().map(|block| &block.address).collect();
+        Outline::by_address(root, &|address| planned.contains(address))
+    }
+
     /// What the charts hold, each with its block.
     pub fn templates(&self) -> impl Iterator<Item = (&Block, &Member)> {
         self.blocks.iter().flat_map(|block| block.templates.iter().map(move |it| (block, it)))

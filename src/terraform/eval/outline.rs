@@ -66,6 +66,13 @@ impl<'a> Outline<'a> {
         root: &'a Module,
         wanted: &dyn Fn(&ResourceName) -> bool,
     ) -> Result<Self, Diagnostic> {
+        Self::by_address(root, &|address| wanted(address.resource()))
+    }
+
+    pub fn by_address(
+        root: &'a Module,
+        wanted: &dyn Fn(&Address) -> bool,
+    ) -> Result<Self, Diagnostic> {
         let mut outline = Self { sites: Vec::new(), blocks: Vec::new() };
         outline.add(root, None, wanted)?;
         Ok(outline)
@@ -75,7 +82,7 @@ impl<'a> Outline<'a> {
         &mut self,
         module: &'a Module,
         caller: Option<(SiteId, &'a ModuleCall)>,
-        wanted: &dyn Fn(&ResourceName) -> bool,
+        wanted: &dyn Fn(&Address) -> bool,
     ) -> Result<SiteId, Diagnostic> {
         let (id, start) = (SiteId(self.sites.len()), self.blocks.len());
         let mut path = Vec::new();
@@ -89,12 +96,11 @@ impl<'a> Outline<'a> {
         let mut site =
             Site { module, call, parent, path, children: BTreeMap::new(), own: 0..0, end: 0 };
         let calls = ModulePath::of_calls(&site.path);
-        for resource in module.resources.values().filter(|resource| wanted(&resource.name)) {
-            self.blocks.push(OutlineBlock {
-                address: Address::new(calls.clone(), resource.name.clone(), InstanceKey::None),
-                site: id,
-                resource,
-            });
+        for resource in module.resources.values() {
+            let address = Address::new(calls.clone(), resource.name.clone(), InstanceKey::None);
+            if wanted(&address) {
+                self.blocks.push(OutlineBlock { address, site: id, resource });
+            }
         }
         site.own = start..self.blocks.len();
         self.sites.push(site);

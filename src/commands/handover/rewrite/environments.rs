@@ -20,7 +20,7 @@ pub fn conditions(context: &Context<'_>, values: &[ChartValue]) -> Result<Table,
     let (plan, dependencies) = (context.plan, Dependencies::new(context.outline));
     let moved =
         context.outline.blocks().filter(|(id, _)| plan.blocks[*id].status == Status::Converted);
-    let used: BTreeSet<Name> = moved.flat_map(|(id, _)| dependencies.variables_of(id)).collect();
+    let used: BTreeSet<Name> = dependencies.variables_of_all(moved.map(|(id, _)| id));
     let is_writable = |name: &&Name| {
         plan.variables.get(*name).is_some_and(|variable| !variable.is_secret)
             && plan.environments.iter().all(|environment| environment.values.contains_key(*name))

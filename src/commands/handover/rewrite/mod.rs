@@ -26,7 +26,6 @@ use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::base::files::{Files, decode};
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Plan, Status};
-use crate::convert::providers::Family;
 use crate::project::Project;
 use crate::project::git::Withholding;
 use crate::terraform::config::{ResourceName, TERRAGRUNT_FILE};
@@ -130,7 +129,7 @@ fn fill(
             "restore them in tf2argo.toml; the handed-over charts have no values for others",
         ));
     }
-    let outline = &Outline::new(&root.module, &|name| Family::of(name).is_some())?;
+    let outline = &plan.outline(&root.module)?;
     let bindings = probe::Bindings::of(plan);
     let probe = probe::Probe::new(files, sources, &root.module, plan, &bindings);
     let out = crate::base::files::path::relative(&project.source, &project.out);
