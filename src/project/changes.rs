@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::journal::{Journal, WORK_FOLDER};
 use super::lock::{LOCK_FILE, Lock, hash, is_inner, with_lf};
+use super::migration::is_only_upgrade;
 use super::open::Project;
 use super::settings_file::SETTINGS_FILE;
 use super::turn::Turn;
@@ -109,7 +110,7 @@ impl<'a> Changes<'a> {
         }
         let old = folder.read(LOCK_FILE)?;
         let new = lock.text()?.into_bytes();
-        if old.as_ref() != Some(&new) {
+        if old.as_ref() != Some(&new) && !is_only_upgrade(old.as_deref(), &project.lock, &lock) {
             let path = LOCK_FILE.to_owned();
             files.push(Change { path, old, new: Some(new.into()), ownership: Ownership::Tool });
         }
@@ -163,6 +164,7 @@ fn new_lock(
 ) -> Result<Lock> {
     let Conversion { plan, schedule, rendered, .. } = conversion;
     let mut lock = Lock::default();
+    lock.bootstrap.clone_from(&old.bootstrap);
     lock.carried.clone_from(&old.carried);
     lock.handed_over.clone_from(&old.handed_over);
     for (path, (bytes, ownership)) in wanted {

@@ -3,14 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::lock::Lock;
+use super::open::Project;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::files::path;
 use crate::convert::Conversion;
 use crate::convert::history::PlacedObject;
 use crate::convert::kubernetes::Identity;
 use crate::convert::plan::Status;
+use crate::terraform::config::ResourceName;
 
 /// The Applications that hold each object.
-type Homes<'a> = BTreeMap<&'a Identity, BTreeSet<&'a str>>;
+type Homes<'a> = BTreeMap<Identity, BTreeSet<&'a str>>;
 
 /// An error for each block that was converted and would now be kept or change Application.
 pub fn moves(lock: &Lock, Conversion { plan, schedule, .. }: &Conversion) -> Vec<Diagnostic> {
@@ -22,8 +25,9 @@ pub fn moves(lock: &Lock, Conversion { plan, schedule, .. }: &Conversion) -> Vec
     let old_homes = homes(lock.blocks.values().flat_map(|block| &block.objects));
     let new_homes = homes(now.iter().flatten());
     let change_of_home = |object: &PlacedObject| {
-        let old = old_homes.get(&object.identity)?;
-        let left = old.difference(&new_homes[&object.identity]).next()?;
+        let identity = in_any_cluster(object);
+        let old = old_homes.get(&identity)?;
+        let left = old.difference(&new_homes[&identity]).next()?;
         let new = object.application.as_str();
         let message = format!("{} would move from Application `{left}` to `{new}`", object.title());
         (!old.contains(new)).then(|| Diagnostic::error(Code::ApplicationChanged, message))
@@ -52,7 +56,36 @@ pub fn moves(lock: &Lock, Conversion { plan, schedule, .. }: &Conversion) -> Vec
 fn homes<'a>(objects: impl Iterator<Item = &'a PlacedObject>) -> Homes<'a> {
     let mut homes = Homes::new();
     for object in objects {
-        homes.entry(&object.identity).or_default().insert(&object.application);
+        homes.entry(in_any_cluster(object)).or_default().insert(&object.application);
     }
     homes
+}
+
+/// An object that goes to another cluster leaves its Application too.
+fn in_any_cluster(object: &PlacedObject) -> Identity {
+    let mut identity = object.identity.clone();
+    identity.cluster.destination = None;
+    identity
+}
+
+/// An error if the output was made from another root, whose objects would leave it.
+pub fn abandoned(project: &Project, conversion: &Conversion) -> Option<Diagnostic> {
+    let former = project.former_source()?;
+    let Conversion { root, plan, schedule, .. } = conversion;
+    let mut now = BTreeSet::new();
+    for block in &plan.blocks {
+        now.extend(PlacedObject::all_of(plan, schedule, block).into_iter().map(|it| it.identity));
+    }
+    let mut before = project.lock.blocks.values().flat_map(|block| &block.objects);
+    let has_bootstrap = root.module.resources.keys().any(ResourceName::is_bootstrap);
+    let loss = match before.find(|object| !now.contains(&object.identity)) {
+        Some(object) => format!("{} would leave it", object.title()),
+        None if has_bootstrap || project.lock.handed_over.is_empty() => return None,
+        None => "that root's bootstrap installs it".to_owned(),
+    };
+    let former = path::relative(&project.source, &former);
+    let message = format!("this output was made from another root, `{former}`, and {loss}");
+    let hint = "give each root an output folder of its own, or convert the folder above them into \
+                a new one with `--all`; if the root has only moved, give `--accept-moves`";
+    Some(Diagnostic::error(Code::NoLongerConverted, message).hint(hint))
 }

@@ -16,12 +16,15 @@ use crate::convert::plan::Settings;
 use crate::terraform::address::Address;
 
 pub const LOCK_FILE: &str = "tf2argo.lock";
-const FORMAT_VERSION: i64 = 1;
+pub(super) const FORMAT_VERSION: i64 = 2;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Lock {
-    format_version: i64,
+    pub(super) format_version: i64,
+    /// The name of the bootstrap's release, where it does not follow from the output's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bootstrap: Option<String>,
     /// The [`hash`] of each file that the tool owns.
     pub files: BTreeMap<String, String>,
     /// The converted blocks, by address.
@@ -37,6 +40,7 @@ impl Default for Lock {
     fn default() -> Self {
         Self {
             format_version: FORMAT_VERSION,
+            bootstrap: None,
             files: BTreeMap::new(),
             blocks: BTreeMap::new(),
             handed_over: BTreeMap::new(),
@@ -62,7 +66,7 @@ impl Lock {
             Ok(lock) => Some(lock.format_version),
             Err(_) => serde_json::from_str::<Versioned>(text).ok().map(|it| it.format_version),
         };
-        if let Some(version) = version.filter(|version| *version != FORMAT_VERSION) {
+        if let Some(version) = version.filter(|version| !(1..=FORMAT_VERSION).contains(version)) {
             let message = other_version(LOCK_FILE, version);
             return Err(Diagnostic::error(Code::Lock, message).in_file(place, None).into());
         }

@@ -3,11 +3,10 @@
 mod changes;
 pub mod git;
 mod guard;
-
 pub mod helm;
 mod journal;
 mod lock;
-
+mod migration;
 mod open;
 mod rollback;
 mod settings;
@@ -20,7 +19,7 @@ mod write;
 use std::path::Path;
 
 pub use changes::{Change, Changes, read_own_bytes};
-pub use guard::moves;
+pub use guard::{abandoned, moves};
 pub use lock::{LOCK_FILE, hash};
 pub use open::{Invocation, Project};
 pub use rollback::Recovered;

@@ -9,7 +9,7 @@ use super::changes::{read_own, read_own_bytes};
 use super::lock::{LOCK_FILE, Lock};
 use super::settings::Recorded;
 use super::settings_file::{SETTINGS_FILE, SettingsFile};
-use super::{real_path, variables};
+use super::{migration, real_path, variables};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::{Boundary, Disk, Files, path};
 use crate::base::label::{LONGEST_NAME, nearest_label};
@@ -107,7 +107,7 @@ impl Project {
         let file = settings.map(|text| SettingsFile::parse(&path::join(&out, SETTINGS_FILE), text));
         let file = file.transpose()?.unwrap_or_default();
         let lock = lock.map(|text| Lock::parse(&path::join(&out, LOCK_FILE), &text));
-        let lock = lock.transpose()?.unwrap_or_default();
+        let mut lock = lock.transpose()?.unwrap_or_default();
         let source = match (source, &file.recorded.source) {
             (Some(given), _) => real_path(given),
             (None, Some(recorded)) => real_path(path::join(&out, recorded)),
@@ -123,6 +123,10 @@ impl Project {
         let mut from_root = wanted.clone();
         from_root.map_paths(&|recorded| path::relative(&source, &path::join(&out, recorded)));
         let mut settings = from_root.resolved().map_err(|invalid| anyhow!(invalid.message))?;
+        migration::upgrade(&mut lock, &settings);
+        if let (None, Some(locked)) = (&wanted.bootstrap, &lock.bootstrap) {
+            settings.bootstrap.clone_from(locked);
+        }
         let saved = path::relative(&source, &path::join(&out, layout::SAVED_STATE));
         settings.state =
             Some(StateFiles { state: from_root.state, must_exist: is_state_given, saved });
@@ -169,7 +173,13 @@ impl Project {
         conversion
     }
 
-    fn unless_allowed(&self, warning: Diagnostic) -> Option<Diagnostic> {
+    /// The Terraform root that the last run converted, if this run is given another.
+    pub(super) fn former_source(&self) -> Option<String> {
+        let recorded = real_path(path::join(&self.out, self.file.recorded.source.as_ref()?));
+        (recorded != self.source).then_some(recorded)
+    }
+
+    pub(super) fn unless_allowed(&self, warning: Diagnostic) -> Option<Diagnostic> {
         Some(warning).filter(|it| !self.settings.allowed.iter().any(|allowed| allowed.covers(it)))
     }
 

@@ -12,6 +12,7 @@ use crate::convert::plan::{
 use crate::terraform::address::AddressPattern;
 use crate::terraform::config::{Given, VariableArgument};
 
+const LONGEST_RELEASE: usize = 53;
 const STORE_KINDS: [&str; 2] = ["ClusterSecretStore", "SecretStore"];
 
 /// What is absent takes its default. Paths start at the output folder.
@@ -21,6 +22,8 @@ pub struct Recorded {
     pub format_version: Option<u32>,
     pub source: Option<String>,
     pub name: Option<String>,
+    /// The name of the bootstrap's Helm release.
+    pub bootstrap: Option<String>,
     pub repo_url: Option<String>,
     pub revision: Option<String>,
     pub repo_path: Option<String>,
@@ -48,6 +51,17 @@ pub struct Recorded {
     pub not_secret: Vec<String>,
     pub allow: Vec<Allow>,
     pub ignore_differences: Vec<IgnoreDifferences>,
+
+    /// Whether every root below `source` is converted.
+    pub all: Option<bool>,
+    /// The settings of single roots, or of all those in a folder, by their paths from `source`.
+    pub roots: BTreeMap<String, Recorded>,
+    /// Of a root: `true` leaves it out, and `false` takes it in though it looks like no root.
+    pub exclude: Option<bool>,
+    /// Of a root: any name for its cluster, which tells it from those of other roots.
+    pub cluster: Option<String>,
+    /// Of a root: Terraform no longer installs its root Application.
+    pub retired: Option<bool>,
 }
 
 /// A `file`, or a `name` and a `value`.
@@ -101,6 +115,7 @@ impl Recorded {
                 $(if !flags.$key.$is_absent() { self.$key = flags.$key; })*
             };
         }
+        replace!(is_none: all);
         replace!(is_none: source, name, repo_url, revision, repo_path, namespace, argocd_namespace);
         replace!(is_none: project, workspace, state, secrets, secret_store, split, prune);
         replace!(is_empty: crds, keep, environments, clusters);
@@ -151,8 +166,15 @@ impl Recorded {
             checked_label("project", part, LONGEST_LABEL)?;
         }
         let Repository { url, revision, path } = default.repository;
+        let name = label("name", &self.name, default.name, LONGEST_NAME)?;
         Ok(Settings {
-            name: label("name", &self.name, default.name, LONGEST_NAME)?,
+            bootstrap: label(
+                "bootstrap",
+                &self.bootstrap,
+                format!("{name}-root"),
+                LONGEST_RELEASE,
+            )?,
+            name,
             namespace: label("namespace", &self.namespace, default.namespace, LONGEST_LABEL)?,
             argocd_namespace: label(
                 "argocd_namespace",

@@ -8,11 +8,11 @@ use super::settings::{Invalid, Recorded};
 use crate::base::diagnostic::{Code, Diagnostic, Located, did_you_mean};
 
 pub const SETTINGS_FILE: &str = "tf2argo.toml";
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 const BLANK: &str = r#"# The settings of tf2argo. Edit them freely; a flag overrides its setting and is recorded here.
 # Paths start at this folder. Never put a secret here.
-format_version = 1
+format_version = 2
 
 # To accept a warning, everywhere or at one address:
 #   [[allow]]
@@ -38,7 +38,8 @@ impl SettingsFile {
             .map_err(|fault| error(fault.message().to_owned(), start(fault.span())))?;
         let key_start = |key| start(document.key(key)?.span());
         let version = document.get("format_version").and_then(Item::as_integer);
-        if let Some(version) = version.filter(|version| *version != i64::from(FORMAT_VERSION)) {
+        // Version 2 only adds settings.
+        if let Some(version) = version.filter(|it| !(1..=i64::from(FORMAT_VERSION)).contains(it)) {
             let message = super::lock::other_version(SETTINGS_FILE, version);
             return Err(error(message, key_start("format_version")).into());
         }
@@ -50,11 +51,11 @@ impl SettingsFile {
 
     /// The text of this file, holding the settings `new`.
     pub fn edited(&self, new: &Recorded) -> Result<String> {
-        let new = Recorded { format_version: Some(FORMAT_VERSION), ..new.clone() };
         let text = self.text.as_deref().unwrap_or(BLANK);
-        if new == self.recorded {
+        if *new == self.recorded && new.format_version.is_some() {
             return Ok(text.to_owned());
         }
+        let new = Recorded { format_version: Some(FORMAT_VERSION), ..new.clone() };
         let mut document: DocumentMut = text.parse()?;
         let (old, new) = (serde_json::to_value(&self.recorded)?, serde_json::to_value(new)?);
         edit_table(document.as_table_mut(), &old, &new);

@@ -9,6 +9,7 @@ mod interruption;
 mod limits;
 mod released;
 mod report;
+mod roots;
 mod scratch;
 mod secrets;
 mod settings;

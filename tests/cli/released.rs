@@ -57,9 +57,6 @@ fn still_works(stage: &str) {
         assert_eq!(texts(), before);
         assert_eq!(scratch.tree("infra"), terraform);
 
-        if !scratch.exists("infra/tf2argo.tf") {
-            continue;
-        }
         // Under another name, Helm would uninstall the release that holds the root Application.
         scratch.commit();
         scratch.run(&["handover", "-o", "gitops", "--write"]).exits(0);
@@ -67,6 +64,7 @@ fn still_works(stage: &str) {
         assert!(release.is_match(&bootstrap), "{bootstrap}");
         assert_eq!(applications(&scratch), names);
         assert_eq!(texts(), before);
+        scratch.check().exits(0);
     }
 }
 

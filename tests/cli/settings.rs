@@ -18,7 +18,7 @@ fn later_commands_need_only_the_folder() {
     scratch.write("vars/prod.tfvars", "tag = \"v7\"");
     scratch.convert(&["--var-file", "vars/prod.tfvars", "--project", "shop", "--prune"]).exits(0);
     let (before, settings) = (scratch.tree("gitops"), scratch.read(SETTINGS));
-    for line in ["format_version = 1", "source = \"../infra\"", "file = \"../vars/prod.tfvars\""] {
+    for line in ["format_version = 2", "source = \"../infra\"", "file = \"../vars/prod.tfvars\""] {
         assert!(settings.contains(line), "{settings}");
     }
     Run::of(scratch.command(&["check", "-o", "."]).current_dir(scratch.path("gitops"))).exits(0);
@@ -63,7 +63,7 @@ fn a_fault_in_the_file_is_named_at_its_line() {
         ("namespace = \"A\"", "such as `a`"),
         ("allow = [{ code = \"shema\" }]", "did you mean `schema`"),
         ("prune = \"yes\"", "expected a boolean"),
-        ("format_version = 2", "upgrade tf2argo"),
+        ("format_version = 3", "upgrade tf2argo"),
     ];
     for (line, expected) in cases {
         scratch.write(SETTINGS, format!("source = \"../infra\"\n{line}\n"));

@@ -180,7 +180,7 @@ fn an_edited_lock_reaches_nothing_outside() {
         );
         refused(&scratch, &["--force"], "lock");
     }
-    scratch.write(LOCK, lock.replace("\"format_version\": 1", "\"format_version\": 2, \"new\": 1"));
+    scratch.write(LOCK, lock.replace("\"format_version\": 2", "\"format_version\": 3, \"new\": 1"));
     scratch.convert(&[]).exits(1).says("upgrade tf2argo");
     scratch.write(LOCK, format!("<<<<<<< HEAD\n{lock}"));
     scratch.convert(&[]).exits(1).says("merge conflict");

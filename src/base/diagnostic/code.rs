@@ -56,6 +56,7 @@ codes! {
     SecretInValues = "secret-in-values",
     Settings = "settings",
     SeveralClusters = "several-clusters",
+    SharedName = "shared-name",
     Stale = "stale",
     StateMismatch = "state-mismatch",
     Strict = "strict",

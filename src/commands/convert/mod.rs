@@ -15,7 +15,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::words::counted;
 use crate::convert::Conversion;
 use crate::convert::plan::Status;
-use crate::project::{Changes, Invocation, Project, Recovered, Turn, moves};
+use crate::project::{Changes, Invocation, Project, Recovered, Turn, abandoned, moves};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,11 +62,11 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let conversion = progress::during("Converting", || project.convert());
     let mut report = Report::of(&project, &conversion);
 
-    let mut refusals = if accept_moves || force || conversion.is_aborted {
-        Vec::new()
-    } else {
-        moves(&project.lock, &conversion)
-    };
+    let mut refusals = Vec::new();
+    if !(accept_moves || force || conversion.is_aborted) {
+        refusals.extend(moves(&project.lock, &conversion));
+        refusals.extend(abandoned(&project, &conversion));
+    }
     if strict {
         refusals.extend(strictness(&conversion));
     }

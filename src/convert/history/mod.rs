@@ -39,10 +39,7 @@ impl History {
         for block in &plan.blocks {
             let repeat = |object: &PlacedObject| {
                 let home = homes.get(&object.identity)?;
-                // The Applications of another cluster end in its alias.
-                home.ends_with(&block.cluster.suffix()).then(|| {
-                    format!("{} was handed over to the Application `{home}`", object.title())
-                })
+                Some(format!("{} was handed over to the Application `{home}`", object.title()))
             };
             let message = if self.handed_over.contains_key(&block.address) {
                 Some("a resource at this address was handed over".to_owned())

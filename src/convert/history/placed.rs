@@ -27,6 +27,9 @@ pub struct PlacedObject {
 struct Stored {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     environment: Option<String>,
+    /// Its name or URL, unless Argo CD runs in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cluster: Option<String>,
     /// As kubectl reads it, such as `Deployment.apps`; or `helm_release`.
     kind: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -43,10 +46,8 @@ impl PlacedObject {
             _ => value.to_string(),
         };
         let environment = &plan.environments[member.environment];
-        let mut identity = member.identity(&block.cluster, environment).map(text);
-        identity.cluster.destination = None;
         Self {
-            identity,
+            identity: member.identity(&block.cluster, environment).map(text),
             application: schedule.application_title(member),
             wave: schedule.placement(member).wave,
         }
@@ -75,6 +76,7 @@ impl From<PlacedObject> for Stored {
         let Identity { kind, namespace, name, cluster } = identity;
         Self {
             environment: cluster.environment,
+            cluster: cluster.destination,
             kind: kind.to_string(),
             namespace,
             name,
@@ -87,7 +89,7 @@ impl From<PlacedObject> for Stored {
 impl From<Stored> for PlacedObject {
     fn from(stored: Stored) -> Self {
         let (kind, group) = stored.kind.split_once('.').unwrap_or((&stored.kind, ""));
-        let cluster = ClusterId { destination: None, environment: stored.environment };
+        let cluster = ClusterId { destination: stored.cluster, environment: stored.environment };
         let identity = Identity::new(GroupKind::new(group, kind), stored.namespace, stored.name);
         Self {
             identity: identity.in_cluster(cluster),

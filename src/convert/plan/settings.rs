@@ -16,6 +16,8 @@ pub const ENVIRONMENT_PLACEHOLDER: &str = "{env}";
 pub struct Settings {
     /// Of the main chart and its Application. The root Application is `NAME-root`.
     pub name: String,
+    /// The name of the Helm release by which Terraform installs the root Application.
+    pub bootstrap: String,
     /// For a namespaced object that names none.
     pub namespace: String,
     pub argocd_namespace: String,
@@ -38,7 +40,6 @@ pub struct Settings {
     pub keep: Vec<AddressPattern>,
     pub prune: bool,
     pub allowed: Vec<Allowed>,
-
     pub ignore_differences: Vec<IgnoreDifferences>,
 }
 
@@ -126,6 +127,7 @@ impl Default for Settings {
         let url = "https://git.example.com/CHANGE-ME.git".to_owned();
         Self {
             name: "platform".to_owned(),
+            bootstrap: "platform-root".to_owned(),
             namespace: "default".to_owned(),
             argocd_namespace: "argocd".to_owned(),
             project: "default".to_owned(),
@@ -142,7 +144,6 @@ impl Default for Settings {
             keep: Vec::new(),
             prune: false,
             allowed: Vec::new(),
-
             ignore_differences: Vec::new(),
         }
     }

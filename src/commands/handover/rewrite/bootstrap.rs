@@ -21,6 +21,7 @@ pub struct Release<'r> {
     pub inputs: BTreeMap<String, String>,
     /// The helm provider's alias, if it has one.
     pub provider: Option<String>,
+    pub name: &'r str,
     pub namespace: &'r str,
 }
 
@@ -78,7 +79,7 @@ impl Release<'_> {
         let provider =
             self.provider.iter().map(|alias| ("provider".to_owned(), format!("helm.{alias}")));
         let own = [
-            ("name", "\"tf2argo\"".to_owned()),
+            ("name", literal(&self.name.into())),
             ("namespace", literal(&self.namespace.into())),
             ("chart", "local.tf2argo_chart".to_owned()),
         ];

@@ -144,7 +144,9 @@ fn fill(
     }
     modules::rewrite(&context, &additions, rewrite)?;
     let namespace = &project.settings.argocd_namespace;
-    let release = bootstrap::Release { values: &rendered.values, inputs, provider, namespace };
+    let name = &project.settings.bootstrap;
+    let release =
+        bootstrap::Release { values: &rendered.values, inputs, provider, name, namespace };
     release.write(&context, rewrite)?;
     let mut removed = String::new();
     for Block { address, .. } in context.leaving() {

@@ -1,0 +1,3 @@
+//! Several roots in one repository.
+
+mod apart;
