@@ -48,9 +48,12 @@ pub struct SettingFlags {
     /// The namespace of objects that name none [default: default]
     #[arg(long, value_name = "NAME")]
     namespace: Option<String>,
-    /// The namespace that Argo CD runs in [default: argocd]
+    /// The namespace that Argo CD runs in [default: that of its release, or argocd]
     #[arg(long, value_name = "NAME")]
     argocd_namespace: Option<String>,
+    /// The oldest Argo CD that must run the output, from 2.12 on [default: that of its release, or 3.2]
+    #[arg(long, value_name = "VERSION")]
+    argocd_version: Option<String>,
     /// The Argo CD project of every Application [default: default]
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
@@ -121,6 +124,7 @@ impl SettingFlags {
             repo_path: self.repo_path,
             namespace: self.namespace,
             argocd_namespace: self.argocd_namespace,
+            argocd_version: self.argocd_version,
             project: self.project,
             workspace: self.workspace,
             secrets: self.secrets,

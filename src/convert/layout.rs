@@ -22,6 +22,8 @@ pub const README: &str = "README.md";
 pub const HEALTH_PATCH: &str = "argocd-cm.patch.yaml";
 /// What was taken from the states, so that later runs need none.
 pub const SAVED_STATE: &str = "from-state.json";
+/// What `convert --inspect` found in the releases' charts, so that later runs need no Helm.
+pub const INSPECTED: &str = "inspected.json";
 
 /// In every chart.
 pub const CHART_FILE: &str = "Chart.yaml";

@@ -3,6 +3,7 @@
 pub mod argocd;
 pub mod emit;
 pub mod history;
+pub mod inspection;
 pub mod kubernetes;
 pub mod layout;
 pub mod plan;

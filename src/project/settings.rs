@@ -4,10 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::settings_argocd;
 use crate::base::diagnostic::{Code, did_you_mean};
 use crate::base::label::{LONGEST_LABEL, LONGEST_NAME, is_label, nearest_label};
+use crate::convert::argocd::Tracking;
+use crate::convert::inspection::Inspected;
 use crate::convert::plan::{
-    Allowed, CrdSource, IgnoreDifferences, Repository, SecretMode, SecretStore, Settings, Split,
+    Allowed, ApplicationSettings, CrdSource, IgnoreDifferences, Repository, SecretMode,
+    SecretStore, Settings, Split,
 };
 use crate::terraform::address::AddressPattern;
 use crate::terraform::config::{Given, VariableArgument};
@@ -29,6 +33,10 @@ pub struct Recorded {
     pub repo_path: Option<String>,
     pub namespace: Option<String>,
     pub argocd_namespace: Option<String>,
+    pub argocd_version: Option<String>,
+    pub argocd_tracking: Option<Tracking>,
+    /// What `HELM_NAMESPACE` gave.
+    pub helm_namespace: Option<String>,
     pub project: Option<String>,
     pub workspace: Option<String>,
     pub state: Option<String>,
@@ -51,6 +59,7 @@ pub struct Recorded {
     pub not_secret: Vec<String>,
     pub allow: Vec<Allow>,
     pub ignore_differences: Vec<IgnoreDifferences>,
+    pub applications: BTreeMap<String, ApplicationSettings>,
 
     /// Whether every root below `source` is converted.
     pub all: Option<bool>,
@@ -118,6 +127,7 @@ impl Recorded {
         replace!(is_none: all);
         replace!(is_none: source, name, repo_url, revision, repo_path, namespace, argocd_namespace);
         replace!(is_none: project, workspace, state, secrets, secret_store, split, prune);
+        replace!(is_none: argocd_version, helm_namespace);
         replace!(is_empty: crds, keep, environments, clusters);
         self.tf_vars.extend(flags.tf_vars);
         if flags.variables.iter().any(|variable| variable.file.is_some()) {
@@ -182,6 +192,14 @@ impl Recorded {
                 default.argocd_namespace,
                 LONGEST_LABEL,
             )?,
+            argocd_version: settings_argocd::version(self.argocd_version.as_deref())?,
+            argocd_tracking: self.argocd_tracking,
+            helm_namespace: label(
+                "helm_namespace",
+                &self.helm_namespace,
+                default.helm_namespace,
+                LONGEST_LABEL,
+            )?,
             project: self.project.clone().unwrap_or(default.project),
             repository: Repository {
                 url: one_line("repo_url", self.repo_url.clone().unwrap_or(url))?,
@@ -207,12 +225,18 @@ impl Recorded {
             prune: self.prune.unwrap_or(default.prune),
             allowed: self.allow.iter().map(allowed).collect::<Result<_, _>>()?,
             ignore_differences: checked_pointers(&self.ignore_differences)?,
+            applications: settings_argocd::applications(&self.applications)?,
+            inspected: Inspected::Nothing,
             state: None,
         })
     }
 }
 
-fn checked_label(key: &'static str, given: &str, longest: usize) -> Result<String, Invalid> {
+pub(super) fn checked_label(
+    key: &'static str,
+    given: &str,
+    longest: usize,
+) -> Result<String, Invalid> {
     if is_label(given, longest) {
         return Ok(given.to_owned());
     }

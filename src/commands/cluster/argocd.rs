@@ -4,8 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::discovery::{Cluster, escape};
-use crate::base::json::text;
-use crate::convert::argocd::{API_VERSION, Application, annotation};
+use crate::convert::argocd::{API_VERSION, Application};
 
 impl Cluster {
     pub fn has_argocd(&self) -> bool {
@@ -18,18 +17,6 @@ impl Cluster {
             return Ok(None);
         }
         Ok(self.client.get(&path(like))?.map(Application))
-    }
-
-    /// Whether waves between Applications wait. `None` if argocd-cm may not be read.
-    pub fn has_health_check(&self, namespace: &str) -> Result<Option<bool>> {
-        let path = format!("/api/v1/namespaces/{}/configmaps/argocd-cm", escape(namespace));
-        Ok(match self.client.try_get(&path)? {
-            Ok(settings) => {
-                let key = "resource.customizations.health.argoproj.io_Application";
-                Some(text(&settings.body["data"][key]).contains(annotation::GATE))
-            }
-            Err(refusal) => (refusal.code == 404).then_some(false),
-        })
     }
 }
 

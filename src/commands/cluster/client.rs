@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use http::{Method, Request, header};
 use kube::client::{AuthError, Body};
 use kube::config::{KubeConfigOptions, KubeconfigError};
@@ -16,7 +16,7 @@ const USER_AGENT: &str = concat!("tf2argo/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 /// A little more than an admission webhook may take.
 const ANSWER_TIME: Duration = Duration::from_secs(40);
-/// For a server that says it is too busy.
+/// For a server that is too busy, or that runs out of time.
 const ATTEMPTS: u64 = 4;
 
 pub struct Client {
@@ -40,6 +40,18 @@ pub struct Accepted {
     pub body: Json,
     pub warnings: Vec<String>,
 }
+
+/// The server came to no verdict on a request, however often it was asked.
+#[derive(Debug)]
+pub struct Unanswered(String);
+
+impl std::fmt::Display for Unanswered {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Unanswered {}
 
 pub type Answer = Result<Accepted, Refusal>;
 
@@ -122,24 +134,32 @@ impl Client {
                 let (head, body) = self.inner.send(request).await?.into_parts();
                 Ok((head, body.collect_bytes().await?))
             };
-            let (head, bytes) = (self.runtime)
-                .block_on(async { tokio::time::timeout(ANSWER_TIME, exchange).await })
-                .map_err(|_| anyhow!("{server} gave no answer in {} s", ANSWER_TIME.as_secs()))?
-                .map_err(|error| no_way_to(server, &error))?;
-            if head.status != 429 || attempt == ATTEMPTS {
-                break (head, bytes);
-            }
+            let in_time =
+                self.runtime.block_on(async { tokio::time::timeout(ANSWER_TIME, exchange).await });
+            let delay = match in_time {
+                Ok(exchanged) => {
+                    let (head, bytes) = exchanged.map_err(|error| no_way_to(server, &error))?;
+                    if head.status.is_success()
+                        || !Refusal::of(head.status.as_u16(), &bytes).is_passing()
+                    {
+                        break (head, bytes);
+                    }
+                    format!("was too busy or timed out (status {})", head.status.as_u16())
+                }
+                Err(_) => format!("gave no answer in {} s", ANSWER_TIME.as_secs()),
+            };
+            ensure!(
+                attempt < ATTEMPTS,
+                Unanswered(format!("{server} {delay}, {ATTEMPTS} times over; run this again"))
+            );
             std::thread::sleep(Duration::from_secs(attempt));
         };
         ensure!(head.status != 401, "{server} does not accept your credentials; log in again");
-        let body = serde_json::from_slice(&bytes).ok();
         if !head.status.is_success() {
-            return Ok(Err(Refusal {
-                code: head.status.as_u16(),
-                status: body.unwrap_or_default(),
-            }));
+            return Ok(Err(Refusal::of(head.status.as_u16(), &bytes)));
         }
-        let body = body.with_context(|| format!("{server} does not answer as Kubernetes does"))?;
+        let body = serde_json::from_slice(&bytes)
+            .map_err(|_| anyhow!("{server} does not answer as Kubernetes does"))?;
         let warnings = head.headers.get_all(header::WARNING).iter().filter_map(|warning| {
             serde_json::from_str(warning.to_str().ok()?.strip_prefix("299 - ")?).ok()
         });

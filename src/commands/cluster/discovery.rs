@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::Value as Json;
 
 use super::REQUESTS;
-use super::client::Client;
+use super::client::{Client, Unanswered};
 use crate::base::json::{items, text};
 use crate::base::parallel;
 use crate::project::helm::Helm;
@@ -38,8 +38,9 @@ impl Cluster {
         let bases = versions.map(|version| format!("/apis/{}", text(&version["groupVersion"])));
         let bases: Vec<_> = bases.chain(["/api/v1".to_owned()]).collect();
         // An aggregated API that is down serves nothing, which matters only if it is used.
-        let lists = parallel::map(&bases, REQUESTS, |base| {
-            Ok(client.try_get(base)?.map(|list| list.body).unwrap_or_default())
+        let lists = parallel::map(&bases, REQUESTS, |base| match client.try_get(base) {
+            Err(error) if error.is::<Unanswered>() && is_aggregated(base) => Ok(Json::Null),
+            answer => Ok(answer?.map(|list| list.body).unwrap_or_default()),
         })?;
         let mut resources = BTreeMap::new();
         for (base, list) in bases.iter().zip(&lists) {
@@ -91,6 +92,12 @@ impl Resource {
         let [namespace, name] = ["namespace", "name"].map(|key| text(&object["metadata"][key]));
         format!("{}/{}", self.collection(namespace), escape(name))
     }
+}
+
+/// Whether another server than Kubernetes' own may stand behind a path such as `/apis/apps/v1`.
+fn is_aggregated(base: &str) -> bool {
+    let group = base.split('/').nth(2).unwrap_or_default();
+    group.contains('.') && (!group.ends_with(".k8s.io") || group.ends_with("metrics.k8s.io"))
 }
 
 /// A name in a URL. With a bare `#` or `?` it would cut off the query that asks for a dry run.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::client::{Accepted, Write};
+use super::client::{Accepted, Unanswered, Write};
 use super::discovery::{Cluster, Resource};
 use super::ignored::Ignored;
 use super::patch;
@@ -40,6 +40,9 @@ pub struct Forecast {
     pub reason: Option<String>,
     pub changes: Vec<FieldChange>,
     pub warnings: Vec<String>,
+    /// Whether the sync would delete the object and make it anew.
+    #[serde(skip)]
+    pub is_replaced: bool,
     #[serde(skip)]
     pub live: Option<Json>,
 }
@@ -51,6 +54,8 @@ pub struct Question<'a> {
     /// In the namespace that it would go to.
     pub wanted: &'a Json,
     pub ignored: &'a Ignored,
+    /// The label that Argo CD writes the Application's name in, if it tracks by one.
+    pub tracking_label: Option<&'a str>,
     /// The names of all that the sync brings to this cluster.
     pub planned: &'a BTreeSet<&'a str>,
 }
@@ -67,6 +72,7 @@ impl Question<'_> {
             let Some(live) = live else { return self.creation() };
             let mut wanted = self.wanted.clone();
             self.ignored.keep(&mut wanted, &live);
+            self.overwrite_tracking_label(&mut wanted, &live);
             let (how, body) = self.update(&wanted, &live);
             let version = |object: &Json| object["metadata"]["resourceVersion"].clone();
             let answer = client.dry_run(how, &path, &body)?;
@@ -87,10 +93,36 @@ impl Question<'_> {
                 Err(refusal) => {
                     let mut changes = compare(&live, &overlay(&live, &wanted));
                     changes.retain(|change| change.immutable);
-                    Forecast { changes, ..self.failed(&refusal) }
+                    if refusal.code == 422 && !changes.is_empty() && self.has(SyncOption::Force) {
+                        let reason =
+                            Some("it cannot be updated, so it is deleted and made anew".to_owned());
+                        Forecast {
+                            outcome: Outcome::Change,
+                            served: true,
+                            reason,
+                            changes,
+                            is_replaced: true,
+                            ..Forecast::default()
+                        }
+                    } else {
+                        Forecast { changes, ..self.failed(&refusal) }
+                    }
                 }
             };
-            return Ok(Forecast { live: Some(live), ..forecast });
+            let is_replaced = forecast.is_replaced
+                || self.has(SyncOption::Force) && self.has(SyncOption::Replace);
+            return Ok(Forecast { live: Some(live), is_replaced, ..forecast });
+        }
+    }
+
+    /// Only where it takes another value's place is the label more than Argo CD's bookkeeping.
+    fn overwrite_tracking_label(&self, wanted: &mut Json, live: &Json) {
+        let Some(label) = self.tracking_label else { return };
+        if live["metadata"]["labels"][label].is_string() && !Identity::of(wanted).kind.is_crd() {
+            if !wanted["metadata"]["labels"].is_object() {
+                wanted["metadata"]["labels"] = Json::Null;
+            }
+            wanted["metadata"]["labels"][label] = self.application.name().into();
         }
     }
 
@@ -134,6 +166,7 @@ impl Question<'_> {
             match create("default", &body) {
                 Ok(Ok(accepted)) => return Ok(accepted_as(Outcome::Create, accepted)),
                 Ok(Err(refusal)) if refusal.is_about_form() => return Ok(self.failed(&refusal)),
+                Err(error) if error.is::<Unanswered>() => return Err(error),
                 _ => {}
             }
         }

@@ -2,20 +2,28 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
-use super::survey::{Child, Finding};
+use super::survey::Finding;
+use crate::convert::inspection::ignorable_pointers;
 use crate::convert::kubernetes::change::{FieldChange, Side};
 use crate::convert::kubernetes::{SECRET_FIELDS, is_secret};
 
 pub struct Hazard {
     /// Completes "a sync would ...".
     pub harm: &'static str,
-    pointers: BTreeSet<String>,
+    /// The fields to ignore so that it does not.
+    pub pointers: BTreeSet<String>,
 }
 
 impl Finding {
     pub fn hazard(&self) -> Option<Hazard> {
+        if self.forecast.is_replaced {
+            return Some(Hazard {
+                harm: "follow the sync option Force=true, and delete",
+                pointers: BTreeSet::new(),
+            });
+        }
         let changed = self.forecast.changes.iter().filter_map(|it| Some((self.harm(it)?, it)));
         let generated =
             self.generated.iter().map(|field| ("write newly generated values to", field));
@@ -45,11 +53,8 @@ impl Finding {
     }
 
     fn pointers(&self, change: &FieldChange) -> Vec<String> {
-        if let Some(key) = self.secret_key(change) {
-            // Argo CD compares `data`, but applies `stringData` as the chart wrote it.
-            let written = format!("/stringData/{key}");
-            let written = self.wanted.pointer(&written).is_some().then_some(written);
-            return written.into_iter().chain([format!("/data/{key}")]).collect();
+        if self.secret_key(change).is_some() {
+            return ignorable_pointers(&self.wanted, &change.pointer);
         }
         // An item that only one side has can be ignored only with its whole list.
         let steps: Vec<_> = change.pointer.split('/').collect();
@@ -66,28 +71,10 @@ impl Finding {
     }
 }
 
-impl Child {
-    /// The entries for `tf2argo.toml` that keep every endangered field as it is live.
-    pub fn protective_settings(&self) -> String {
-        let entries = self.findings.iter().filter_map(|finding| {
-            let pointers = finding.hazard()?.pointers;
-            let identity = &finding.identity;
-            let settings = [
-                ("application", json!(self.application.name())),
-                ("group", json!(identity.kind.group)),
-                ("kind", json!(identity.kind.kind)),
-                ("name", json!(identity.name)),
-                ("json_pointers", json!(pointers)),
-            ];
-            let lines = settings.map(|(key, value)| format!("{key} = {value}\n"));
-            Some(format!("\n[[ignore_differences]]\n{}", lines.concat()))
-        });
-        entries.collect()
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
     use crate::commands::cluster::forecast::{Forecast, differences};
     use crate::convert::kubernetes::Identity;
@@ -99,7 +86,14 @@ mod tests {
         let changes = differences(&live, &wanted);
         let forecast = Forecast { changes, live: Some(live), ..Forecast::default() };
         let identity = Identity::of(&wanted);
-        let finding = Finding { identity, wanted, wave: 0, forecast, generated: Vec::new() };
+        let finding = Finding {
+            identity,
+            wanted,
+            wave: 0,
+            is_in_crds_folder: false,
+            forecast,
+            generated: Vec::new(),
+        };
         let found = finding.hazard().map(|hazard| json!([hazard.harm, hazard.pointers]));
         assert_eq!(found, expected.map(|expected| json!(expected)));
     }

@@ -25,7 +25,7 @@ impl Ignored {
             };
             let allows = |key, actual: &str| ["", actual].contains(&text(&rule[key]));
             allows("name", &object.name)
-                && allows("namespace", object.namespace_or_empty())
+                && object.namespace.as_deref().is_none_or(|it| allows("namespace", it))
                 && is("kind", &object.kind.kind)
                 && is("group", &object.kind.group)
         };
@@ -37,6 +37,20 @@ impl Ignored {
             pointers.chain(items(&rule["jqPathExpressions"]).iter().map(|it| jq_path(text(it))))
         });
         Self(paths.flatten().collect())
+    }
+
+    /// Whether the field at a JSON pointer is ignored, by itself or with what holds it.
+    pub fn covers(&self, field: &str) -> bool {
+        let Some(field) = pointer(field) else { return false };
+        let leads_there = |path: &Path| {
+            path.0.len() <= field.0.len()
+                && path
+                    .0
+                    .iter()
+                    .zip(&field.0)
+                    .all(|(step, other)| *step == PathStep::Every || step == other)
+        };
+        self.0.iter().any(leads_there)
     }
 
     /// Makes the ignored fields of `wanted` what they are in `live`.

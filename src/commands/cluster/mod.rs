@@ -6,12 +6,15 @@
 pub mod argocd;
 pub mod client;
 pub mod discovery;
+pub mod fix;
 pub mod forecast;
 mod hazard;
 mod ignored;
+pub mod installation;
 mod patch;
 mod refusal;
 pub mod report;
+mod risks;
 mod site;
 pub mod survey;
 

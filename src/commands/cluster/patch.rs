@@ -6,9 +6,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::base::json::{entries, items, text};
 use crate::convert::kubernetes::change::LAST_APPLIED;
-
-const MERGED_BY_NAME: &str = "containers initContainers env volumes resourceClaims \
-                              schedulingGates webhooks matchConditions variables";
+use crate::convert::kubernetes::merge_key;
 
 /// An object as a client-side apply stores it: with a copy of itself.
 pub fn with_last_applied(object: &Json) -> Json {
@@ -104,18 +102,7 @@ impl Patcher<'_> {
     }
 
     fn merge_key(&self, parent: &str, field: &str) -> Option<&'static str> {
-        Some(match (self.kind?, parent, field) {
-            (_, "containers" | "initContainers", "ports") => "containerPort",
-            ("Service", "spec", "ports") => "port",
-            (_, _, "volumeMounts") => "mountPath",
-            (_, _, "volumeDevices") => "devicePath",
-            (_, _, "hostAliases") => "ip",
-            (_, _, "topologySpreadConstraints") => "topologyKey",
-            (_, _, "ownerReferences") => "uid",
-            (_, "spec", "imagePullSecrets") | ("ServiceAccount", _, "secrets") => "name",
-            _ if MERGED_BY_NAME.split(' ').any(|known| known == field) => "name",
-            _ => return None,
-        })
+        merge_key(self.kind?, parent, field)
     }
 
     fn is_replaced(&self, parent: &str, field: &str) -> bool {

@@ -11,6 +11,20 @@ pub struct Refusal {
 }
 
 impl Refusal {
+    pub fn of(code: u16, body: &[u8]) -> Self {
+        Self { code, status: serde_json::from_slice(body).unwrap_or_default() }
+    }
+
+    /// Whether the server was too busy or ran out of time, which says nothing of the request.
+    pub fn is_passing(&self) -> bool {
+        let signs = ["timed out", "timeout", "deadline exceeded", "leader changed"];
+        let said = format!("{} {}", text(&self.status["reason"]), self.message()).to_lowercase();
+        // A webhook's URL has `?timeout=10s` in it, whatever went wrong.
+        let said = said.replace("?timeout=", "");
+        [408, 429, 504].contains(&self.code)
+            || self.code >= 500 && signs.iter().any(|sign| said.contains(sign))
+    }
+
     /// Whether it is the user who is refused, and not the object.
     pub fn is_about_permission(&self) -> bool {
         let message = self.message();
@@ -104,6 +118,20 @@ mod tests {
     #[test]
     fn of_a_secret_only_fields_are_named() {
         check("hunter2 is weak", true, "f: FieldValueInvalid");
+    }
+
+    #[test]
+    fn a_time_out_is_no_rejection() {
+        let is_passing =
+            |code, message| Refusal { code, status: json!({ "message": message }) }.is_passing();
+        assert!(is_passing(504, ""));
+        assert!(is_passing(500, "etcdserver: request timed out"));
+        assert!(is_passing(500, "failed calling webhook: context deadline exceeded"));
+        assert!(!is_passing(
+            500,
+            "failed calling webhook: Post \"https://a/?timeout=10s\": refused"
+        ));
+        assert!(!is_passing(422, "spec.timeout: Invalid value"));
     }
 
     #[test]

@@ -5,8 +5,11 @@ use std::fmt;
 
 use serde_json::{Value as Json, json};
 
+use super::fix::{Fix, Protection};
 use super::forecast::Outcome;
 use super::survey::{Child, Finding, Gap};
+use crate::convert::argocd::annotation;
+use crate::convert::inspection::Risk;
 
 impl Outcome {
     fn word(self) -> &'static str {
@@ -38,24 +41,56 @@ pub fn tally<'a>(children: impl IntoIterator<Item = &'a Child>) -> String {
     if counts.is_empty() { "no objects".to_owned() } else { parts.collect::<Vec<_>>().join(", ") }
 }
 
-/// How to keep a sync from restarting pods or overwriting Secrets. Empty if it would do neither.
-pub fn advice<'a>(children: impl IntoIterator<Item = &'a Child>) -> String {
-    let settings: String = children.into_iter().map(Child::protective_settings).collect();
-    if settings.is_empty() {
-        return settings;
+/// What `verify --fix` would write. Empty if there is nothing.
+pub fn advice(fixes: &[Fix], protection: Protection) -> String {
+    if fixes.is_empty() {
+        return String::new();
     }
+    let settings: String = fixes.iter().map(Fix::to_string).collect();
+    let flags = match protection {
+        Protection::OfGenerated => "--fix",
+        Protection::OfAll => "--fix --keep-live",
+    };
     format!(
-        "\nA sync would restart or stop pods, or overwrite generated or secret data. Make the chart \
-         render what is live,\nor keep the live values: add this to tf2argo.toml, run `tf2argo \
-         convert`, commit and push.\nAfter a handover, give the Application in apps/templates/ the same \
-         as `ignoreDifferences`,\nwith the sync option `RespectIgnoreDifferences=true`.\n{settings}"
+        "\nThese settings keep a sync from failing, or from overwriting what is live.\n`tf2argo verify \
+         {flags}` writes them to tf2argo.toml, or after a handover to the Application's file.\n{settings}"
     )
 }
+
+/// How to go on in spite of a danger.
+pub fn acceptance(risk: Risk, application: &str) -> String {
+    format!(
+        "{}; or put `accept = [\"{risk}\"]` under `[applications.{}]` in tf2argo.toml, or after a \
+         handover give the Application the annotation `{}: {risk}`",
+        risk.way_forward(),
+        toml_edit::Key::new(application),
+        annotation::ACCEPT
+    )
+}
+
+pub const MANAGED_NAMESPACE: &str = "`managedNamespaceMetadata` makes Argo CD apply the Namespace, which can strip its other labels";
 
 impl Child {
     /// Whether a sync is known to leave everything as it is, or it was skipped.
     pub fn is_quiet(&self) -> bool {
         !matches!(self.gap, Some(Gap::Unrendered(_))) && self.findings.iter().all(Finding::is_quiet)
+    }
+
+    fn write_risks(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for finding in &self.risks.dangers {
+            writeln!(f, "  {:<9} {finding}", "danger")?;
+            writeln!(f, "              {}", acceptance(finding.risk, self.application.name()))?;
+        }
+        if self.application.manages_namespace() {
+            writeln!(f, "  {:<9} {MANAGED_NAMESPACE}", "danger")?;
+        }
+        for finding in self.unreported_repairs() {
+            writeln!(f, "  {:<9} {finding}", "fix")?;
+        }
+        for finding in &self.risks.warnings {
+            writeln!(f, "  {:<9} {finding}", "warning")?;
+        }
+        Ok(())
     }
 
     pub fn to_json(&self) -> Json {
@@ -71,6 +106,10 @@ impl Child {
             "reason": reason,
             "hooks": self.hooks.iter().map(ToString::to_string).collect::<Vec<_>>(),
             "objects": self.findings.iter().map(Finding::to_json).collect::<Vec<_>>(),
+            "dangers": self.risks.dangers,
+            "repairs": self.risks.repairs,
+            "warnings": self.risks.warnings,
+            "manages_namespace": self.application.manages_namespace(),
         })
     }
 }
@@ -90,6 +129,7 @@ impl fmt::Display for Child {
                 write!(f, "{finding}")?;
             }
         }
+        self.write_risks(f)?;
         if lists_all {
             for hook in &self.hooks {
                 writeln!(f, "  {:<9} {hook}", "hook")?;

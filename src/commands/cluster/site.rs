@@ -8,8 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value as Json;
 
 use super::discovery::Cluster;
+use super::installation::Installation;
 use crate::base::json::{items, text};
-use crate::convert::argocd::Application;
+use crate::convert::argocd::{Application, Manifest};
 use crate::convert::layout::{APPS, EnvironmentFile, INPUTS_KEY, SCHEMA_FILE};
 use crate::project::helm::{Folder, Helm, read_yaml};
 
@@ -31,6 +32,7 @@ pub struct Site {
     pub helm: Helm,
     pub own: Cluster,
     pub live_root: Option<Application>,
+    pub argocd: Installation,
     others: BTreeMap<String, Cluster>,
     values: Vec<String>,
 }
@@ -59,19 +61,26 @@ impl Site {
                 helm.confidential.add(secret);
             }
         }
-        Ok(Self { folder, helm, own, live_root, others, values })
+        let argocd = Installation::of(&own, folder.root.namespace())?;
+        Ok(Self { folder, helm, own, live_root, argocd, others, values })
     }
 
     /// The children as the output folder has them, in the order of their waves. A live root's
     /// values are what Argo CD uses, so the inputs file counts only where those are not enough.
     pub fn children(&self) -> Result<Vec<Application>> {
+        let manifests = self.children_in(&self.folder)?;
+        Ok(manifests.into_iter().map(|manifest| Application(manifest.body)).collect())
+    }
+
+    /// The same of the output folder or of a copy of it, each with the file that gives it.
+    pub fn children_in(&self, folder: &Folder) -> Result<Vec<Manifest>> {
         let helm = self.own.inform(&self.helm);
         let Some(root) = &self.live_root else {
-            return self.folder.applications(&helm, &self.values);
+            return folder.application_manifests(&helm, &self.values);
         };
         let given = read_yaml(&root.values().unwrap_or_default())?;
         let mut values = Vec::new();
-        for file in self.folder.files_of(&self.folder.root)? {
+        for file in folder.files_of(&folder.root)? {
             if file
                 .file_name()
                 .is_some_and(|name| EnvironmentFile::Inputs.is_named(&name.to_string_lossy()))
@@ -82,7 +91,7 @@ impl Site {
             }
         }
         values.extend_from_slice(&self.values);
-        Folder { root: root.clone(), ..self.folder.clone() }.applications(&helm, &values)
+        Folder { root: root.clone(), ..folder.clone() }.application_manifests(&helm, &values)
     }
 
     /// `Err` says why it cannot be looked at.

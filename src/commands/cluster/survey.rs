@@ -9,13 +9,15 @@ use serde_json::Value as Json;
 use super::discovery::Cluster;
 use super::forecast::{Forecast, Outcome, Question, differences};
 use super::ignored::Ignored;
+use super::risks::{Risks, add_shared_objects};
 use super::{Progress, REQUESTS, Site};
 use crate::base::json::{items, text};
 use crate::base::parallel;
 use crate::convert::argocd::{Application, SyncOption};
+use crate::convert::inspection::{Facts, Renderings};
 use crate::convert::kubernetes::change::{FieldChange, Side, group_kind};
 use crate::convert::kubernetes::{Identity, is_secret};
-use crate::project::helm::{Confidential, Manifest, RENDERINGS};
+use crate::project::helm::{Confidential, RENDERINGS};
 
 pub struct Subject {
     /// What is rendered.
@@ -30,6 +32,7 @@ pub struct Child {
     pub gap: Option<Gap>,
     pub hooks: Vec<Identity>,
     pub findings: Vec<Finding>,
+    pub risks: Risks,
 }
 
 pub enum Gap {
@@ -41,6 +44,7 @@ pub struct Finding {
     pub identity: Identity,
     pub wanted: Json,
     pub wave: i64,
+    pub is_in_crds_folder: bool,
     pub forecast: Forecast,
     /// The fields that the chart makes anew each time it is rendered, unless they are ignored.
     pub generated: Vec<FieldChange>,
@@ -77,25 +81,45 @@ pub fn survey(site: &Site, subjects: &[Subject], progress: Progress<'_>) -> Resu
         };
         let wanted = &finding.wanted;
         let ignored = &subject.ignored(&finding.identity);
-        Question { cluster, resource, application, wanted, ignored, planned: &arrivals.names }.ask()
+        Question {
+            cluster,
+            resource,
+            application,
+            wanted,
+            ignored,
+            tracking_label: site.argocd.tracking_label.as_deref(),
+            planned: &arrivals.names,
+        }
+        .ask()
     })?;
     let findings = children.iter_mut().flat_map(|child| &mut child.findings);
     for (finding, forecast) in findings.zip(forecasts) {
         finding.forecast = forecast;
         hide(finding, &site.helm.confidential);
     }
+    for child in &mut children {
+        child.add_live_risks(&site.argocd);
+    }
+    add_shared_objects(&mut children);
     Ok(children)
 }
 
 impl Subject {
-    fn ignored(&self, object: &Identity) -> Ignored {
+    /// An identity with no namespace stands for the object in any.
+    pub(super) fn ignored(&self, object: &Identity) -> Ignored {
         Ignored::of(self.live.iter().chain([&self.application]), object)
     }
 }
 
 fn render(site: &Site, subject: &Subject) -> Child {
     let application = subject.application.clone();
-    let mut child = Child { application, gap: None, hooks: Vec::new(), findings: Vec::new() };
+    let mut child = Child {
+        application,
+        gap: None,
+        hooks: Vec::new(),
+        findings: Vec::new(),
+        risks: Risks::default(),
+    };
     child.gap = match site.cluster_of(&subject.application) {
         Ok(cluster) => {
             let filled = fill(&mut child, site, cluster, subject);
@@ -109,35 +133,46 @@ fn render(site: &Site, subject: &Subject) -> Child {
 fn fill(child: &mut Child, site: &Site, cluster: &Cluster, subject: &Subject) -> Result<()> {
     let helm = cluster.inform(&site.helm);
     let application = &subject.application;
-    let render = || -> Result<Vec<Manifest>> {
-        let mut manifests = site.folder.manifests(&helm, application)?;
-        for manifest in &mut manifests {
-            place(&mut manifest.body, cluster, application);
-        }
-        Ok(manifests)
+    let Renderings { install, again, .. } = if site.folder.is_release(application) {
+        let renderings = site.folder.renderings(&helm, application)?;
+        child.risks = Risks::of(Facts::of(&renderings, application.target_namespace()), subject);
+        renderings
+    } else {
+        let install = site.folder.manifests(&helm, application)?;
+        // What a chart makes up at random is nearly always a Secret, or comes from one.
+        let has_secret = install.iter().any(|manifest| is_secret(&group_kind(&manifest.body)));
+        let again =
+            if has_secret { site.folder.manifests(&helm, application)? } else { Vec::new() };
+        Renderings { install, again, ..Renderings::default() }
     };
-    let first = render()?;
-    // What a chart makes up at random is nearly always a Secret, or comes from one.
-    let has_secret = first.iter().any(|manifest| is_secret(&group_kind(&manifest.body)));
-    let second = if has_secret { render()? } else { Vec::new() };
-    let second = second.into_iter().filter(|manifest| !manifest.is_hook);
-    let mut second: BTreeMap<_, _> = second.map(|it| (Identity::of(&it.body), it.body)).collect();
-    for Manifest { body, wave, is_hook } in first {
-        let identity = Identity::of(&body);
-        if is_hook {
+    let mut second = BTreeMap::new();
+    for mut manifest in again.into_iter().filter(|manifest| !manifest.is_hook) {
+        place(&mut manifest.body, cluster, application);
+        second.insert(manifest.identity(), manifest.body);
+    }
+    for mut manifest in install {
+        place(&mut manifest.body, cluster, application);
+        let identity = manifest.identity();
+        if manifest.is_hook {
             child.hooks.push(identity);
             continue;
         }
         let mut generated = Vec::new();
         if let Some(mut again) = second.remove(&identity) {
-            subject.ignored(&identity).keep(&mut again, &body);
-            generated = differences(&body, &again);
+            subject.ignored(&identity).keep(&mut again, &manifest.body);
+            generated = differences(&manifest.body, &again);
             for field in &mut generated {
                 field.hide();
             }
         }
-        let forecast = Forecast::default();
-        child.findings.push(Finding { identity, wanted: body, wave, forecast, generated });
+        child.findings.push(Finding {
+            identity,
+            is_in_crds_folder: manifest.is_in_crds_folder(),
+            wave: manifest.wave,
+            wanted: manifest.body,
+            forecast: Forecast::default(),
+            generated,
+        });
     }
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! `tf2argo verify`.
 
 mod comparison;
+mod fix;
+mod template_edit;
 
 use std::fs;
 use std::path::PathBuf;
@@ -11,6 +13,7 @@ use clap::Args;
 use super::report::{Format, github};
 use super::{Exit, console, progress};
 use crate::base::words::printable;
+use crate::commands::cluster::fix::Protection;
 use crate::commands::cluster::{Site, Target};
 use crate::project::helm::read_yaml;
 use comparison::verify;
@@ -20,7 +23,7 @@ Examples:
   tf2argo verify -o gitops
   tf2argo verify -o gitops --env prod --context prod --values secrets.yaml";
 
-/// Show what a sync would do to a live cluster. Writes nothing
+/// Show what a sync would do to a live cluster. Writes nothing there
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -32,6 +35,12 @@ pub struct Arguments {
     /// List unchanged objects and hooks too
     #[arg(long)]
     all: bool,
+    /// Write the settings that it advises to tf2argo.toml, or after a handover to the Application's file
+    #[arg(long)]
+    fix: bool,
+    /// With --fix, also ignore each field whose change would restart pods or overwrite a Secret
+    #[arg(long, requires = "fix")]
+    keep_live: bool,
     /// How the result is printed
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -83,12 +92,18 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         read().with_context(|| format!("cannot read {}", file.display()))
     });
     let target = arguments.cluster.target(values.collect::<Result<_>>()?)?;
-    let result = progress::in_steps("Connecting", |step| verify(&Site::open(&target)?, step))?;
+    let site = progress::during("Connecting", || Site::open(&target))?;
+    let result = progress::in_steps("Rendering", |step| verify(&site, step))?;
     let text = plain(&if arguments.all { format!("{result:#}") } else { result.to_string() });
     match arguments.format {
         Format::Text => console::out(&text),
         Format::Github => console::out(&github::inert(&text)),
         Format::Json => console::out_exactly(&format!("{:#}\n", result.to_json())),
+    }
+    if arguments.fix {
+        let protection =
+            if arguments.keep_live { Protection::OfAll } else { Protection::OfGenerated };
+        console::err(&plain(&fix::write(&site, &result.fixes(protection))?));
     }
     Ok(Exit::found_if(!result.is_clean()))
 }

@@ -35,6 +35,22 @@ impl Application {
         given.into_iter().find(|cluster| !own.contains(cluster))
     }
 
+    /// The URL of its cluster, unless it goes by name.
+    pub fn server(&self) -> Option<&str> {
+        self.0["spec"]["destination"]["server"].as_str()
+    }
+
+    /// Whether the user has accepted the risk of this name.
+    pub fn accepts(&self, risk: &str) -> bool {
+        annotation::listed(&self.0, annotation::ACCEPT).contains(&risk)
+    }
+
+    /// Whether a sync applies its Namespace, even one that exists.
+    pub fn manages_namespace(&self) -> bool {
+        self.has_option(SyncOption::CreateNamespace)
+            && self.0["spec"]["syncPolicy"]["managedNamespaceMetadata"].is_object()
+    }
+
     pub fn release_name(&self) -> &str {
         self.chart_source()["helm"]["releaseName"].as_str().unwrap_or_else(|| self.name())
     }

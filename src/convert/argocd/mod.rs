@@ -2,14 +2,24 @@
 
 pub mod annotation;
 mod application;
+mod excluded;
+mod manifest;
 mod option;
+mod version;
+mod workload;
 
 pub use application::{Application, revisions};
+pub use excluded::is_excluded_by_default;
+pub use manifest::Manifest;
 pub use option::SyncOption;
+pub use version::{INSTANCE_LABEL, Tracking, Version};
+pub use workload::is_replaced_on_change;
 
 pub const GROUP: &str = "argoproj.io";
 pub const API_VERSION: &str = "argoproj.io/v1alpha1";
 /// The name under which it writes objects.
 pub const FIELD_MANAGER: &str = "argocd-controller";
+/// Where `argocd-cm` holds the check of an Application's health.
+pub const HEALTH_CHECK_KEY: &str = "resource.customizations.health.argoproj.io_Application";
 /// The URL of the cluster that it runs in.
 pub const OWN_SERVER: &str = "https://kubernetes.default.svc";

@@ -13,6 +13,7 @@ mod placeholders;
 mod planner;
 mod settings;
 mod state;
+mod tuning;
 mod variables;
 
 pub use healing::healing_warnings;
@@ -21,3 +22,4 @@ pub use model::*;
 pub use pass::Lowered;
 pub use planner::{Configuration, plan};
 pub use settings::*;
+pub use tuning::ApplicationSettings;

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::ApplicationSettings;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::convert::argocd::{Tracking, Version};
+use crate::convert::inspection::Inspected;
 use crate::terraform::address::AddressPattern;
 use crate::terraform::config::{Given, StateFiles};
 
@@ -21,6 +24,12 @@ pub struct Settings {
     /// For a namespaced object that names none.
     pub namespace: String,
     pub argocd_namespace: String,
+    /// The oldest Argo CD that must run the output.
+    pub argocd_version: Version,
+    /// `None` for the default of that version.
+    pub argocd_tracking: Option<Tracking>,
+    /// For a release that names no namespace.
+    pub helm_namespace: String,
     pub project: String,
     pub repository: Repository,
     pub variables: Given,
@@ -41,6 +50,8 @@ pub struct Settings {
     pub prune: bool,
     pub allowed: Vec<Allowed>,
     pub ignore_differences: Vec<IgnoreDifferences>,
+    pub applications: BTreeMap<String, ApplicationSettings>,
+    pub inspected: Inspected,
 }
 
 /// Fields that an Application leaves as they are live.
@@ -130,6 +141,9 @@ impl Default for Settings {
             bootstrap: "platform-root".to_owned(),
             namespace: "default".to_owned(),
             argocd_namespace: "argocd".to_owned(),
+            argocd_version: Version::DEFAULT,
+            argocd_tracking: None,
+            helm_namespace: "default".to_owned(),
             project: "default".to_owned(),
             repository: Repository { url, revision: "HEAD".to_owned(), path: ".".to_owned() },
             variables: Given::default(),
@@ -145,11 +159,17 @@ impl Default for Settings {
             prune: false,
             allowed: Vec::new(),
             ignore_differences: Vec::new(),
+            applications: BTreeMap::new(),
+            inspected: Inspected::Nothing,
         }
     }
 }
 
 impl Settings {
+    pub fn tracking(&self) -> Tracking {
+        self.argocd_tracking.unwrap_or(self.argocd_version.default_tracking())
+    }
+
     pub fn root_name(&self) -> String {
         format!("{}-root", self.name)
     }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::program::{Chart, Template};
-use super::{Helm, Manifest, manifest, read_yaml};
+use super::program::{Chart, Template, copy_folder, private_folder};
+use super::{Helm, manifest, read_yaml};
 use crate::base::files::path;
 use crate::base::json::{items, text};
-use crate::convert::argocd::Application;
+use crate::convert::argocd::{Application, Manifest};
+use crate::convert::inspection::Renderings;
 use crate::convert::layout::{self, EnvironmentFile};
 
 /// One environment of an output folder.
@@ -46,15 +47,35 @@ impl Folder {
     /// The root's children, in the order of their waves. `values` are YAML texts that override
     /// the root's own, the last one winning.
     pub fn applications(&self, helm: &Helm, values: &[String]) -> Result<Vec<Application>> {
+        let manifests = self.application_manifests(helm, values)?;
+        Ok(manifests.into_iter().map(|manifest| Application(manifest.body)).collect())
+    }
+
+    /// The same, each with the file that gives it.
+    pub fn application_manifests(&self, helm: &Helm, values: &[String]) -> Result<Vec<Manifest>> {
         let mut template = self.template(&self.root)?;
         template.values.extend_from_slice(values);
-        let bodies = manifest::read_all(&helm.template(&template)?)?.into_iter().map(|it| it.body);
-        Ok(bodies.filter(|body| body["kind"] == "Application").map(Application).collect())
+        let mut manifests = manifest::read_all(&helm.template(&template)?)?;
+        manifests.retain(|manifest| manifest.body["kind"] == "Application");
+        Ok(manifests)
     }
 
     /// An Application's objects and hooks, in the order of their waves.
     pub fn manifests(&self, helm: &Helm, application: &Application) -> Result<Vec<Manifest>> {
         manifest::read_all(&helm.template(&self.template(application)?)?)
+    }
+
+    /// The same in each way that tells how its chart acts under Helm.
+    pub fn renderings(&self, helm: &Helm, application: &Application) -> Result<Renderings> {
+        helm.renderings(&self.template(application)?)
+    }
+
+    /// A copy of the root chart in which one file has another text. It lasts as long as the guard.
+    pub fn with_root_file(&self, name: &str, text: &str) -> Result<(Self, tempfile::TempDir)> {
+        let scratch = private_folder().context("cannot make a temporary folder")?;
+        copy_folder(&self.path.join(layout::APPS), &scratch.path().join(layout::APPS))?;
+        fs::write(scratch.path().join(name), text).context("cannot write a temporary file")?;
+        Ok((Self { path: scratch.path().to_owned(), ..self.clone() }, scratch))
     }
 
     /// The files and folders here that an Application is rendered from.

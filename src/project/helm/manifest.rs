@@ -6,18 +6,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value as Json;
 
 use crate::base::json::text;
-use crate::convert::argocd::annotation;
-use crate::convert::kubernetes::Identity;
+use crate::convert::argocd::Manifest;
 use crate::terraform::value::Value;
 use crate::terraform::yaml::{self, Dialect};
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Manifest {
-    /// As the chart wrote it: it may name no namespace.
-    pub body: Json,
-    pub wave: i64,
-    pub is_hook: bool,
-}
 
 /// The first document of a text.
 pub fn read_yaml(text: &str) -> Result<Json> {
@@ -28,10 +19,13 @@ pub fn read_yaml(text: &str) -> Result<Json> {
 
 /// In the order of their waves. Of an object that comes twice Argo CD takes the last.
 pub(super) fn read_all(output: &str) -> Result<Vec<Manifest>> {
-    let mut bodies = Vec::new();
+    let mut all = Vec::new();
+    // Of the documents of one file in `crds/`, Helm names only the first.
+    let mut origin = "a template".to_owned();
     for document in documents(output) {
-        let origin = document.lines().find_map(|line| line.strip_prefix("# Source: "));
-        let origin = origin.unwrap_or("a template");
+        if let Some(file) = document.lines().find_map(|line| line.strip_prefix("# Source: ")) {
+            file.clone_into(&mut origin);
+        }
         let mut body = read_yaml(&document).with_context(|| format!("cannot read {origin}"))?;
         let is_list = text(&body["kind"]).ends_with("List") && body.get("items").is_some();
         let found = match body {
@@ -47,15 +41,14 @@ pub(super) fn read_all(output: &str) -> Result<Vec<Manifest>> {
             let is_object = ["apiVersion", "kind"].iter().all(|key| body[key].is_string());
             let is_object = is_object && body["metadata"].is_object();
             ensure!(is_object, "{origin} gives an object with no apiVersion, kind or metadata");
-            bodies.push(body);
+            all.push(Manifest::new(body, &origin));
         }
     }
     let mut seen = BTreeSet::new();
     let mut manifests = Vec::new();
-    for body in bodies.into_iter().rev() {
-        let is_hook = annotation::is_hook(&body);
-        if is_hook || seen.insert(Identity::of(&body)) {
-            manifests.push(Manifest { wave: annotation::wave(&body), is_hook, body });
+    for manifest in all.into_iter().rev() {
+        if manifest.is_hook || seen.insert(manifest.identity()) {
+            manifests.push(manifest);
         }
     }
     manifests.reverse();

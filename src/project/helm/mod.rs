@@ -1,14 +1,16 @@
 //! Renders an output folder as Argo CD would, with the `helm` program.
 
 mod confidential;
+mod dependencies;
 mod folder;
+mod inspect;
 mod manifest;
 mod parameters;
 mod program;
 
 pub use confidential::Confidential;
 pub use folder::Folder;
-pub use manifest::{Manifest, read_yaml};
+pub use manifest::read_yaml;
 pub use program::Helm;
 
 /// How many runs of Helm there are at once.

@@ -12,6 +12,9 @@ use walkdir::WalkDir;
 use super::Confidential;
 use super::parameters::{Setting, settings};
 
+/// How Helm says that a chart lacks one.
+pub(super) const MISSING_DEPENDENCY: &str = "missing in charts/ directory";
+
 #[derive(Clone)]
 pub struct Helm {
     /// What charts see as `.Capabilities`. Left empty, Helm's own defaults hold.
@@ -20,11 +23,13 @@ pub struct Helm {
     pub confidential: Confidential,
 }
 
+#[derive(Clone)]
 pub(super) enum Chart<'a> {
     Folder(PathBuf),
     Remote { repository: &'a str, name: &'a str, version: &'a str },
 }
 
+#[derive(Clone)]
 pub(super) struct Template<'a> {
     pub chart: Chart<'a>,
     pub release: &'a str,
@@ -60,24 +65,17 @@ impl Helm {
         match template.chart {
             Chart::Folder(ref folder) => match self.run(command()?.arg("--").arg(folder), input) {
                 // Argo CD fetches a chart's dependencies. Helm would put them in the user's folder.
-                Err(error) if error.to_string().contains("missing in charts/ directory") => {
+                Err(error) if error.to_string().contains(MISSING_DEPENDENCY) => {
                     let copy = scratch.path().join("chart");
                     copy_folder(folder, &copy).context("cannot copy the chart")?;
-                    self.run(Command::new("helm").args(["dependency", "update"]).arg(&copy), "")?;
+                    self.fetch_dependencies(&copy, scratch.path())?;
                     self.run(command()?.arg(copy), input)
                 }
                 result => result,
             },
             Chart::Remote { repository, name, version } => {
                 let mut command = command()?;
-                // Helm prefers a folder of the chart's name to the repository.
-                command.current_dir(scratch.path()).arg(format!("--version={version}"));
-                if repository.contains("://") && !repository.starts_with("oci://") {
-                    command.arg(format!("--repo={repository}")).args(["--", name]);
-                } else {
-                    let registry = repository.trim_start_matches("oci://").trim_end_matches('/');
-                    command.arg(format!("oci://{registry}/{name}"));
-                }
+                name_chart(&mut command, scratch.path(), repository, name, version);
                 self.run(&mut command, input)
             }
         }
@@ -117,7 +115,7 @@ impl Helm {
         Ok(command)
     }
 
-    fn run(&self, command: &mut Command, input: &str) -> Result<String> {
+    pub(super) fn run(&self, command: &mut Command, input: &str) -> Result<String> {
         command.env_remove("HELM_DEBUG");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().context("cannot run `helm`")?;
@@ -140,14 +138,32 @@ impl Helm {
     }
 }
 
-fn private_folder() -> std::io::Result<tempfile::TempDir> {
+/// Ends a command with a chart in a repository.
+pub(super) fn name_chart(
+    command: &mut Command,
+    scratch: &Path,
+    repository: &str,
+    name: &str,
+    version: &str,
+) {
+    // Helm prefers a folder of the chart's name to the repository.
+    command.current_dir(scratch).arg(format!("--version={version}"));
+    if repository.contains("://") && !repository.starts_with("oci://") {
+        command.arg(format!("--repo={repository}")).args(["--", name]);
+    } else {
+        let registry = repository.trim_start_matches("oci://").trim_end_matches('/');
+        command.arg(format!("oci://{registry}/{name}"));
+    }
+}
+
+pub(super) fn private_folder() -> std::io::Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     builder.prefix("tf2argo-").tempdir()
 }
 
-fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+pub(super) fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     for entry in WalkDir::new(from).follow_links(true) {
         let entry = entry?;
         let target = to.join(entry.path().strip_prefix(from)?);

@@ -9,11 +9,11 @@ use serde_json::Value as Json;
 use super::{Options, cleanup, readiness, sync};
 use crate::base::json::{items, text};
 use crate::base::words::counted;
-use crate::commands::cluster::forecast::Outcome;
+use crate::commands::cluster::fix::Protection;
 use crate::commands::cluster::report::{advice, tally};
 use crate::commands::cluster::survey::{Child, Gap, Subject, survey};
 use crate::commands::cluster::{Progress, Site};
-use crate::convert::argocd::{Application, SyncOption};
+use crate::convert::argocd::Application;
 use crate::convert::kubernetes::{GroupKind, Identity};
 
 pub struct Adoption<'a> {
@@ -113,19 +113,7 @@ impl Step {
         if let Some(Gap::Skipped(reason) | Gap::Unrendered(reason)) = &self.child.gap {
             return vec![format!("{name} cannot be checked: {reason}")];
         }
-        let mut obstacles = Vec::new();
-        for finding in &self.child.findings {
-            let is_forced = self.live.has_option_for(SyncOption::Force, &finding.wanted);
-            let harm = match finding.hazard() {
-                _ if finding.forecast.outcome == Outcome::Failed => Some("fail at"),
-                _ if is_forced && finding.forecast.live.is_some() => {
-                    Some("follow the sync option Force=true, and delete")
-                }
-                hazard => hazard.map(|hazard| hazard.harm),
-            };
-            let identity = &finding.identity;
-            obstacles.extend(harm.map(|harm| format!("syncing {name} would {harm} {identity}")));
-        }
+        let mut obstacles = self.child.obstacles();
         let rendered = Named::among(self.child.findings.iter().map(|it| it.identity.clone()));
         let is_own_namespace =
             |it: &Identity| it.kind.is("", "Namespace") && it.name == self.live.target_namespace();
@@ -209,6 +197,7 @@ impl fmt::Display for Adoption<'_> {
             }
         }
         let children = || self.steps.iter().map(|step| &step.child);
-        writeln!(f, "{}\nIn all: {}.", advice(children()), tally(children()))
+        let fixes: Vec<_> = children().filter_map(|child| child.fix(Protection::OfAll)).collect();
+        writeln!(f, "{}\nIn all: {}.", advice(&fixes, Protection::OfAll), tally(children()))
     }
 }

@@ -12,11 +12,12 @@ use super::required::StandIns;
 use super::snapshot::{Item, Snapshot, with_nulls_shown};
 use crate::base::files::{EntryKind, Files, path};
 use crate::base::json::items;
-use crate::convert::argocd::{Application, annotation};
+use crate::convert::argocd::{Application, Manifest, annotation};
+use crate::convert::inspection::Facts;
 use crate::convert::kubernetes::{Catalog, ClusterId, Identity, Scope};
 use crate::convert::layout;
 use crate::project::hash;
-use crate::project::helm::{Folder, Helm, Manifest, read_yaml};
+use crate::project::helm::{Folder, Helm, read_yaml};
 
 /// The output folder at a revision and on disk. `values` are files for the root chart.
 pub fn compared_charts(base: &dyn Files, values: &[PathBuf]) -> Result<(Snapshot, Snapshot)> {
@@ -103,7 +104,7 @@ impl Side {
     fn render(&mut self, helm: &Helm, skipped: &BTreeSet<Name>) -> Result<Rendered> {
         let mut rendered = Rendered::new();
         for (name, child) in self.children.iter().filter(|(name, _)| !skipped.contains(*name)) {
-            let manifests = match child.folder.manifests(helm, &child.application) {
+            let manifests = match child.render(helm, &mut self.snapshot) {
                 Err(error) if child.application.chart_source()["chart"].is_string() => {
                     self.snapshot.notes.push(format!("the objects of {}: {error:#}", name.1));
                     None
@@ -160,6 +161,21 @@ impl Child {
             }
         }
         Ok(Self { folder, application, files })
+    }
+
+    /// Its objects. What a release's chart holds goes into the snapshot.
+    fn render(&self, helm: &Helm, snapshot: &mut Snapshot) -> Result<Vec<Manifest>> {
+        let application = &self.application;
+        if !self.folder.is_release(application) {
+            return self.folder.manifests(helm, application);
+        }
+        let renderings = self.folder.renderings(helm, application)?;
+        for finding in Facts::of(&renderings, application.target_namespace()).findings {
+            if !finding.is_dealt_with(application) {
+                snapshot.findings.insert((application.name().to_owned(), finding));
+            }
+        }
+        Ok(renderings.install)
     }
 
     fn is_like(&self, other: &Self) -> bool {

@@ -9,8 +9,9 @@ use super::order::Order;
 use super::rbac;
 use super::snapshot::{Item, Snapshot};
 use crate::base::words::counted;
+use crate::convert::argocd::{SyncOption, annotation, is_replaced_on_change};
 use crate::convert::kubernetes::Identity;
-use crate::convert::kubernetes::change::{FieldChange, Side, compare};
+use crate::convert::kubernetes::change::{FieldChange, Side, compare, group_kind};
 use crate::project::helm::Confidential;
 
 /// Its JSON form is a contract.
@@ -40,6 +41,7 @@ pub struct Danger {
 #[serde(rename_all = "kebab-case")]
 pub enum Risk {
     Deletion,
+    ChartBehaviour,
     ImmutableField,
     ApplicationChange,
     WiderRbac,
@@ -69,6 +71,9 @@ pub struct Change {
     pub before: Option<Place>,
     pub after: Option<Place>,
     pub fields: Vec<FieldChange>,
+    /// Whether a sync replaces it where it cannot be updated.
+    #[serde(skip)]
+    is_forced: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -102,6 +107,14 @@ impl Review {
         {
             let detail = format!("nothing syncs until it has a value; it stands for {source}");
             dangerous.push(Danger { risk: Risk::RequiredValue, subject: key.clone(), detail });
+        }
+        for (application, finding) in new.findings.difference(&old.findings) {
+            let detail = format!("{finding}; {}", finding.risk.way_forward());
+            dangerous.push(Danger {
+                risk: Risk::ChartBehaviour,
+                subject: application.clone(),
+                detail,
+            });
         }
         changes.sort_by_key(|change| change.action);
         dangerous.sort();
@@ -141,6 +154,7 @@ impl Risk {
     pub fn heading(self) -> &'static str {
         match self {
             Self::Deletion => "Deletion",
+            Self::ChartBehaviour => "New finding in a chart",
             Self::ImmutableField => "Immutable field",
             Self::ApplicationChange => "Change of Application",
             Self::WiderRbac => "Wider RBAC",
@@ -165,6 +179,11 @@ impl Change {
         };
         let place = |item: &Item| Place { application: item.application.clone(), wave: item.wave };
         let address = after.or(before)?.block.clone();
+        let is_forced = after.is_some_and(|item| {
+            annotation::listed(&item.body, annotation::SYNC_OPTIONS)
+                .contains(&SyncOption::Force.as_str())
+                || item.block.is_some() && is_replaced_on_change(&group_kind(&item.body))
+        });
         let before = before.map(place);
         let after = after.map(place);
         (before != after || !fields.is_empty()).then(|| Self {
@@ -179,6 +198,7 @@ impl Change {
             before,
             after,
             fields,
+            is_forced,
         })
     }
 
@@ -237,7 +257,9 @@ impl Change {
             (None, _) => None,
         };
         let immutable = self.fields.iter().find(|field| field.immutable).map(|field| {
-            let detail = format!("{} cannot be updated, so the sync will fail", field.path);
+            let effect =
+                if self.is_forced { "it is deleted and made anew" } else { "the sync will fail" };
+            let detail = format!("{} cannot be updated, so {effect}", field.path);
             (Risk::ImmutableField, detail)
         });
         whole.into_iter().chain(immutable)

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value as Json, json};
 
 use crate::convert::Conversion;
+use crate::convert::inspection::Finding;
 use crate::convert::kubernetes::{ClusterId, Identity};
 use crate::convert::plan::{Cluster, Member, Payload, Status};
 use crate::convert::providers::release::{Chart, Release};
@@ -22,6 +23,8 @@ pub struct Snapshot {
     pub required: BTreeMap<String, String>,
     /// The addresses of the blocks that stay in Terraform.
     pub kept: BTreeSet<String>,
+    /// What each release's chart holds that its Application has not dealt with, by that Application.
+    pub findings: BTreeSet<(String, Finding)>,
     /// What could not be looked into.
     pub notes: Vec<String>,
     /// Values that the user gave, which must not be shown.

@@ -1,0 +1,17 @@
+//! Objects that a plain sync would fail on, or wait for without end.
+
+use crate::convert::kubernetes::{GroupKind, Object};
+use crate::terraform::value::{Type, Value};
+
+/// Terraform replaces a Job whose pods change, since the server refuses to update it.
+pub fn is_replaced_on_change(kind: &GroupKind) -> bool {
+    kind.is("batch", "Job")
+}
+
+/// A bool, which may be unknown. Such an object reads Suspended, and never Healthy.
+pub fn is_paused(object: &Object) -> Value {
+    let switches =
+        ["suspend", "paused"].into_iter().filter_map(|key| object.body.at(&["spec", key]));
+    let mut switches = switches.filter(|switch| switch.ty() == Type::Bool);
+    switches.next().map_or(false.into(), |switch| switch.or_default(false.into()))
+}
