@@ -8,7 +8,7 @@ use super::table::{Table, arguments};
 use super::text::{Edit, edited, literal};
 use super::{Context, Rewrite, environments, refusal};
 use crate::base::diagnostic::{Diagnostic, Exposure};
-use crate::convert::emit::{ChartValue, ValueSource};
+use crate::convert::emit::{Rendered, ValueSource};
 use crate::terraform::syntax::parse_body;
 
 const FILE: &str = "tf2argo.tf";
@@ -17,7 +17,7 @@ pub const AUTOMATED: &str = "tf2argo_automated";
 const TEMPLATE: &str = include_str!("../../../../templates/bootstrap.tf");
 
 pub struct Release<'r> {
-    pub values: &'r [ChartValue],
+    pub rendered: &'r Rendered,
     pub inputs: BTreeMap<String, String>,
     /// The helm provider's alias, if it has one.
     pub provider: Option<String>,
@@ -35,7 +35,7 @@ impl Release<'_> {
         }
         let mut variables = Table::default();
         let mut inputs = Table::default();
-        for value in self.values.iter().filter(|value| value.enters_at_root) {
+        for value in self.rendered.values.iter().filter(|value| value.enters_at_root) {
             match &value.source {
                 ValueSource::Variable(name) if value.secret => {
                     variables.set(name, format!("sensitive(var.{name})"))
@@ -51,7 +51,7 @@ impl Release<'_> {
         let conditions = if existing.is_some() && context.plan.templates().next().is_none() {
             Table::default()
         } else {
-            environments::conditions(context, self.values)?
+            environments::conditions(context, self.rendered)?
         };
 
         let file = context.sources.add(&path, text.as_str().into(), Exposure::Quotable);

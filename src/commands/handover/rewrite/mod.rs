@@ -145,8 +145,7 @@ fn fill(
     modules::rewrite(&context, &additions, rewrite)?;
     let namespace = &project.settings.argocd_namespace;
     let name = &project.settings.bootstrap;
-    let release =
-        bootstrap::Release { values: &rendered.values, inputs, provider, name, namespace };
+    let release = bootstrap::Release { rendered, inputs, provider, name, namespace };
     release.write(&context, rewrite)?;
     let mut removed = String::new();
     for Block { address, .. } in context.leaving() {
