@@ -85,6 +85,15 @@ pub struct SettingFlags {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", hide_possible_values = true)]
     prune: Option<bool>,
+    /// Read a remote `source` from a folder instead
+    #[arg(long, value_name = "REPOSITORY=FOLDER", help_heading = "Terragrunt")]
+    source_map: Vec<String>,
+    /// The value of a feature flag
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Terragrunt")]
+    feature: Vec<String>,
+    /// What `get_env` gives for a name. Never a secret
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Terragrunt")]
+    terragrunt_env: Vec<String>,
 }
 
 impl ProjectFlags {
@@ -135,10 +144,24 @@ impl SettingFlags {
             keep: self.keep,
             environments: pairs("--env NAME=FILE", &self.env)?,
             clusters: pairs("--cluster ALIAS=CLUSTER", &self.cluster)?,
+            source_map: source_map(&self.source_map)?,
+            features: pairs("--feature NAME=VALUE", &self.feature)?,
+            terragrunt_env: pairs("--terragrunt-env NAME=VALUE", &self.terragrunt_env)?,
             ..invocation.flags
         };
         Ok(Invocation { flags, ..invocation })
     }
+}
+
+/// The flags, or else the variable that Terragrunt itself reads.
+fn source_map(flags: &[String]) -> Result<BTreeMap<String, String>> {
+    let mut given = flags.to_vec();
+    if given.is_empty()
+        && let Ok(list) = std::env::var("TG_SOURCE_MAP")
+    {
+        given.extend(list.split(',').filter(|pair| !pair.is_empty()).map(str::to_owned));
+    }
+    pairs("--source-map REPOSITORY=FOLDER", &given)
 }
 
 pub fn pairs(usage: &str, given: &[String]) -> Result<BTreeMap<String, String>> {

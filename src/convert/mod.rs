@@ -19,16 +19,17 @@ use crate::base::files::{Custody, Files};
 use crate::base::label::dns_label;
 use crate::convert::emit::Rendered;
 use crate::convert::history::History;
-use crate::convert::plan::{Block, Configuration, Plan, Settings};
+use crate::convert::plan::{Block, Configuration, Neighbours, Plan, Settings};
 use crate::convert::schedule::Schedule;
 use crate::terraform::config::Given;
 use crate::terraform::root::Root;
-use crate::terraform::terragrunt;
+use crate::terraform::terragrunt::{self, Surroundings};
 
 pub struct Request<'a> {
     pub files: &'a dyn Files,
     pub settings: &'a Settings,
     pub history: &'a History,
+    pub surroundings: Surroundings<'a>,
     /// Of a var file.
     pub custody: &'a dyn Fn(&str) -> Custody,
 }
@@ -51,7 +52,11 @@ pub fn convert(request: &Request<'_>) -> Conversion {
     let Request { settings, history, .. } = *request;
     let sources = Sources::default();
     let mut diagnostics = Vec::new();
-    let root = Root::load(request.files, &sources, &mut diagnostics);
+    let neighbours =
+        Neighbours::new(request.files, settings, request.surroundings, request.custody);
+    let outputs = &|folder: &str| neighbours.outputs(folder);
+    let surroundings = Surroundings { outputs, ..request.surroundings };
+    let root = Root::load(request.files, &sources, &surroundings, &mut diagnostics);
     let plan = root.as_ref().and_then(|root| plan_of(root, request, &sources, &mut diagnostics));
     let root = root.unwrap_or_default();
     let Some(plan) = plan else {
@@ -79,10 +84,16 @@ fn plan_of(
     sources: &Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Plan> {
-    let Request { files: stored, settings, history, custody } = *request;
+    let Request { files: stored, settings, history, surroundings, custody } = *request;
+    if let Some(error) =
+        root.unit.as_ref().and_then(|it| it.settled.check_workspace(&settings.workspace))
+    {
+        diagnostics.push(error);
+        return None;
+    }
     if !root.module.reaches_kubernetes() && history.is_empty() {
         let may_be_hidden = diagnostics.iter().any(|it| it.code == Code::MissingModule);
-        diagnostics.push(no_resources(stored, may_be_hidden));
+        diagnostics.push(no_resources(stored, &surroundings, may_be_hidden));
         return None;
     }
     let assignments = &|given: &Given| root.assignments(stored, sources, given);
@@ -95,15 +106,22 @@ fn plan_of(
 }
 
 /// An error, so that a wrong path cannot empty the output.
-fn no_resources(files: &dyn Files, may_be_hidden: bool) -> Diagnostic {
+fn no_resources(
+    files: &dyn Files,
+    surroundings: &Surroundings<'_>,
+    may_be_hidden: bool,
+) -> Diagnostic {
     let error =
         Diagnostic::error(Code::NoResources, "this folder's Terraform has no Kubernetes resource");
     let command = |root: &String| {
         let folder = crate::base::shell::word(root);
         format!("\n  tf2argo convert {folder} -o gitops/{}", dns_label(root))
     };
-    let commands: String =
-        terragrunt::find_roots(files).iter().filter(|root| *root != ".").map(command).collect();
+    let commands: String = terragrunt::find_roots(files, surroundings)
+        .iter()
+        .filter(|root| *root != ".")
+        .map(command)
+        .collect();
     if may_be_hidden {
         error.hint("they may be in a module that is not installed: run `terraform get` first")
     } else if commands.is_empty() {

@@ -13,6 +13,7 @@ mod settings;
 mod settings_argocd;
 mod settings_edit;
 mod settings_file;
+mod terragrunt;
 mod transaction;
 mod turn;
 mod variables;

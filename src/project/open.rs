@@ -18,8 +18,9 @@ use crate::convert::layout;
 use crate::convert::plan::Settings;
 use crate::convert::secrets::without_credentials;
 use crate::convert::{Conversion, Request, convert};
-use crate::project::git::{Checkout, Withholding};
+use crate::project::git::{Checkout, Commits, Withholding};
 use crate::terraform::config::StateFiles;
+use crate::terraform::terragrunt::{Revisions, Surroundings};
 
 /// What the command line says. Its paths start at the working directory.
 #[derive(Debug, Clone, Default)]
@@ -155,11 +156,14 @@ impl Project {
         let files = Withholding::new(files);
         let custody = |file: &str| files.custody(file);
         let history = &self.history();
-        let mut conversion = convert(&Request {
-            files: &files,
-            settings: &self.settings,
-            history,
-            custody: &custody,
+        let mut conversion = self.in_surroundings(|surroundings| {
+            convert(&Request {
+                files: &files,
+                settings: &self.settings,
+                history,
+                surroundings,
+                custody: &custody,
+            })
         });
         let withheld = files.warnings().into_iter().filter_map(|it| self.unless_allowed(it));
         conversion.diagnostics.extend(withheld);
@@ -181,6 +185,16 @@ impl Project {
 
     pub(super) fn unless_allowed(&self, warning: Diagnostic) -> Option<Diagnostic> {
         Some(warning).filter(|it| !self.settings.allowed.iter().any(|allowed| allowed.covers(it)))
+    }
+
+    /// Runs with what a Terragrunt unit is told from outside its files.
+    pub fn in_surroundings<T>(&self, run: impl FnOnce(Surroundings<'_>) -> T) -> T {
+        let commits = Commits::around(&self.source, &self.settings.repository.url);
+        run(Surroundings {
+            options: &self.settings.terragrunt,
+            history: commits.as_ref().map(|commits| commits as &dyn Revisions),
+            ..Surroundings::default()
+        })
     }
 
     /// For when the output differs: a warning that an earlier run knew secrets that this one lacks.

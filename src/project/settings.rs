@@ -50,6 +50,12 @@ pub struct Recorded {
     pub keep: Vec<String>,
     pub environments: BTreeMap<String, String>,
     pub clusters: BTreeMap<String, String>,
+    /// From a repository that a Terragrunt `source` names, to a folder or another repository.
+    pub source_map: BTreeMap<String, String>,
+    /// Terragrunt's feature flags.
+    pub features: BTreeMap<String, String>,
+    /// What Terragrunt's `get_env` gives.
+    pub terragrunt_env: BTreeMap<String, String>,
     /// A later one wins.
     pub variables: Vec<RecordedVariable>,
     /// What `TF_VAR_*` gave, so that a run without them gives the same output.
@@ -129,6 +135,7 @@ impl Recorded {
         replace!(is_none: project, workspace, state, secrets, secret_store, split, prune);
         replace!(is_none: argocd_version, helm_namespace);
         replace!(is_empty: crds, keep, environments, clusters);
+        replace!(is_empty: source_map, features, terragrunt_env);
         self.tf_vars.extend(flags.tf_vars);
         if flags.variables.iter().any(|variable| variable.file.is_some()) {
             self.variables.retain(|variable| variable.file.is_none());
@@ -155,6 +162,9 @@ impl Recorded {
     pub fn map_paths(&mut self, change: &dyn Fn(&str) -> String) {
         let files = self.variables.iter_mut().filter_map(|variable| variable.file.as_mut());
         for path in files.chain(self.environments.values_mut()).chain(&mut self.state) {
+            *path = change(path);
+        }
+        for path in super::terragrunt::paths(&mut self.source_map) {
             *path = change(path);
         }
         for entry in &mut self.crds {
@@ -223,6 +233,7 @@ impl Recorded {
             clusters: self.clusters.clone(),
             keep: self.keep.iter().map(AddressPattern::new).collect(),
             prune: self.prune.unwrap_or(default.prune),
+            terragrunt: super::terragrunt::options(self)?,
             allowed: self.allow.iter().map(allowed).collect::<Result<_, _>>()?,
             ignore_differences: checked_pointers(&self.ignore_differences)?,
             applications: settings_argocd::applications(&self.applications)?,

@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::Files;
 use crate::terraform::config::{self, Assignment, Given, Module};
 use crate::terraform::syntax::ast::Name;
-use crate::terraform::terragrunt::Unit;
+use crate::terraform::terragrunt::{Surroundings, Unit};
 
 #[derive(Debug, Default)]
 pub struct Root {
@@ -21,9 +21,10 @@ impl Root {
     pub fn load(
         stored: &dyn Files,
         sources: &Sources,
+        surroundings: &Surroundings<'_>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Self> {
-        let (root, found) = match Unit::load(stored, sources) {
+        let (root, found) = match Unit::load(stored, sources, surroundings) {
             Some(Ok(unit)) => {
                 let found = unit.diagnostics.clone();
                 (Self { module: Rc::clone(&unit.module), unit: Some(unit) }, found)

@@ -8,6 +8,7 @@ mod keep;
 mod live;
 mod model;
 mod needs;
+mod outputs;
 mod pass;
 mod placeholders;
 mod planner;
@@ -19,6 +20,7 @@ mod variables;
 pub use healing::healing_warnings;
 
 pub use model::*;
+pub use outputs::*;
 pub use pass::Lowered;
 pub use planner::{Configuration, plan};
 pub use settings::*;

@@ -10,6 +10,7 @@ use crate::convert::argocd::{Tracking, Version};
 use crate::convert::inspection::Inspected;
 use crate::terraform::address::AddressPattern;
 use crate::terraform::config::{Given, StateFiles};
+use crate::terraform::terragrunt;
 
 /// In a workspace's name it stands for the environment's.
 pub const ENVIRONMENT_PLACEHOLDER: &str = "{env}";
@@ -48,6 +49,7 @@ pub struct Settings {
     /// The resources and modules that stay in Terraform.
     pub keep: Vec<AddressPattern>,
     pub prune: bool,
+    pub terragrunt: terragrunt::Options,
     pub allowed: Vec<Allowed>,
     pub ignore_differences: Vec<IgnoreDifferences>,
     pub applications: BTreeMap<String, ApplicationSettings>,
@@ -157,6 +159,7 @@ impl Default for Settings {
             clusters: BTreeMap::new(),
             keep: Vec::new(),
             prune: false,
+            terragrunt: terragrunt::Options::default(),
             allowed: Vec::new(),
             ignore_differences: Vec::new(),
             applications: BTreeMap::new(),

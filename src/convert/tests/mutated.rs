@@ -11,6 +11,7 @@ use crate::base::files::{Custody, Memory};
 use crate::convert::history::History;
 use crate::convert::plan::{SecretMode, Settings};
 use crate::convert::{Request, convert};
+use crate::terraform::terragrunt::Surroundings;
 
 const CASES: [&str; 5] =
     ["crds-first", "helm-values", "live-values", "modules-and-files", "operator"];
@@ -71,7 +72,7 @@ proptest! {
         let files = Memory::new(files.iter().map(|(path, text)| (path.as_str(), text.as_str())));
         let settings = Settings { secrets: SecretMode::Values, ..Settings::default() };
         let history = &History::default();
-        let result = convert(&Request { files: &files, settings: &settings, history, custody: &|_| Custody::InGit });
+        let result = convert(&Request { files: &files, settings: &settings, history, surroundings: Surroundings::default(), custody: &|_| Custody::InGit });
         let has_error = result.diagnostics.iter().any(crate::base::diagnostic::Diagnostic::is_error);
         prop_assert!(has_error || !result.rendered.files.is_empty());
     }

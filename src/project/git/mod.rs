@@ -1,5 +1,6 @@
 //! What git knows: the repository around a folder, its remote, and its older revisions.
 
+mod pinned;
 mod revision;
 mod withholding;
 
@@ -8,6 +9,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+pub use pinned::Commits;
 pub use revision::{Revision, RevisionFiles};
 pub use withholding::Withholding;
 

@@ -180,6 +180,8 @@ impl Files for RevisionFiles<'_> {
 
     fn kind(&self, path: &str) -> Result<Option<EntryKind>, Fault> {
         match self.follow(path)? {
+            // By this Terragrunt finds the top of the repository.
+            (place, _) if path::file_name(&place) == ".git" => self.disk.kind(&place),
             (place, false) => self.disk.kind(&place),
             (place, true) if self.revision.entries.contains_key(&place) => {
                 Ok(Some(EntryKind::File))

@@ -28,10 +28,11 @@ pub(super) struct PendingCall {
 
 impl Decoded {
     pub fn new(folder: &str, declarations: Declarations) -> Self {
-        let Declarations { blocks, locals, errors } = declarations;
+        let Declarations { blocks, locals, backend, errors } = declarations;
         let module = Module {
             folder: folder.into(),
             locals: locals.into_iter().map(|(name, local)| (name, local.value)).collect(),
+            backend,
             ..Module::default()
         };
         let mut decoded = Self { module, calls: Vec::new(), errors };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
-use super::{invalid, json, overrides};
+use super::{Backend, invalid, json, overrides};
 use crate::base::diagnostic::{Diagnostic, Exposure, Fault, Sources, Span, did_you_mean};
 use crate::base::files::{EntryKind, Files, is_terraform, path, read_text};
 use crate::terraform::syntax::ast::{Attribute, Block, Body, Name};
@@ -34,6 +34,7 @@ pub(super) struct Declarations {
     /// By kind and labels, and a provider's alias.
     pub blocks: BTreeMap<Vec<Name>, Block>,
     pub locals: BTreeMap<Name, Attribute>,
+    pub backend: Option<Backend>,
     pub errors: Vec<Diagnostic>,
 }
 
@@ -80,9 +81,20 @@ impl Declarations {
             }
             match &*block.kind {
                 "locals" => self.add_locals(sources, block.body, role),
+                "terraform" => self.add_backend(block.body),
                 // None of these has any bearing on the objects that the configuration describes.
-                "action" | "check" | "import" | "language" | "moved" | "removed" | "terraform" => {}
+                "action" | "check" | "import" | "language" | "moved" | "removed" => {}
                 _ => self.add_block(sources, block, role),
+            }
+        }
+    }
+
+    /// Override files come last, and theirs takes the place of any other.
+    fn add_backend(&mut self, settings: Body) {
+        for Block { kind, labels, body, .. } in settings.blocks {
+            if matches!(&*kind, "backend" | "cloud") {
+                let kind = labels.first().cloned().unwrap_or(kind);
+                self.backend = Some(Backend { kind, body });
             }
         }
     }

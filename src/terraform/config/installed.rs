@@ -81,7 +81,7 @@ fn same_source(written: &str, recorded: &str) -> bool {
 }
 
 /// Whether a version meets a constraint such as `>= 1.2, ~> 1.4`. Pre-release tags are not compared.
-fn allows(constraint: &str, version: &str) -> bool {
+pub fn allows(constraint: &str, version: &str) -> bool {
     fn numbers(version: &str) -> Option<Vec<u64>> {
         let release = version.trim().trim_start_matches('v').split(['-', '+']).next()?;
         release.split('.').map(|part| part.parse().ok()).collect()

@@ -46,7 +46,7 @@ pub(super) fn parse_body(file: FileId, text: &str) -> (Body, Vec<Diagnostic>) {
         Ok(kinds) => {
             let added = kinds.into_iter().map(|property| {
                 let known = TOP_LEVEL.iter().find(|(kind, _)| *kind == &*property.name);
-                add_blocks(&mut body, property, known.map_or(0, |(_, labels)| *labels))
+                add_blocks(&mut body, property, known.map_or(0, |(_, labels)| *labels), &body_of)
             });
             added.filter_map(Result::err).collect()
         }
@@ -57,6 +57,39 @@ pub(super) fn parse_body(file: FileId, text: &str) -> (Body, Vec<Diagnostic>) {
 /// A `.tfvars.json` file.
 pub(super) fn parse_values(file: FileId, text: &str) -> Read<Body> {
     body_of("tfvars", parse_json(file, text)?)
+}
+
+/// The JSON form of a language whose blocks are all known. `labels` gives how many a block has in
+/// a parent, or `None` for an attribute.
+pub fn parse_with_blocks(
+    file: FileId,
+    text: &str,
+    kind: &str,
+    labels: fn(&str, &str) -> Option<usize>,
+) -> Read<Body> {
+    known_body(kind, parse_json(file, text)?, labels)
+}
+
+fn known_body(kind: &str, content: Expr, labels: fn(&str, &str) -> Option<usize>) -> Read<Body> {
+    let mut body = Body::default();
+    for mut property in properties(content)? {
+        match labels(kind, &property.name) {
+            // An expression may stand for a whole block.
+            Some(count) if property.value.as_text().is_none() => {
+                let inner = |kind: &str, content| known_body(kind, content, labels);
+                add_blocks(&mut body, property, count, &inner)?;
+            }
+            _ if body.attribute(&property.name).is_some() => {
+                return Err(set_twice(&property.name, property.key));
+            }
+            _ => {
+                read_templates(&mut property.value, false)?;
+                let Property { name, key, value } = property;
+                body.attributes.push(Attribute { name, span: key.to(value.span), value });
+            }
+        }
+    }
+    Ok(body)
 }
 
 /// The properties of an object, or of each object in an array, without comments.
@@ -82,7 +115,12 @@ fn one_or_many(value: Expr) -> Vec<Expr> {
     }
 }
 
-fn add_blocks(parent: &mut Body, property: Property, label_count: usize) -> Read<()> {
+fn add_blocks(
+    parent: &mut Body,
+    property: Property,
+    label_count: usize,
+    body_of: &dyn Fn(&str, Expr) -> Read<Body>,
+) -> Read<()> {
     let mut found = vec![(Vec::new(), property.key, property.value)];
     for _ in 0..label_count {
         for (labels, _, value) in std::mem::take(&mut found) {
@@ -127,7 +165,7 @@ fn body_of(kind: &str, content: Expr) -> Read<Body> {
             meaning => meaning,
         };
         if let Meaning::Blocks(labels) = meaning {
-            add_blocks(&mut body, property, labels)?;
+            add_blocks(&mut body, property, labels, &body_of)?;
             continue;
         }
         if !seen.insert(property.name.clone()) {
@@ -148,7 +186,9 @@ fn body_of(kind: &str, content: Expr) -> Read<Body> {
 fn meaning(block: &str, property: &str) -> Meaning {
     let is_resource = matches!(block, "resource" | "data" | "ephemeral");
     match (block, property) {
-        ("terraform", "required_providers")
+        ("terraform", "backend") => Meaning::Blocks(1),
+        ("terraform", "required_providers" | "cloud")
+        | ("cloud", "workspaces")
         | ("variable", "validation")
         | ("lifecycle", "precondition")
         | ("dynamic", "content")
@@ -157,7 +197,11 @@ fn meaning(block: &str, property: &str) -> Meaning {
         (_, "provisioner") if is_resource => Meaning::Blocks(1),
         (_, "provider" | "depends_on") if is_resource => Meaning::Literal,
         ("variable", "type") | ("dynamic", "iterator") => Meaning::Quoted,
-        ("variable" | "terraform" | "required_providers" | "tfvars", _)
+        (
+            "variable" | "terraform" | "required_providers" | "tfvars" | "backend" | "cloud"
+            | "workspaces",
+            _,
+        )
         | ("output", "description" | "depends_on")
         | ("module", "version" | "providers" | "depends_on")
         | ("lifecycle", "ignore_changes" | "replace_triggered_by") => Meaning::Literal,

@@ -104,7 +104,12 @@ impl<'a> Loader<'a> {
         let version = version.as_ref().and_then(Expr::as_text);
         let installation = match &text {
             Some(text) if is_local(text) => {
-                Installation::At(path::join(&caller.folder, &text.replace('\\', "/")))
+                let folder = path::join(&caller.folder, &text.replace('\\', "/"));
+                if self.awaits_download(&folder) {
+                    Installation::Absent
+                } else {
+                    Installation::At(folder)
+                }
             }
             _ => match self.installed.find(&key, text.as_deref(), version.map(|v| &**v)) {
                 Installation::At(folder) if self.files.kind(&folder) == Ok(None) => {
@@ -127,6 +132,13 @@ impl<'a> Loader<'a> {
             Err(fault) => self.diagnostics.push(fault.at(source.span)),
         }
         call
+    }
+
+    /// Whether a folder lies in a module that `terraform get` has yet to install.
+    fn awaits_download(&self, folder: &str) -> bool {
+        let Some((before, inside)) = folder.split_once(".terraform/modules/") else { return false };
+        let download = inside.split('/').next().unwrap_or(inside);
+        self.files.kind(&format!("{before}.terraform/modules/{download}")) == Ok(None)
     }
 
     /// One command installs them all, so one warning names them all.

@@ -18,9 +18,11 @@ mod tests;
 pub use assignments::{
     Assigned, Assignment, Given, Origin, VariableArgument, assignments, parse_values,
 };
+pub use installed::allows as allows_version;
+pub use json::parse_with_blocks;
 pub use load::load;
 pub use model::*;
-pub use roots::{Root, TERRAGRUNT_FILE, find_roots};
+pub use roots::{Evidence, Root, TERRAGRUNT_FILE, find_roots};
 pub use state::{Fact, State, StateFiles};
 
 use crate::base::diagnostic::{Code, Diagnostic, Span};

@@ -19,6 +19,15 @@ pub struct Module {
     pub resources: BTreeMap<ResourceName, Resource>,
     /// `provider` blocks.
     pub providers: BTreeMap<ProviderName, Block>,
+    pub backend: Option<Backend>,
+}
+
+/// Where a root keeps its state.
+#[derive(Debug)]
+pub struct Backend {
+    /// The label of a `backend` block, or `cloud`.
+    pub kind: Name,
+    pub body: Body,
 }
 
 #[derive(Debug)]

@@ -9,16 +9,45 @@ use crate::base::files::{EntryKind, Files, is_terraform, path};
 
 /// The file that makes a folder a Terragrunt unit.
 pub const TERRAGRUNT_FILE: &str = "terragrunt.hcl";
+const RUN_BY_TERRAGRUNT: [&str; 3] =
+    [TERRAGRUNT_FILE, "terragrunt.hcl.json", "terragrunt.stack.hcl"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Root {
     pub folder: String,
-    /// What a unit holds is not known until its `terragrunt.hcl` is evaluated.
+    /// What a unit or a stack holds is not known until its Terragrunt file is evaluated.
     pub is_terragrunt_unit: bool,
+    pub reaches_kubernetes: bool,
+    pub evidence: Evidence,
+    /// The folders of the modules that it reaches, with its own.
+    pub modules: Vec<String>,
 }
 
-/// Each folder that holds or reaches Kubernetes resources and that no other folder calls as a
-/// module, and each Terragrunt unit, in the order of their paths. Broken files are passed over.
+/// What shows that Terraform is run in a folder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Evidence {
+    None,
+    /// A `provider` block, or a var file.
+    Configuration,
+    /// A backend, or a state file.
+    State,
+}
+
+impl Evidence {
+    fn of(module: &Module, entries: &[(String, EntryKind)]) -> Self {
+        let has_file = |part: &str| entries.iter().any(|(name, _)| name.contains(part));
+        if module.backend.is_some() || has_file(".tfstate") {
+            Self::State
+        } else if !module.providers.is_empty() || has_file(".tfvars") {
+            Self::Configuration
+        } else {
+            Self::None
+        }
+    }
+}
+
+/// Each folder of Terraform that no other folder calls as a module, and each Terragrunt unit, in
+/// the order of their paths. Broken files are passed over.
 pub fn find_roots(files: &dyn Files) -> Vec<Root> {
     let sources = Sources::default();
     let mut loader = Loader::new(files, &sources);
@@ -28,7 +57,8 @@ pub fn find_roots(files: &dyn Files) -> Vec<Root> {
     let mut pending = vec![".".to_owned()];
     while let Some(folder) = pending.pop() {
         let entries = files.list(&folder).unwrap_or_default();
-        let is_terragrunt_unit = entries.iter().any(|(name, _)| name == TERRAGRUNT_FILE);
+        let is_terragrunt_unit =
+            entries.iter().any(|(name, _)| RUN_BY_TERRAGRUNT.contains(&name.as_str()));
         let has_code = entries.iter().any(|(name, _)| is_terraform(name));
         let module = has_code
             .then(|| loader.module(&folder, &folder).ok())
@@ -45,8 +75,15 @@ pub fn find_roots(files: &dyn Files) -> Vec<Root> {
         let calls = module.iter().flat_map(|module| module.calls.values());
         let callees = calls.filter_map(|call| call.module.as_ref()).map(|callee| &callee.folder);
         called.extend(callees.cloned());
-        if is_terragrunt_unit || module.is_some_and(|module| module.reaches_kubernetes()) {
-            roots.push(Root { folder, is_terragrunt_unit });
+        if is_terragrunt_unit || module.is_some() {
+            let module = module.unwrap_or_default();
+            roots.push(Root {
+                folder,
+                is_terragrunt_unit,
+                reaches_kubernetes: module.reaches_kubernetes(),
+                evidence: Evidence::of(&module, &entries),
+                modules: module.reached().iter().map(|it| it.folder.clone()).collect(),
+            });
         }
     }
     roots.retain(|root| root.is_terragrunt_unit || !called.contains(&root.folder));

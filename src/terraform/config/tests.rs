@@ -279,7 +279,7 @@ fn later_values_win() {
 }
 
 #[test]
-fn roots_reach_kubernetes_and_are_not_called() {
+fn roots_are_not_called() {
     let release = "resource \"helm_release\" \"a\" {}";
     let files = Memory::new([
         ("envs/prod/main.tf", call("a", "../../modules/app", "").as_str()),
@@ -289,5 +289,5 @@ fn roots_reach_kubernetes_and_are_not_called() {
         ("unit/terragrunt.hcl", ""),
     ]);
     let roots: Vec<_> = find_roots(&files).into_iter().map(|root| root.folder).collect();
-    assert_eq!(roots, ["envs/prod", "unit"]);
+    assert_eq!(roots, ["envs/prod", "network", "unit"]);
 }

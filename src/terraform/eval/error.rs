@@ -31,9 +31,9 @@ impl Errors {
 
     /// Whether the tool gave up, so that nothing is known about what Terraform would do.
     pub fn is_refusal(&self) -> bool {
-        self.diagnostics
-            .iter()
-            .any(|diagnostic| matches!(diagnostic.code, Code::Limit | Code::Cycle))
+        self.diagnostics.iter().any(|diagnostic| {
+            matches!(diagnostic.code, Code::Limit | Code::Cycle | Code::Terragrunt)
+        })
     }
 
     /// The same errors as seen from outside the named value that had them.
@@ -82,8 +82,10 @@ impl Errors {
 
 impl From<Diagnostic> for Errors {
     fn from(diagnostic: Diagnostic) -> Self {
-        let catchable =
-            !matches!(diagnostic.code, Code::Limit | Code::Cycle | Code::OutsideRepository);
+        let catchable = !matches!(
+            diagnostic.code,
+            Code::Limit | Code::Cycle | Code::OutsideRepository | Code::Terragrunt
+        );
         Self { diagnostics: vec![diagnostic], catchable }
     }
 }

@@ -1,34 +1,33 @@
 //! Terragrunt's own functions. Those that would run or fetch something give unknown.
 
-use std::iter::successors;
-
+use super::copying::matching;
 use super::document::Document;
-use super::merge;
-use crate::base::diagnostic::{Code, Fault, Span};
+use super::lookups::{external, from_unit, numbered, quoted, result_of};
+use super::reader::not_known;
+use super::{UNIT_FILES, merge};
+use crate::base::diagnostic::{Code, Diagnostic, Fault, Span};
 use crate::base::files::{EntryKind, Files, path};
 use crate::base::secret_names::{looks_secret, reads_secrets};
-use crate::terraform::config::TERRAGRUNT_FILE;
+use crate::terraform::config::{TERRAGRUNT_FILE, allows_version};
 use crate::terraform::eval::{Errors, Evaluated};
-use crate::terraform::value::{External, Formula, Referent, Type, Value, json};
+use crate::terraform::value::{Type, Value, json};
 
 type Called = Result<Value, Fault>;
 
 impl Document<'_> {
-    /// `place` is where a cycle of files is reported.
-    pub fn function(&self, name: &str, arguments: &[Value], place: Span) -> Option<Called> {
+    pub fn function(&self, name: &str, arguments: &[Value]) -> Option<Called> {
         let here = self.terragrunt_folder();
-        let unit = self.reader.files.root();
-        let text = || first_text(arguments, name);
+        let text = |position| text_at(arguments, position, name);
         let as_value = |path: Result<String, Fault>| path.map(Value::from);
+        let included = || self.included_folder(arguments);
+        let commands = |all: &str| Ok(Value::list(Type::String, all.split(' ').map(Value::from)));
         Some(match name {
             "get_terragrunt_dir" => Ok(here.into()),
-            "get_original_terragrunt_dir" => Ok(unit.into()),
-            "get_parent_terragrunt_dir" => self.included_folder(arguments).map(Value::from),
-            "path_relative_to_include" => {
-                as_value(self.included_folder(arguments).map(|top| path::relative(top, here)))
-            }
+            "get_original_terragrunt_dir" => Ok(self.reader.original.borrow().as_str().into()),
+            "get_parent_terragrunt_dir" => included().map(Value::from),
+            "path_relative_to_include" => as_value(included().map(|top| path::relative(top, here))),
             "path_relative_from_include" => {
-                as_value(self.included_folder(arguments).map(|top| path::relative(here, top)))
+                as_value(included().map(|top| path::relative(here, top)))
             }
             "get_repo_root" => as_value(self.repository()),
             "get_path_from_repo_root" => {
@@ -37,35 +36,38 @@ impl Document<'_> {
             "get_path_to_repo_root" => {
                 as_value(self.repository().map(|top| path::relative(here, &top)))
             }
-            "abspath" => Ok(path::join(unit, text().ok()?).into()),
+            "abspath" => Ok(path::join(self.reader.files.root(), text(0).ok()?).into()),
             "find_in_parent_folders" => self.find_in_parent_folders(arguments),
-            "read_terragrunt_config" | "read_tfvars_file" => {
-                self.read_named_config(name, arguments, place)
-            }
-            "mark_as_read" => text().map(Value::from),
+            "read_terragrunt_config" => self.read_named_config(arguments),
+            "read_tfvars_file" => text(0).and_then(|file| self.read_tfvars(file)),
+            "mark_as_read" => arguments.first().cloned().ok_or_else(|| needs_text(name)),
+            "mark_glob_as_read" => text(0).and_then(|pattern| self.files_matching(pattern)),
             "deep_merge" => {
                 let maps = arguments.iter().filter(|map| !map.is_null());
                 Ok(maps.fold(Value::object::<&str>([]), |all, map| merge::deep(&all, map)))
             }
+            "constraint_check" => text(0).and_then(|version| meets(version, text(1)?)),
             "get_terraform_command" => Ok("apply".into()),
+            "get_terraform_cli_args" => commands("apply"),
             "get_terragrunt_source_cli_flag" => Ok("".into()),
-            "get_terraform_cli_args" | "get_default_retryable_errors" => {
-                Ok(Value::list(Type::String, []))
+            "get_terraform_commands_that_need_vars" => {
+                commands("apply console destroy import plan push refresh")
             }
-            // Each list has more, but only `apply` makes objects.
-            _ if name.starts_with("get_terraform_commands_that_need_") => {
-                Ok(Value::list(Type::String, ["plan".into(), "apply".into()]))
+            "get_terraform_commands_that_need_locking" => {
+                commands("apply destroy import plan refresh taint untaint")
             }
-            "get_env" => text().map(|variable| {
-                looked_up(name, variable.into()).sensitive_if(looks_secret(variable))
-            }),
-            "sops_decrypt_file" => text().map(|file| {
-                looked_up(name, self.reader.shown(&path::join(here, file)).into())
-                    .sensitive_if(true)
-            }),
+            "get_terraform_commands_that_need_input" => commands("apply import init plan refresh"),
+            "get_terraform_commands_that_need_parallelism" => commands("apply plan destroy"),
+            "get_env" => text(0).map(|variable| self.environment(variable, arguments.get(1))),
+            "sops_decrypt_file" => text(0).map(|file| self.decrypted(file)),
             "run_cmd" => Ok(self.command(arguments)),
-            "get_platform" | "get_working_dir" => Ok(external(name, Type::String)),
-            _ if name.starts_with("get_aws_") => Ok(external(name, Type::String)),
+            "get_default_retryable_errors" => Ok(self.asked(name, &Type::Dynamic)),
+            "get_platform"
+            | "get_working_dir"
+            | "get_aws_account_alias"
+            | "get_aws_account_id"
+            | "get_aws_caller_identity_arn"
+            | "get_aws_caller_identity_user_id" => Ok(self.asked(name, &Type::String)),
             _ => return None,
         })
     }
@@ -84,105 +86,180 @@ impl Document<'_> {
         include.document.included_folder(&[])
     }
 
-    /// The nearest `name` in `start` or above it, as far up as files may be read.
-    fn nearest(&self, start: String, name: &str) -> Result<Option<String>, Fault> {
-        let folders =
-            successors(Some(start), |folder| Some(path::parent(folder)).filter(|up| up != folder));
-        for folder in folders {
-            let found = path::join(&folder, name);
-            if self.reader.files.kind(&self.reader.shown(&found))?.is_some() {
-                return Ok(Some(found));
-            }
-            // The top of the repository is the end of what belongs to the unit.
-            if self.reader.files.kind(&path::join(&folder, ".git")).is_ok_and(|git| git.is_some()) {
-                break;
-            }
-        }
-        Ok(None)
-    }
-
     fn repository(&self) -> Result<String, Fault> {
-        let git = self.nearest(self.terragrunt_folder().into(), ".git").ok().flatten();
-        git.map(|git| path::parent(&git))
-            .ok_or_else(|| "this folder is not in a git repository".into())
+        let top = self.reader.folders_up_from(self.terragrunt_folder()).pop();
+        let top = top.filter(|top| self.reader.is_repository(top));
+        top.ok_or_else(|| "this folder is not in a git repository".into())
     }
 
     fn find_in_parent_folders(&self, arguments: &[Value]) -> Called {
-        let name = if arguments.is_empty() {
-            TERRAGRUNT_FILE
-        } else {
-            first_text(arguments, "find_in_parent_folders")?
+        let name = match arguments {
+            [] => TERRAGRUNT_FILE,
+            _ => text_at(arguments, 0, "find_in_parent_folders")?,
         };
-        let here = self.terragrunt_folder();
-        let at_top = self.repository().is_ok_and(|top| top == here);
-        let found = if at_top { None } else { self.nearest(path::parent(here), name)? };
-        let found = found.map(Value::from).or_else(|| arguments.get(1).cloned());
-        found.ok_or_else(|| {
-            Fault::new(Code::File, format!("no folder above this one holds `{name}`"))
-        })
+        for folder in self.reader.folders_up_from(self.terragrunt_folder()).iter().skip(1) {
+            let found = path::join(folder, name);
+            if self.reader.kind(&found)?.is_some() {
+                return Ok(found.into());
+            }
+        }
+        let message = format!("no folder above this one holds `{name}`");
+        arguments.get(1).cloned().ok_or_else(|| Fault::new(Code::File, message))
     }
 
-    fn read_named_config(&self, function: &str, arguments: &[Value], place: Span) -> Called {
-        let mut file = path::join(self.terragrunt_folder(), first_text(arguments, function)?);
-        match (self.reader.files.kind(&self.reader.shown(&file))?, arguments.get(1)) {
-            (None, Some(default)) => return Ok(default.clone()),
-            (Some(EntryKind::Folder), _) => file = path::join(&file, TERRAGRUNT_FILE),
-            _ => {}
+    fn read_named_config(&self, arguments: &[Value]) -> Called {
+        let named = text_at(arguments, 0, "read_terragrunt_config")?;
+        let mut file = path::join(self.terragrunt_folder(), named);
+        if self.reader.kind(&file)? == Some(EntryKind::Folder) {
+            let json = path::join(&file, UNIT_FILES[0]);
+            let is_json = self.reader.kind(&json)?.is_some();
+            file = if is_json { json } else { path::join(&file, TERRAGRUNT_FILE) };
         }
-        let config = self.read_config(&file, place).map_err(|errors| self.as_fault(errors))?;
-        if function == "read_tfvars_file" { json::encode(&config) } else { Ok(config) }
+        if let (None, Some(default)) = (self.reader.kind(&file)?, arguments.get(1)) {
+            return Ok(default.clone());
+        }
+        self.read_config(&file, self.start).map_err(|errors| self.as_fault(errors))
+    }
+
+    fn read_tfvars(&self, named: &str) -> Called {
+        let file = path::join(self.terragrunt_folder(), named);
+        let read = || Document::parse(self.reader, &file, None, None)?.as_value();
+        let values = self.read_once(&file, self.start, read);
+        json::encode(&values.map_err(|errors| self.as_fault(errors))?)
     }
 
     pub fn read_config(&self, file: &str, span: Span) -> Evaluated {
+        self.read_once(file, span, || Document::open(self.reader, file)?.as_value())
+    }
+
+    fn read_once(&self, file: &str, span: Span, read: impl FnOnce() -> Evaluated) -> Evaluated {
         let reader = self.reader;
-        let read = || Document::open(reader, file)?.as_value();
-        reader.configs.get(&file.into(), &reader.pending, span, || reader.shown(file), read)
+        let key = (reader.original.borrow().clone(), file.to_owned());
+        reader.configs.get(&key, &reader.pending, span, || reader.way_to(file), read)
     }
 
     /// An error in another file, as the error of the call that reads that file.
     fn as_fault(&self, errors: Errors) -> Fault {
-        let error = errors.into_first();
-        let place = error.span.filter(|_| !matches!(error.code, Code::Cycle | Code::Limit));
-        match place.map(|span| self.reader.sources.place(span)) {
-            Some((file, line)) => {
-                Fault::new(error.code, format!("in {file}:{line}: {}", error.message))
+        let Diagnostic { code, message, span, .. } = errors.into_first();
+        match span {
+            Some(span) if !matches!(code, Code::Cycle | Code::Limit) => {
+                let (file, line) = self.reader.sources.place(span);
+                Fault::new(code, format!("in {file}:{line}: {message}"))
             }
-            None => Fault::new(error.code, error.message),
+            _ => Fault::new(code, message),
         }
+    }
+
+    fn files_matching(&self, pattern: &str) -> Called {
+        let here = self.terragrunt_folder();
+        let pattern = path::relative(here, &path::join(here, pattern));
+        let mut files = Vec::new();
+        for (found, kind) in matching(self.reader.files, here, &pattern)? {
+            if kind == EntryKind::File {
+                files.push(path::join(here, &found));
+            }
+        }
+        files.sort_unstable();
+        Ok(Value::list(Type::String, files.into_iter().map(Value::from)))
+    }
+
+    fn environment(&self, variable: &str, default: Option<&Value>) -> Value {
+        let reader = self.reader;
+        let is_secret = looks_secret(variable);
+        if let Some(given) = reader.surroundings.options.environment.get(variable) {
+            return Value::from(given.as_str()).sensitive_if(is_secret);
+        }
+        if let Some(default) = default
+            && !is_secret
+        {
+            if reader.unset.contains(variable) {
+                return as_text(default);
+            }
+            reader.defaulted.borrow_mut().insert(variable.to_owned());
+        }
+        let arguments: Vec<Value> = [variable.into()].into_iter().chain(default.cloned()).collect();
+        let named = |taken| result_of("get_env", numbered(variable, taken).into());
+        let mut lookups = reader.lookups.borrow_mut();
+        let list = Value::tuple(arguments);
+        let identity = format!("get_env({})", lookups.identity(&list));
+        // The default of a secret is a secret, and must not be copied into another file.
+        let is_copyable = !is_secret || default.is_none_or(|it| it.as_str() == Some(""));
+        let expression = lookups.expression(&list).map(|list| call("get_env", &list));
+        let unknown = lookups.add(identity, if is_copyable { expression } else { None }, named);
+        unknown.sensitive_if(is_secret || list.holds_secret())
+    }
+
+    fn decrypted(&self, file: &str) -> Value {
+        let place = path::join(self.terragrunt_folder(), file);
+        let way = self.reader.way_to(&place);
+        let expression = format!("sops_decrypt_file({})", from_unit(&way));
+        let identity = format!("sops_decrypt_file({})", quoted(&place));
+        let named = |taken| result_of("sops_decrypt_file", numbered(&way, taken).into());
+        self.reader.lookups.borrow_mut().add(identity, Some(expression), named).sensitive_if(true)
     }
 
     /// Commands are told apart by number, since their arguments may hold secrets.
     fn command(&self, arguments: &[Value]) -> Value {
-        let command = (self.terragrunt_folder().to_owned(), arguments.to_vec());
-        let mut commands = self.reader.commands.borrow_mut();
-        let number = commands.iter().position(|known| *known == command).unwrap_or_else(|| {
-            commands.push(command);
-            commands.len() - 1
-        });
         let mut words = arguments.iter().filter_map(Value::as_str).flat_map(str::split_whitespace);
         let is_secret = words.any(reads_secrets);
-        looked_up("run_cmd", number.into())
-            .sensitive_if(is_secret || arguments.iter().any(Value::holds_secret))
+        let list = Value::tuple(arguments.iter().cloned());
+        let here = self.terragrunt_folder();
+        let mut lookups = self.reader.lookups.borrow_mut();
+        let identity = format!("run_cmd({here}, {})", lookups.identity(&list));
+        // It runs in the folder of the file that calls it, and a path would hold on one machine.
+        let top = self.repository().unwrap_or_else(|_| here.to_owned());
+        let expression = lookups.expression(&list).filter(|text| !text.contains(&top));
+        let expression = match expression {
+            Some(list) if here == self.reader.files.root() => Some(call("run_cmd", &list)),
+            _ => None,
+        };
+        let unknown = lookups.add(identity, expression, |taken| result_of("run_cmd", taken.into()));
+        unknown.sensitive_if(is_secret || list.holds_secret())
+    }
+
+    fn asked(&self, function: &str, ty: &Type) -> Value {
+        let expression = format!("{function}()");
+        let named = |_| external(function, ty.clone());
+        self.reader.lookups.borrow_mut().add(expression.clone(), Some(expression), named)
     }
 }
 
-/// What only a run of Terragrunt can tell.
-fn external(function: &str, ty: Type) -> Value {
-    External::in_root(Referent::TerragruntFunction(function.into())).into_value(ty)
-}
-
-/// The string that `function` gives for `key`.
-fn looked_up(function: &str, key: Value) -> Value {
-    Value::unknown(Type::String, Formula::Index(external(function, Type::Dynamic), key))
-}
-
-fn first_text<'v>(arguments: &'v [Value], function: &str) -> Result<&'v str, Fault> {
-    match arguments.first() {
-        Some(argument) if argument.as_unknown().is_some() => {
-            Err(format!("the argument of `{function}` is known only when Terragrunt runs").into())
-        }
-        argument => argument
-            .and_then(Value::as_str)
-            .ok_or_else(|| format!("`{function}` needs a string").into()),
+/// `list` is the text of a tuple.
+fn call(function: &str, list: &str) -> String {
+    match list.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        Some(arguments) => format!("{function}({arguments})"),
+        None => format!("{function}({list}...)"),
     }
+}
+
+/// `get_env` gives a string, also where its default is a number or a bool.
+fn as_text(value: &Value) -> Value {
+    if value.as_bool().is_some() || value.as_number().is_some() {
+        return value.to_string().into();
+    }
+    value.clone()
+}
+
+fn meets(version: &str, constraint: &str) -> Called {
+    let is_plain = |text: &str| {
+        let digits = text.trim().trim_start_matches(['=', '!', '<', '>', '~', ' ', 'v']);
+        digits.split('.').all(|part| part.parse::<u64>().is_ok())
+    };
+    if !is_plain(version) || !constraint.split(',').all(is_plain) {
+        let message = "tf2argo's `constraint_check` takes only versions that are made of numbers";
+        return Err(Fault::new(Code::Terragrunt, message));
+    }
+    Ok(allows_version(constraint, version).into())
+}
+
+fn needs_text(function: &str) -> Fault {
+    format!("`{function}` needs a string").into()
+}
+
+fn text_at<'v>(arguments: &'v [Value], position: usize, function: &str) -> Result<&'v str, Fault> {
+    let argument = arguments.get(position).ok_or_else(|| needs_text(function))?;
+    if argument.as_unknown().is_some() {
+        return Err(not_known(&format!("the argument of `{function}`")));
+    }
+    argument.as_str().ok_or_else(|| needs_text(function))
 }

@@ -1,6 +1,6 @@
 //! The expected values were recorded from Terragrunt 1.0.
 
-use super::{Unit, find_roots};
+use super::{Surroundings, Unit, find_roots};
 use crate::base::diagnostic::Sources;
 use crate::base::files::{Files, Memory, read_text};
 use crate::terraform::config::{Assigned, Given};
@@ -21,7 +21,7 @@ fn repository(unit: &str, others: &[(&str, &str)]) -> Memory {
 
 /// The input `x`, or else the first error.
 fn input(files: &Memory) -> String {
-    match Unit::load(files, &Sources::default()).unwrap() {
+    match Unit::load(files, &Sources::default(), &Surroundings::default()).unwrap() {
         Ok(unit) if unit.diagnostics.is_empty() => unit.inputs["x"].to_string(),
         Ok(Unit { diagnostics, .. }) | Err(diagnostics) => diagnostics[0].message.clone(),
     }
@@ -81,7 +81,7 @@ fn locals_of_an_include_are_exposed() {
 
 #[test]
 fn a_dependency_is_never_its_mock() {
-    let unit = "dependency \"db\" {\n mock_outputs = { host = \"mock\" }\n}\ninputs = { x = dependency.db.outputs.host }";
+    let unit = "dependency \"db\" {\n config_path = \"../db\"\n mock_outputs = { host = \"mock\" }\n}\ninputs = { x = dependency.db.outputs.host }";
     check(unit, &[], "dependency.db.outputs.host");
 }
 
@@ -96,7 +96,10 @@ fn nothing_is_run_and_secrets_are_marked() {
     ];
     for (call, shown, is_secret) in cases {
         let files = repository(&format!("inputs = {{ x = {call} }}"), &[]);
-        let value = &Unit::load(&files, &Sources::default()).unwrap().unwrap().inputs["x"];
+        let value = &Unit::load(&files, &Sources::default(), &Surroundings::default())
+            .unwrap()
+            .unwrap()
+            .inputs["x"];
         assert_eq!((value.to_string().as_str(), value.holds_secret()), (shown, is_secret));
     }
 }
@@ -116,7 +119,7 @@ fn cycles_are_refused() {
 fn a_remote_source_is_named_as_the_cause() {
     let unit =
         ("terragrunt.hcl", "terraform {\n source = \"git::https://example.com/a.git//b\"\n}");
-    check("", &[unit], "the unit's `source` is not a local folder");
+    check("", &[unit], "this `source` has not been downloaded");
 }
 
 fn generate(path: &str, contents: &str) -> String {
@@ -134,7 +137,10 @@ fn the_working_copy_has_three_layers() {
         ("c", "unit"),
     ];
     let files = repository(&generate("c", "made"), &others);
-    let copy = Unit::load(&files, &Sources::default()).unwrap().unwrap().files(&files);
+    let copy = Unit::load(&files, &Sources::default(), &Surroundings::default())
+        .unwrap()
+        .unwrap()
+        .files(&files);
     let texts = ["a", "./b", "c"].map(|name| read_text(&copy, name).unwrap().to_string());
     assert_eq!(
         texts,
@@ -150,7 +156,7 @@ fn an_unknown_may_be_generated_only_where_it_shapes_no_object() {
     let with = |code| format!("{}inputs = {{ x = 1 }}", generate("g.tf", code));
     check(&with("provider \"a\" {\n host = \"${get_env(\"H\")}\"\n}"), &[], "1");
     let message = input(&repository(&with("locals {\n host = \"${get_env(\"H\")}\"\n}"), &[]));
-    assert!(message.starts_with("the generated `g.tf` needs a value"), "{message}");
+    assert!(message.contains("a part of the generated `g.tf` is known only"), "{message}");
 }
 
 #[test]
@@ -170,8 +176,10 @@ fn inputs_yield_to_every_other_value() {
     );
     let sources = Sources::default();
     let given = Given { environment: vec![("c".into(), "env".into())], ..Given::default() };
-    let (all, _) =
-        Unit::load(&files, &sources).unwrap().unwrap().assignments(&files, &sources, &given);
+    let (all, _) = Unit::load(&files, &sources, &Surroundings::default())
+        .unwrap()
+        .unwrap()
+        .assignments(&files, &sources, &given);
     let shown = all.values().map(|assignment| match &assignment.value {
         Assigned::Text(text) => text.clone(),
         Assigned::Expression(written) => sources.text(written.span),
@@ -187,5 +195,5 @@ fn a_units_source_is_not_a_root() {
         ("live/prod/app/terragrunt.hcl", SOURCE),
         ("live/prod/network/terragrunt.hcl", ""),
     ]);
-    assert_eq!(find_roots(&files), ["live/prod/app"]);
+    assert_eq!(find_roots(&files, &Surroundings::default()), ["live/prod/app"]);
 }
