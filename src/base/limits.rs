@@ -31,5 +31,3 @@ pub const TOTAL_WEIGHT: u64 = 128 << 20;
 pub const FORMULA: u32 = 100_000;
 /// Steps in writing one object's template. Past it, the object's variables are fixed.
 pub const TRANSLATION_STEPS: u64 = 500_000;
-/// Pairs of resource blocks of which one waits for the other.
-pub const DEPENDENCIES: usize = 2_000_000;

@@ -74,6 +74,10 @@ pub fn convert(request: &Request<'_>) -> Conversion {
     diagnostics.extend(secret_warnings(&plan));
     diagnostics.extend(plan::healing_warnings(&plan));
     diagnostics.extend(history.repeats(&plan, &schedule));
+    // What was handed over is no longer there to be matched.
+    if history.is_empty() {
+        diagnostics.extend(plan::unmatched_settings(settings, &[&plan], &diagnostics));
+    }
     let diagnostics = tidied(diagnostics, settings, &sources);
     Conversion { sources, root, plan, schedule, rendered, diagnostics, is_aborted: false }
 }

@@ -31,7 +31,7 @@ impl Obstacle {
 
     pub fn way_forward(self) -> &'static str {
         match self {
-            Self::GeneratedName => "give it a fixed name",
+            Self::GeneratedName => "give --state to keep the name that it has, or give it a `name`",
             Self::ExcludedKind => "leave it, or point an ExternalName Service at the address",
             Self::ArgoSettings => "leave it, or move its keys to the values of Argo CD's chart",
             Self::SecretFilledElsewhere => "leave it, or let what writes its data create it too",

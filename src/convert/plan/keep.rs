@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use super::pass::Lowered;
 use super::{SecretMode, Settings};
 use crate::convert::kubernetes::GroupKind;
+use crate::convert::providers::foreign::Foreign;
 use crate::convert::providers::{Family, Keep, Payload, Stop};
 use crate::convert::secrets::is_typed_secret;
 use crate::terraform::address::without_keys;
 use crate::terraform::config::Mode;
-use crate::terraform::eval::OutlineBlock;
+use crate::terraform::eval::{BlockId, OutlineBlock};
 use crate::terraform::value::{Formula, Operation, Referent, Value};
 
 pub const REPETITION: &str = "its `count` or `for_each`";
@@ -110,6 +111,9 @@ pub fn for_unknown(what: &str, value: &Value) -> Keep {
                 "run `terraform get` to install that module, or give --state"
             }
             Referent::Module(_) => "run `terraform get` to install that module",
+            _ if external.referent.is_data_source("helm_template") => {
+                "write it as a `helm_release`, or give --state if the chart renders no secret"
+            }
             _ if what == REPETITION || external.referent.is_data_source("http") => {
                 "give --state with a state that has it, or take it from a variable or a file"
             }
@@ -154,12 +158,25 @@ fn deciding(value: &Value) -> Value {
 
 /// The namespaces and kinds that what stays in Terraform cannot be created without.
 #[derive(Default)]
-pub struct Foundations {
+pub struct Foundations<'a> {
     namespaces: rustc_hash::FxHashSet<Value>,
     kinds: BTreeSet<GroupKind>,
+    /// Those of the blocks of which nothing more can be told.
+    words: BTreeSet<&'a str>,
 }
 
-impl Foundations {
+/// What kept blocks that cannot be read refer to or depend on.
+#[derive(Default)]
+pub struct Named {
+    pub by_any: BTreeSet<BlockId>,
+    pub by_foreign: BTreeSet<BlockId>,
+}
+
+impl<'a> Foundations<'a> {
+    pub fn add_foreign(&mut self, foreign: &'a Foreign) {
+        self.words.extend(foreign.words.iter().map(String::as_str));
+    }
+
     pub fn add(&mut self, kept: &Lowered) {
         let arguments = &kept.arguments;
         let metadata = arguments
@@ -178,13 +195,20 @@ impl Foundations {
         );
     }
 
-    /// `is_named` says that a kept block refers to this one or depends on it.
-    pub fn hold(&self, lowered: &Lowered, is_named: bool) -> Option<Keep> {
+    /// `lowered` is an instance of `block`.
+    pub fn hold(&self, block: BlockId, lowered: &Lowered, named: &Named) -> Option<Keep> {
         let object = lowered.outcome.as_ref().ok()?.as_object()?;
+        let is_said = |word: &str| self.words.contains(word);
+        let name = object.name()?;
+        let is_mentioned = name.as_str().is_some_and(is_said) || named.by_foreign.contains(&block);
         let (what, is_needed) = match object.defined_kind() {
-            Some(kind) => ("CRD", self.kinds.contains(&kind)),
+            Some(kind) => {
+                let is_used = is_said(&kind.kind) && is_said(&kind.group);
+                ("CRD", is_mentioned || is_used || self.kinds.contains(&kind))
+            }
             None if object.group_kind().is("", "Namespace") => {
-                ("Namespace", is_named || self.namespaces.contains(object.name()?))
+                let is_used = named.by_any.contains(&block) || self.namespaces.contains(name);
+                ("Namespace", is_mentioned || is_used)
             }
             None => return None,
         };

@@ -1,6 +1,7 @@
 //! Decides what moves and which variables stay live, by evaluating until nothing more changes.
 
 mod clusters;
+mod connection;
 mod duplicates;
 mod external_secrets;
 mod healing;
@@ -10,11 +11,14 @@ mod model;
 mod needs;
 mod outputs;
 mod pass;
+mod patches;
 mod placeholders;
 mod planner;
 mod settings;
 mod state;
+mod survey;
 mod tuning;
+mod unmatched;
 mod variables;
 
 pub use healing::healing_warnings;
@@ -25,3 +29,4 @@ pub use pass::Lowered;
 pub use planner::{Configuration, plan};
 pub use settings::*;
 pub use tuning::ApplicationSettings;
+pub use unmatched::unmatched_settings;

@@ -13,7 +13,7 @@ use crate::terraform::address::Address;
 
 use crate::convert::template::LiveVariables;
 use crate::terraform::config::{Module, ResourceName, State};
-use crate::terraform::eval::{BlockId, Guard, Outline};
+use crate::terraform::eval::{BlockId, Guard, JunctionId, Needs, Outline};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
@@ -26,13 +26,17 @@ MemberId);
 pub struct Plan {
     /// At least one.
     pub environments: IdVec<EnvironmentId, Environment>,
-    /// Every Kubernetes resource block, once for each chain of module calls that reaches it.
+    /// Every block that touches a cluster, once for each chain of module calls that reaches it.
     pub blocks: IdVec<BlockId, Block>,
+    /// What [`Block::needs`] refers to.
+    pub junctions: IdVec<JunctionId, Needs>,
     pub variables: BTreeMap<Name, Variable>,
     /// The variables that are not fixed.
     pub live_variables: LiveVariables,
     /// Custom kinds that are defined by what stays in Terraform.
     pub kept_kinds: BTreeSet<GroupKind>,
+    /// The known arguments that say where the root's default providers connect, such as `host`.
+    pub cluster_clues: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Default)]
@@ -79,7 +83,7 @@ pub struct Block {
     pub cluster: Cluster,
     pub status: Status,
     /// The blocks that move and that it comes after.
-    pub needs: BTreeSet<BlockId>,
+    pub needs: Needs,
     /// What the charts hold, with live variables as unknowns. Empty unless it is converted.
     pub templates: Vec<Member>,
     /// What those give with each environment's values. Empty unless it is converted.

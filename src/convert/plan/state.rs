@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value as Json};
 
-use super::{ENVIRONMENT_PLACEHOLDER, Environment, Plan, Settings, Status};
+use super::{ENVIRONMENT_PLACEHOLDER, Environment, Plan, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{Files, decode};
-use crate::convert::providers::{Family, Providers};
+use crate::convert::providers::{Family, Providers, patch};
 use crate::terraform::address::Address;
 use crate::terraform::config::{State, StateFiles};
 use crate::terraform::eval::{Instance, Provider, substitute};
@@ -27,13 +27,13 @@ pub fn read(files: &dyn Files, settings: &Settings) -> Result<Vec<State>, Fault>
         return Err(Fault::new(Code::Settings, message));
     }
     let earlier: Json = match files.read_named(saved) {
-        Ok(bytes) => serde_json::from_str(decode(saved, &bytes)?).unwrap_or_default(),
+        Ok(bytes) => serde_json::from_str(without_bom(decode(saved, &bytes)?)).unwrap_or_default(),
         Err(_) => Map::new().into(),
     };
     let of_environment = |name: &&str| {
         let path = state.as_ref().map(|path| path.replace(ENVIRONMENT_PLACEHOLDER, name));
         match path.as_ref().map(|path| (path, files.read_named(path))) {
-            Some((path, Ok(bytes))) => State::parse(path, decode(path, &bytes)?),
+            Some((path, Ok(bytes))) => State::parse(path, without_bom(decode(path, &bytes)?)),
             Some((_, Err(fault))) if *must_exist => Err(fault),
             _ if !earlier.is_object() => {
                 let message = format!("`{saved}` is damaged; restore it, or give `--state` again");
@@ -43,6 +43,11 @@ pub fn read(files: &dyn Files, settings: &Settings) -> Result<Vec<State>, Fault>
         }
     };
     names.iter().map(of_environment).collect()
+}
+
+/// PowerShell starts the files that it writes with one.
+fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 /// The arguments of a release that names no one version, with the version that is deployed.
@@ -77,7 +82,8 @@ pub fn mismatches(plan: &Plan) -> Vec<Diagnostic> {
         let mut uncounted = BTreeSet::new();
         for block in &plan.blocks {
             let members = || block.instances.iter().filter(|member| member.environment == at);
-            if block.status != Status::Converted || members().any(|it| !it.guards.is_empty()) {
+            let is_counted = block.moves() && !patch::is_patch(&block.name().kind);
+            if !is_counted || members().any(|it| !it.guards.is_empty()) {
                 uncounted.insert(&block.address);
             } else {
                 configured.extend(members().map(|member| &member.address));

@@ -1,12 +1,12 @@
 //! Hands each resource to the adapter of its family.
 
 use super::release::Release;
-use super::{Context, Stop, kubectl, local_data, manifest, release, typed};
+use super::{Context, Stop, k8s, kubectl, local_data, manifest, patch, release, typed};
 use crate::base::diagnostic::Fault;
 use crate::convert::kubernetes::{Catalog, Object, narrow_ignored_metadata};
 use crate::convert::secrets::{self, Concealer};
-use crate::terraform::config::{Mode, ResourceName};
-use crate::terraform::eval::{Provider, Query};
+use crate::terraform::config::{Mode, ResourceName, State};
+use crate::terraform::eval::{Instance, Provider, Query};
 use crate::terraform::value::{External, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +33,7 @@ impl Family {
     pub fn of_kind(kind: &str) -> Option<Self> {
         match kind {
             "kubernetes_manifest" => Some(Self::Manifest),
-            "kubectl_manifest" => Some(Self::Kubectl),
+            "kubectl_manifest" | k8s::KIND => Some(Self::Kubectl),
             "helm_release" => Some(Self::Release),
             kind => kind.starts_with("kubernetes_").then_some(Self::Typed),
         }
@@ -49,9 +49,12 @@ impl Family {
             context.arguments =
                 concealer.arguments(&context.resource.name.kind, &context.arguments);
         }
+        let kind = &*context.resource.name.kind;
         Ok(Payload::Object(match self {
             Self::Manifest => concealer.object(manifest::read(context)?, self)?,
+            Self::Kubectl if kind == k8s::KIND => k8s::read(context)?,
             Self::Kubectl => concealer.object(kubectl::read(context)?, self)?,
+            Self::Typed if patch::is_patch(kind) => patch::read(context)?,
             Self::Typed => typed::lower(context)?,
             Self::Release => return Ok(Payload::Release(Box::new(release::lower(context)?))),
         }))
@@ -123,7 +126,7 @@ impl Provider for Providers {
     fn resolves(&self, name: &ResourceName) -> bool {
         match Family::of(name) {
             Some(Family::Typed) => typed::supports(&name.kind),
-            Some(_) => true,
+            Some(_) => &*name.kind != k8s::KIND,
             None => {
                 name.mode == Mode::Data
                     && (kubectl::resolves(&name.kind) || local_data::resolves(&name.kind))
@@ -143,6 +146,11 @@ impl Provider for Providers {
             None if kubectl::resolves(&query.name.kind) => kubectl::data(query),
             None => local_data::data(query),
         }
+    }
+
+    fn completed(&self, instance: &Instance, state: &State) -> Option<Value> {
+        let is_typed = typed::supports(&instance.address.resource().kind);
+        is_typed.then(|| typed::with_generated_name(instance, state))?
     }
 
     fn is_secret_store(&self, name: &ResourceName) -> bool {

@@ -2,9 +2,12 @@
 
 mod context;
 mod family;
+pub mod foreign;
+mod k8s;
 pub mod kubectl;
 pub mod local_data;
 pub mod manifest;
+pub mod patch;
 pub mod release;
 pub mod typed;
 

@@ -157,13 +157,16 @@ fn numbered<T: Ord + Clone>(items: &[T]) -> (Vec<T>, Vec<usize>) {
 
 /// What each group of nodes needs of the others, through the hubs.
 fn needs_between(graph: &Graph, group_of: &[usize], groups: usize) -> Vec<BTreeSet<usize>> {
-    let groups_at = |node: usize| -> BTreeSet<usize> {
-        match group_of.get(node) {
+    let mut behind = vec![BTreeSet::new(); graph.incoming.len()];
+    for node in &graph.order {
+        behind[*node] = match group_of.get(*node) {
             Some(group) => [*group].into(),
-            None => graph.incoming[node].iter().map(|edge| group_of[edge.before]).collect(),
-        }
-    };
-    let behind: Vec<BTreeSet<usize>> = (0..graph.incoming.len()).map(groups_at).collect();
+            None => {
+                let edges = graph.incoming[*node].iter();
+                edges.flat_map(|edge| &behind[edge.before]).copied().collect()
+            }
+        };
+    }
     let mut needs = vec![BTreeSet::new(); groups];
     for (node, group) in group_of.iter().enumerate() {
         needs[*group].extend(

@@ -143,7 +143,10 @@ fn first_mounts(
         .enumerate()
         .filter(|(_, node)| node.objects().any(|object| !is_built_in(&object.group_kind())))
     {
-        let needs = &plan.blocks[node.block].needs;
+        if claims.is_empty() {
+            break;
+        }
+        let needs = plan.blocks[node.block].needs.all_blocks(&plan.junctions);
         for claim in needs.iter().filter_map(|block| claims.get(block)).flatten() {
             note(*claim, id);
         }

@@ -6,47 +6,93 @@ use super::Node;
 use super::facts::CLAIM;
 use super::graph::{Edge, Strength};
 use crate::convert::plan::Plan;
-use crate::terraform::eval::BlockId;
+use crate::terraform::eval::{BlockId, JunctionId, Needs};
 
-/// Edges between nodes of one group. Each block's instances meet in a hub, which spares an edge for
-/// each pair. The hubs are numbered after the nodes; the first result counts both.
+/// Edges between nodes of one group. Each block's instances meet in a hub, and so do a junction's
+/// blocks, which spares an edge for each pair. The hubs are numbered after the nodes; the first
+/// result counts both.
 pub fn edges(
     plan: &Plan,
     nodes: &[Node<'_>],
     group_of: &dyn Fn(usize) -> usize,
 ) -> (usize, Vec<Edge>) {
-    let mut instances: BTreeMap<(BlockId, usize), Vec<usize>> = BTreeMap::new();
+    let mut hubs = Hubs { nodes, count: nodes.len(), ..Hubs::default() };
+    let mut sizes: BTreeMap<usize, usize> = BTreeMap::new();
     for (id, node) in nodes.iter().enumerate() {
-        instances.entry((node.block, group_of(id))).or_default().push(id);
+        hubs.instances.entry((node.block, group_of(id))).or_default().push(id);
+        *sizes.entry(group_of(id)).or_default() += 1;
     }
-    let mut hubs = BTreeMap::new();
-    let mut edges = Vec::new();
-    for (id, node) in nodes.iter().enumerate() {
-        for needed in &plan.blocks[node.block].needs {
-            let key = (*needed, group_of(id));
-            let Some(members) = instances.get(&key) else { continue };
-            let next = nodes.len() + hubs.len();
-            let (hub, are_workloads, are_claims) = *hubs.entry(key).or_insert_with(|| {
-                edges.extend(members.iter().map(|before| Edge {
-                    strength: Strength::Structural,
-                    before: *before,
-                    after: next,
-                    gap: 0,
-                }));
-                let all = |test: &dyn Fn(&Node<'_>) -> bool| {
-                    members.iter().all(|member| test(&nodes[*member]))
-                };
-                (next, all(&|node| node.is_workload()), all(&|node| node.is(CLAIM)))
-            });
+    for (id, node) in nodes.iter().enumerate().filter(|(id, _)| sizes[&group_of(*id)] > 1) {
+        let waiter = Waiter { group: group_of(id), is_service: node.is("Service") };
+        hubs.connect(&plan.blocks[node.block].needs, waiter, id, Strength::Written);
+    }
+    while let Some((junction, waiter, hub)) = hubs.unconnected.pop() {
+        hubs.connect(&plan.junctions[junction], waiter, hub, Strength::Structural);
+    }
+    (hubs.count, hubs.edges)
+}
+
+/// What decides how a node waits for others.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Waiter {
+    group: usize,
+    is_service: bool,
+}
+
+#[derive(Clone, Copy)]
+struct BlockHub {
+    id: usize,
+    are_workloads: bool,
+    are_claims: bool,
+}
+
+#[derive(Default)]
+struct Hubs<'n, 'p> {
+    nodes: &'n [Node<'p>],
+    /// The nodes of each block in each group.
+    instances: BTreeMap<(BlockId, usize), Vec<usize>>,
+    of_block: BTreeMap<(BlockId, usize), BlockHub>,
+    of_junction: BTreeMap<(JunctionId, Waiter), usize>,
+    /// The hubs of junctions to which no edge leads yet.
+    unconnected: Vec<(JunctionId, Waiter, usize)>,
+    count: usize,
+    edges: Vec<Edge>,
+}
+
+impl Hubs<'_, '_> {
+    fn connect(&mut self, needs: &Needs, waiter: Waiter, after: usize, strength: Strength) {
+        for block in &needs.blocks {
+            let Some(hub) = self.block_hub(*block, waiter.group) else { continue };
             // Held back, a Service could starve a workload that calls it in its own workload's wave.
-            let may_share = are_claims || (are_workloads && node.is("Service"));
-            edges.push(Edge {
-                strength: Strength::Written,
-                before: hub,
-                after: id,
-                gap: i64::from(!may_share),
-            });
+            let may_share = hub.are_claims || (hub.are_workloads && waiter.is_service);
+            self.edges.push(Edge { strength, before: hub.id, after, gap: i64::from(!may_share) });
+        }
+        for junction in &needs.junctions {
+            let before = *self.of_junction.entry((*junction, waiter)).or_insert(self.count);
+            if before == self.count {
+                self.count += 1;
+                self.unconnected.push((*junction, waiter, before));
+            }
+            self.edges.push(Edge { strength, before, after, gap: 0 });
         }
     }
-    (nodes.len() + hubs.len(), edges)
+
+    fn block_hub(&mut self, block: BlockId, group: usize) -> Option<BlockHub> {
+        if let Some(hub) = self.of_block.get(&(block, group)) {
+            return Some(*hub);
+        }
+        let members = self.instances.get(&(block, group))?;
+        let hub = BlockHub {
+            id: self.count,
+            are_workloads: members.iter().all(|member| self.nodes[*member].is_workload()),
+            are_claims: members.iter().all(|member| self.nodes[*member].is(CLAIM)),
+        };
+        self.count += 1;
+        for member in members {
+            let strength = Strength::Structural;
+            self.edges.push(Edge { strength, before: *member, after: hub.id, gap: 0 });
+        }
+        self.of_block.insert((block, group), hub);
+        Some(hub)
+    }
 }

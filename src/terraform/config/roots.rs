@@ -94,10 +94,12 @@ pub fn find_roots(files: &dyn Files) -> Vec<Root> {
 impl Module {
     /// Whether this module, or one that it calls, has a resource that puts objects in a cluster.
     pub fn reaches_kubernetes(&self) -> bool {
+        const PROVIDERS: [&str; 8] =
+            ["argocd", "flux", "helm", "helmfile", "k8s", "kubectl", "kubernetes", "kustomization"];
         self.reached().iter().flat_map(|module| module.resources.keys()).any(|name| {
             let provider = name.kind.split('_').next();
             name.mode == Mode::Managed
-                && matches!(provider, Some("kubernetes" | "kubectl" | "helm"))
+                && provider.is_some_and(|provider| PROVIDERS.contains(&provider))
         })
     }
 

@@ -92,6 +92,11 @@ impl State {
         self.fact(format!("keys({address})"), || Some(self.keys.get(address)?.clone().into()))
     }
 
+    /// Something of the configuration, as it was when the whole state was last at hand.
+    pub fn when_read(&self, name: String, now: &str) -> Option<Fact> {
+        self.fact(name, || self.blocks.as_ref().map(|_| now.into()))
+    }
+
     fn fact(&self, name: String, find: impl FnOnce() -> Option<Json>) -> Option<Fact> {
         let used = self.used.borrow().get(&name).cloned();
         let value = used.or_else(|| self.saved.get(&name).map(Value::from));

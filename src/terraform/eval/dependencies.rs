@@ -1,9 +1,14 @@
 //! Terraform's own graph: what each block refers to or depends on, found without evaluating.
 
+mod cycles;
+mod order;
+
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
+
+pub use order::{Fate, JunctionId, Needs, Order};
 
 use super::outline::{BlockId, Outline, SiteId};
 use super::reference::{Reference, picked_output};
@@ -22,6 +27,8 @@ enum Node {
     Whole,
     /// A call of a module that is not installed.
     Missing(Name),
+    /// The outputs of such a module, as something that its own arguments need reads them.
+    MissingOutputs(Name),
 }
 
 type Place = (SiteId, Node);
@@ -30,20 +37,14 @@ pub struct Dependencies<'o, 'a> {
     outline: &'o Outline<'a>,
     nodes: IndexSet<Place, FxBuildHasher>,
     edges: Vec<Vec<usize>>,
-}
-
-/// What a block waits for among the outline's blocks, with nothing of the outline in between.
-#[derive(Debug, Default)]
-pub struct Needs {
-    pub blocks: BTreeSet<BlockId>,
-    /// Those of `blocks` that it reaches only through a resource that is no Kubernetes object,
-    /// each with the address of such a resource.
-    pub indirect: Vec<(BlockId, String)>,
+    /// The sets of nodes that need one another, each after all that it needs.
+    components: Vec<Vec<usize>>,
 }
 
 impl<'o, 'a> Dependencies<'o, 'a> {
     pub fn new(outline: &'o Outline<'a>) -> Self {
-        let mut graph = Self { outline, nodes: IndexSet::default(), edges: Vec::new() };
+        let mut graph =
+            Self { outline, nodes: IndexSet::default(), edges: Vec::new(), components: Vec::new() };
         for (site, module) in outline.sites().map(|(id, site)| (id, site.module)) {
             graph
                 .nodes
@@ -59,11 +60,8 @@ impl<'o, 'a> Dependencies<'o, 'a> {
             edges.dedup();
             graph.edges.push(edges);
         }
+        graph.find_components();
         graph
-    }
-
-    pub fn has_missing_module(&self) -> bool {
-        self.nodes.iter().any(|(_, node)| matches!(node, Node::Missing(_)))
     }
 
     fn node(&self, id: BlockId) -> Option<usize> {
@@ -87,7 +85,9 @@ impl<'o, 'a> Dependencies<'o, 'a> {
             {
                 Some(format!("{}{name}", prefix(site)))
             }
-            (site, Node::Missing(call)) => Some(format!("{}module.{call}", prefix(site))),
+            (site, Node::Missing(call) | Node::MissingOutputs(call)) => {
+                Some(format!("{}module.{call}", prefix(site)))
+            }
             _ => None,
         }
     }
@@ -109,27 +109,27 @@ impl<'o, 'a> Dependencies<'o, 'a> {
         }
     }
 
-    pub fn needs(&self, id: BlockId) -> Needs {
-        let (mut needs, mut seen, mut outsiders) =
-            (Needs::default(), FxHashSet::default(), Vec::new());
-        self.explore(self.node(id), &mut seen, |node| {
-            let (block, outsider) = (self.block_at(node), self.outsider_at(node));
-            let passes = block.is_none() && outsider.is_none();
-            needs.blocks.extend(block);
-            outsiders.extend(outsider.map(|address| (address, node)));
-            passes
+    /// The blocks that any of these waits for, with no other block in between.
+    pub fn directly_before(&self, ids: impl IntoIterator<Item = BlockId>) -> BTreeSet<BlockId> {
+        let mut found = BTreeSet::new();
+        let starts = ids.into_iter().filter_map(|id| self.node(id));
+        self.explore(starts, &mut FxHashSet::default(), |node| {
+            let block = self.block_at(node);
+            found.extend(block);
+            block.is_none()
         });
-        outsiders.sort();
-        for (address, outsider) in outsiders {
-            self.explore([outsider], &mut seen, |node| {
-                let block = self.block_at(node);
-                needs.blocks.extend(block);
-                needs.indirect.extend(block.map(|block| (block, address.clone())));
-                block.is_none()
-            });
-        }
-        needs.blocks.remove(&id);
-        needs
+        found
+    }
+
+    /// All the blocks that any of these waits for.
+    pub fn all_before(&self, ids: impl IntoIterator<Item = BlockId>) -> BTreeSet<BlockId> {
+        let mut found = BTreeSet::new();
+        let starts = ids.into_iter().filter_map(|id| self.node(id));
+        self.explore(starts, &mut FxHashSet::default(), |node| {
+            found.extend(self.block_at(node));
+            true
+        });
+        found
     }
 
     /// The root variables that a block's arguments or instances may depend on.
@@ -218,7 +218,7 @@ impl<'o, 'a> Targets<'o, 'a> {
                     targets.call(at, call, &[], true);
                 }
             }
-            Node::Missing(name) => {
+            Node::Missing(name) | Node::MissingOutputs(name) => {
                 if let Some(call) = site.module.calls.get(name) {
                     targets.expressions(at, call.arguments.values(), false);
                     targets.meta_arguments(at, &call.repetition, &call.depends_on);

@@ -67,9 +67,12 @@ impl ModuleScope<'_, '_> {
         })
     }
 
-    /// The YAML or JSON text that `data.http` fetched.
+    /// The YAML or JSON text that `data.http` fetched, or what `data.helm_template` rendered.
     pub fn document(&self, reference: &Value) -> Option<Value> {
-        let Formula::Index(_, attribute) = reference.formula()? else { return None };
+        let Formula::Index(instance, attribute) = reference.formula()? else { return None };
+        if matches!(attribute.as_str()?, "manifest" | "manifests" | "crds") {
+            return self.rendered(instance, reference);
+        }
         matches!(attribute.as_str()?, "response_body" | "body").then_some(())?;
         reference.reach().externals.first().filter(|it| it.referent.is_data_source("http"))?;
         let fact = self.fact(reference)?;
@@ -78,6 +81,22 @@ impl ModuleScope<'_, '_> {
             text.starts_with(['{', '[']) || text.contains(": ") || text.contains(":\n");
         is_document.then_some(())?;
         Some(self.evaluator.state?.rely_on(fact))
+    }
+
+    /// What was saved of an earlier state holds only while the arguments are those of that time.
+    fn rendered(&self, instance: &Value, reference: &Value) -> Option<Value> {
+        let state = self.evaluator.state?;
+        let externals = instance.reach().externals;
+        let source = externals.first().filter(|it| it.referent.is_data_source("helm_template"))?;
+        let arguments = Value::tuple(self.evaluator.arguments_of(source)?);
+        let digest = format!("{:08x}", crc32fast::hash(arguments.to_string().as_bytes()));
+        let checksum = state.when_read(format!("checksum({source})"), &digest)?;
+        if checksum.value.as_str() != Some(&digest) {
+            return None;
+        }
+        let fact = self.fact(reference)?;
+        state.rely_on(checksum);
+        Some(state.rely_on(fact))
     }
 
     fn fact(&self, reference: &Value) -> Option<Fact> {

@@ -13,18 +13,7 @@ impl Evaluator<'_> {
         calls: &[Name],
         expression: &Expr,
     ) -> Evaluated<Vec<(Rc<[ModuleStep]>, Value)>> {
-        let mut scopes = vec![self.root()];
-        for name in calls {
-            for scope in std::mem::take(&mut scopes) {
-                let call = scope.here.module.calls.get(name);
-                let Some((call, module)) = call.and_then(|it| Some((it, it.module.as_deref()?)))
-                else {
-                    continue;
-                };
-                let children = scope.children(call, module, call.header)?;
-                scopes.extend(children.iter().map(|(_, child)| self.scope(*child)));
-            }
-        }
+        let scopes = self.scopes_at(calls)?;
         let values =
             scopes.iter().map(|it| Ok((it.here.path.clone(), it.frame().evaluate(expression)?)));
         values.collect()

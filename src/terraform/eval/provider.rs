@@ -1,8 +1,9 @@
 //! What the evaluator asks of the code that knows a provider's resources.
 
+use super::Instance;
 use crate::base::diagnostic::Fault;
 use crate::base::files::Files;
-use crate::terraform::config::ResourceName;
+use crate::terraform::config::{ResourceName, State};
 use crate::terraform::value::{External, Value};
 
 pub trait Provider {
@@ -11,6 +12,11 @@ pub trait Provider {
 
     /// What a reference to one instance gives.
     fn attributes(&self, query: &Query<'_>) -> Result<Value, Fault>;
+
+    /// The instance's arguments, if the state settles one that they leave to the server.
+    fn completed(&self, _instance: &Instance, _state: &State) -> Option<Value> {
+        None
+    }
 
     /// Whether all that is read from a block that is not evaluated is secret.
     fn is_secret_store(&self, name: &ResourceName) -> bool;

@@ -8,7 +8,7 @@ use super::instances::referenced;
 use super::iteration::{Guard, Item};
 use super::module::{ModuleScope, Named, undeclared};
 use super::validation::violation;
-use super::{Query, operators};
+use super::{Evaluator, Query, operators};
 use crate::base::diagnostic::{Exposure, Fault, Span};
 use crate::terraform::address::{Address, InstanceKey};
 use crate::terraform::config::{Resource, ResourceName};
@@ -50,7 +50,7 @@ impl ModuleScope<'_, '_> {
             } else {
                 operators::index(&block, &item.key)
             };
-            let instance = Instance {
+            let mut instance = Instance {
                 arguments: self
                     .arguments(resource, &item)
                     .map_err(|errors| errors.sealed(address.as_str())),
@@ -58,6 +58,10 @@ impl ModuleScope<'_, '_> {
                 guards: [self.here.guards.as_slice(), &item.guards].concat(),
                 external: external.at(resource.header)?,
             };
+            let Evaluator { provider, state, .. } = self.evaluator;
+            if let Some(completed) = state.and_then(|state| provider.completed(&instance, state)) {
+                instance.arguments = Ok(completed);
+            }
             match &instance.arguments {
                 Err(errors) if errors.is_refusal() => Err(errors.clone()),
                 _ => Ok((item, instance)),

@@ -28,9 +28,17 @@ pub fn repair_crd(object: &mut Object) -> bool {
         return false;
     };
     let versions = spec.get("versions").and_then(Value::as_items).unwrap_or_default();
-    let is_old = spec.get("version").is_some()
-        || SHARED.iter().any(|(field, _)| spec.get(field).is_some())
-        || versions.iter().any(|one| one.as_mapping().is_some() && one.get("schema").is_none());
+    let lacks_schema = |one: &Value| one.as_mapping().is_some() && one.get("schema").is_none();
+    let leftovers = SHARED.iter().map(|(field, _)| *field).chain(["version"]);
+    let leftovers: Vec<&str> = leftovers.filter(|field| spec.get(field).is_some()).collect();
+    let is_old =
+        versions.iter().any(lacks_schema) || (versions.is_empty() && !leftovers.is_empty());
+    if !is_old {
+        // The server takes this CRD, and drops the keys that it does not know.
+        for field in leftovers {
+            object.set(&["spec", field], None);
+        }
+    }
     is_old && rewrite(&object.body).map(|body| object.body = body).is_ok()
 }
 

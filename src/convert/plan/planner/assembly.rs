@@ -2,15 +2,14 @@
 
 use super::Planner;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::ids::IdSlice;
 use crate::convert::kubernetes::Object;
 use crate::convert::plan::pass::{Lowered, Pass};
-use crate::convert::plan::{Block, Cluster, Member, MemberId, Plan, Variable, duplicates, needs};
-use crate::convert::providers::{Keep, Payload, release};
+use crate::convert::plan::patches::Folds;
+use crate::convert::plan::{Block, Member, MemberId, Plan, Variable, duplicates, needs};
+use crate::convert::providers::{Payload, release};
 use crate::convert::template::LiveVariables;
 use crate::terraform::address::Address;
-use crate::terraform::eval::BlockId;
-use std::collections::BTreeSet;
+use crate::terraform::eval::Needs;
 
 impl Planner<'_, '_> {
     /// `count` is that of the plan's members so far.
@@ -41,15 +40,16 @@ impl Planner<'_, '_> {
         given: &Pass,
         live: &Pass,
         live_variables: LiveVariables,
-        clusters: &IdSlice<BlockId, Result<Cluster, Keep>>,
+        folds: &Folds,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Plan {
         let mut plan = Plan { live_variables, ..Plan::default() };
         let mut count = 0;
         for (id, block) in self.outline.blocks() {
             let resource = block.resource;
+            let has_members = self.moves(id) && !folds.contains_key(&id);
             let mut moving = |pass: &Pass| {
-                if self.moves(id) { self.members(&pass.blocks[id], &mut count) } else { Vec::new() }
+                if has_members { self.members(&pass.blocks[id], &mut count) } else { Vec::new() }
             };
             if self.moves(id) {
                 // Switched off, a block has only its templates to be warned about.
@@ -76,16 +76,16 @@ impl Planner<'_, '_> {
                 installs_argocd: given.blocks[id]
                     .iter()
                     .any(|it| release::is_argocd(&it.arguments)),
-                cluster: clusters[id].clone().unwrap_or_default(),
+                cluster: self.clusters[id].clone(),
                 status: self.statuses[id].clone(),
-                needs: BTreeSet::new(),
+                needs: Needs::default(),
                 templates: moving(live),
                 instances: moving(given),
                 addresses: addresses.into_iter().cloned().collect(),
             });
         }
         duplicates::refuse(&mut plan.blocks, &self.variables.environments, diagnostics);
-        needs::connect(&mut plan.blocks, &self.needs, diagnostics);
+        needs::connect(&mut plan, &self.dependencies, folds, diagnostics);
         let used_by_terraform = self.dependencies.variables_of_rest(&|id| self.moves(id));
         for (name, variable) in self.variables.by_name {
             let described = Variable {

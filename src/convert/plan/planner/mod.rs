@@ -4,6 +4,7 @@
 
 mod assembly;
 mod fixing;
+mod folding;
 mod statuses;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,18 +15,20 @@ use super::pass::{Lowered, Pass, Run};
 use super::placeholders::{self, Placeholder};
 use super::variables::{RootVariables, View};
 use super::{
-    Cluster, EnvironmentId, Fixed, Plan, Settings, Status, clusters, external_secrets, needs, state,
+    Cluster, EnvironmentId, Fixed, Plan, Settings, Status, clusters, external_secrets, state,
+    survey,
 };
 use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::{Custody, Files};
-use crate::base::ids::IdSlice;
 use crate::base::ids::IdVec;
 use crate::convert::history::History;
 use crate::convert::kubernetes::{self, Object};
 use crate::convert::layout;
-use crate::convert::providers::{Family, Keep, Stop};
+use crate::convert::providers::foreign::Foreign;
+use crate::convert::providers::{Family, Stop};
+use crate::terraform::address::Address;
 use crate::terraform::config::{Assignment, Given, Module};
-use crate::terraform::eval::{BlockId, Constants, Dependencies, Guard, Needs, Outline};
+use crate::terraform::eval::{BlockId, Constants, Dependencies, Guard, Outline};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
@@ -47,34 +50,41 @@ const RESERVED: [&str; 3] = [layout::INPUTS_KEY, layout::OWN_KEY, "global"];
 
 /// Gives `None` after an error that concerns the configuration as a whole.
 pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<Plan> {
-    let outline = Outline::new(input.root, &|name| Family::of(name).is_some())
-        .map_err(|error| diagnostics.push(error))
-        .ok()?;
     let before = diagnostics.len();
     let states = state::read(input.files, input.settings)
         .map_err(|fault| diagnostics.push(Diagnostic::error(fault.code, fault.message)))
         .ok()?;
     let states: Vec<_> = states.into_iter().map(Rc::new).collect();
     let variables = RootVariables::read(input, &states, &BTreeSet::new(), diagnostics);
-    let clusters = clusters::resolve(input, &outline, diagnostics);
+    let surveyed = survey::with_evaluators(input, &variables, |evaluators| {
+        let foreign = survey::foreign_blocks(input, evaluators)?;
+        let outline = Outline::by_address(input.root, &|address| {
+            Family::of(address.resource()).is_some() || foreign.contains_key(address)
+        })?;
+        let clusters = clusters::resolve(input, &outline, evaluators, diagnostics)?;
+        Ok((foreign, outline, clusters))
+    });
+    let (foreign, outline, clusters) = surveyed.map_err(|error| diagnostics.push(error)).ok()?;
     let crds = given_crds(input, diagnostics);
     if diagnostics[before..].iter().any(Diagnostic::is_error) {
         return None;
     }
-    let dependencies = Dependencies::new(&outline);
-    let needs =
-        needs::of_each(&outline, &dependencies).map_err(|error| diagnostics.push(error)).ok()?;
-    let statuses = outline.blocks().zip(&clusters).map(|((_, block), cluster)| {
-        keep::by_settings(block, input.settings)
-            .or_else(|| cluster.clone().err())
-            .map_or(Status::Converted, Status::Kept)
+    let statuses = outline.blocks().zip(&clusters.of_block).map(|((_, block), cluster)| {
+        let keep = match foreign.get(&block.address) {
+            Some(foreign) if Family::of(&block.resource.name).is_none() => {
+                Some(foreign.keep.clone())
+            }
+            _ => keep::by_settings(block, input.settings).or_else(|| cluster.clone().err()),
+        };
+        keep.map_or(Status::Converted, Status::Kept)
     });
     let statuses = statuses.collect();
     let planner = Planner {
         input,
         outline: &outline,
-        dependencies,
-        needs,
+        dependencies: Dependencies::new(&outline),
+        clusters: clusters.of_block.into_iter().map(Result::unwrap_or_default).collect(),
+        foreign,
         constants: variables.environments.iter().map(|_| Constants::default()).collect(),
         variables,
         crds,
@@ -82,7 +92,8 @@ pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Opt
         fixed: BTreeMap::new(),
         is_workspace_known: true,
     };
-    planner.run(&clusters, diagnostics)
+    let plan = planner.run(diagnostics)?;
+    Some(Plan { cluster_clues: clusters.clues, ..plan })
 }
 
 fn given_crds(
@@ -103,7 +114,8 @@ struct Planner<'p, 'a> {
     input: &'p Configuration<'a>,
     outline: &'p Outline<'a>,
     dependencies: Dependencies<'p, 'a>,
-    needs: IdVec<BlockId, Needs>,
+    clusters: IdVec<BlockId, Cluster>,
+    foreign: BTreeMap<Address, Foreign>,
     variables: RootVariables,
     constants: IdVec<EnvironmentId, Constants>,
     /// From `--crds`, each with the release that brings it.
@@ -114,14 +126,11 @@ struct Planner<'p, 'a> {
 }
 
 impl Planner<'_, '_> {
-    fn run(
-        mut self,
-        clusters: &IdSlice<BlockId, Result<Cluster, Keep>>,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<Plan> {
+    fn run(mut self, diagnostics: &mut Vec<Diagnostic>) -> Option<Plan> {
         let given = self.with_given_values();
-        let given = self.without_placeholders(given, diagnostics);
+        let mut given = self.without_placeholders(given, diagnostics);
         diagnostics.extend(given.violations.iter().cloned());
+        self.keep_loose_patches(&given);
         self.judge(&given, diagnostics);
         for (id, keep) in external_secrets::credentials(&given) {
             if self.moves(id) {
@@ -131,7 +140,7 @@ impl Planner<'_, '_> {
         self.fix_unfit_variables();
         let fixed_anyway = self.fixed.clone();
         let mut judged = self.statuses.clone();
-        let (live, live_variables) = loop {
+        let (mut live, live_variables) = loop {
             self.keep_foundations(&given);
             // What a block has fixed is free again once that block stays.
             if self.statuses != judged {
@@ -142,19 +151,23 @@ impl Planner<'_, '_> {
             if live.as_ref().is_some_and(|live| self.fix_exposed_variables(live)) {
                 continue;
             }
+            if live.as_ref().is_some_and(|live| self.fit_patches(live, &given)) {
+                continue;
+            }
             let live_variables = self.live_variables(live.as_ref().unwrap_or(&given));
             if !self.clear_hindrances(live.as_ref().unwrap_or(&given), &given, &live_variables) {
                 break (live, live_variables);
             }
         };
         let is_valid = given.violations.is_empty();
-        let plan = self.assemble(
-            &given,
-            live.as_ref().unwrap_or(&given),
-            live_variables,
-            clusters,
-            diagnostics,
-        );
+        let mut folds = self.folding(&given).apply(&mut given);
+        if let Some(live) = &mut live {
+            for (patch, targets) in self.folding(live).apply(live) {
+                folds.entry(patch).or_default().extend(targets);
+            }
+        }
+        let live = live.as_ref().unwrap_or(&given);
+        let plan = self.assemble(&given, live, live_variables, &folds, diagnostics);
         diagnostics.extend(state::mismatches(&plan));
         is_valid.then_some(plan)
     }

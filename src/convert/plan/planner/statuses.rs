@@ -2,12 +2,11 @@
 
 use super::Planner;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::convert::plan::keep::{self, Foundations};
+use crate::convert::plan::Status;
+use crate::convert::plan::keep::{self, Foundations, Named};
 use crate::convert::plan::pass::{Lowered, Pass};
-use crate::convert::plan::{Status, needs};
-use crate::convert::providers::release;
+use crate::convert::providers::{patch, release};
 use crate::terraform::eval::BlockId;
-use std::collections::BTreeSet;
 
 impl Planner<'_, '_> {
     /// An error in a block that stays anyway is no concern of ours.
@@ -50,7 +49,7 @@ impl Planner<'_, '_> {
                 (None, None) => {}
             }
         }
-        for (members, error) in needs::cycles(self.outline, &self.needs) {
+        for (members, error) in self.dependencies.cycles() {
             if members.iter().all(|member| !matches!(self.statuses[*member], Status::Failed(_))) {
                 for member in members {
                     self.statuses[member] = Status::Failed(error.message.clone());
@@ -63,7 +62,7 @@ impl Planner<'_, '_> {
     /// Keeps what the blocks that stay cannot be created without.
     pub(super) fn keep_foundations(&mut self, given: &Pass) {
         self.keep_what_argocd_needs(given);
-        while self.keep_namespaces_and_definitions(given) {}
+        while self.keep_loose_patches(given) || self.keep_namespaces_and_definitions(given) {}
     }
 
     fn kept(&self) -> impl Iterator<Item = BlockId> {
@@ -74,14 +73,9 @@ impl Planner<'_, '_> {
         let starts_cluster = |id: &BlockId| {
             given.blocks[*id].iter().any(|lowered| release::is_foundation(&lowered.arguments))
         };
-        let mut queue: Vec<BlockId> = self.kept().filter(starts_cluster).collect();
-        let mut seen: BTreeSet<BlockId> = queue.iter().copied().collect();
-        while let Some(id) = queue.pop() {
-            for &other in self.needs[id].blocks.iter().filter(|other| seen.insert(**other)) {
-                if self.statuses[other] == Status::Converted {
-                    self.statuses[other] = Status::Kept(keep::for_argocd());
-                }
-                queue.push(other);
+        for other in self.dependencies.all_before(self.kept().filter(starts_cluster)) {
+            if self.moves(other) {
+                self.statuses[other] = Status::Kept(keep::for_argocd());
             }
         }
     }
@@ -92,22 +86,34 @@ impl Planner<'_, '_> {
             return false;
         }
         let mut foundations = Foundations::default();
-        let mut named: BTreeSet<BlockId> = BTreeSet::new();
+        let mut unread = Vec::new();
+        let mut foreign = Vec::new();
         for id in self.kept() {
+            let address = &self.outline.block(id).address;
             for lowered in &given.blocks[id] {
                 foundations.add(lowered);
             }
+            if let Some(found) = self.foreign.get(address) {
+                foundations.add_foreign(found);
+                foreign.push(id);
+            }
             // Where a block could not be read, what it refers to is all there is to go by.
-            if given.blocks[id].iter().any(|lowered| lowered.outcome.is_err()) {
-                named.extend(&self.needs[id].blocks);
+            let has_failed = given.blocks[id].iter().any(|lowered| lowered.outcome.is_err());
+            if has_failed || patch::is_patch(&address.resource().kind) {
+                unread.push(id);
             }
         }
+        let named = Named {
+            by_any: self.dependencies.directly_before(unread),
+            by_foreign: self.dependencies.directly_before(foreign),
+        };
         let mut has_kept = false;
         for (id, status) in self.statuses.iter_mut_enumerated() {
-            if *status != Status::Converted {
+            let kind = &self.outline.block(id).resource.name.kind;
+            if *status != Status::Converted || patch::is_patch(kind) {
                 continue;
             }
-            let holds = |lowered| foundations.hold(lowered, named.contains(&id));
+            let holds = |lowered| foundations.hold(id, lowered, &named);
             if let Some(keep) = given.blocks[id].iter().find_map(holds) {
                 *status = Status::Kept(keep);
                 has_kept = true;

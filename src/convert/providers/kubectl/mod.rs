@@ -18,7 +18,7 @@ use crate::convert::kubernetes::{Catalog, Object, Scope};
 use crate::terraform::value::{Path, PathStep, Type, Value};
 use crate::terraform::yaml::{self, Dialect, Documents};
 
-pub(super) const ARGUMENTS: [&str; 15] = [
+pub(super) const ARGUMENTS: [&str; 16] = [
     "apply_only",
     "delete_cascade",
     "field_manager",
@@ -29,6 +29,7 @@ pub(super) const ARGUMENTS: [&str; 15] = [
     "sensitive_fields",
     "server_side_apply",
     "timeouts",
+    "upgrade_api_version",
     "validate_schema",
     "wait",
     "wait_for",

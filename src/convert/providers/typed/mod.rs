@@ -8,6 +8,7 @@ mod binding;
 mod blocks;
 mod collection;
 mod gate;
+mod generated_name;
 mod ignored;
 mod mapper;
 mod provider;
@@ -19,6 +20,8 @@ mod support;
 #[cfg(test)]
 mod tests;
 mod types;
+
+pub use generated_name::with_generated_name;
 
 use binding::Block;
 use mapper::Mapper;

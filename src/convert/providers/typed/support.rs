@@ -21,8 +21,14 @@ fn manifest_argument(name: &str) -> &'static str {
         "sensitive_fields" => "Secrets: see `--secrets`",
         "wait" | "wait_for" | "wait_for_rollout" => "Dropped: a wave waits for health instead",
         "apply_only" | "force_new" => "A warning that names the sync option to add",
-        "delete_cascade" | "field_manager" | "force_conflicts" | "object" | "server_side_apply"
-        | "timeouts" | "validate_schema" => "Dropped: it steers how the provider applies",
+        "delete_cascade"
+        | "field_manager"
+        | "force_conflicts"
+        | "object"
+        | "server_side_apply"
+        | "timeouts"
+        | "upgrade_api_version"
+        | "validate_schema" => "Dropped: it steers how the provider applies",
         _ => panic!("say here what becomes of `{name}`"),
     }
 }

@@ -75,16 +75,7 @@ pub(super) const TYPES: &[ResourceType] = &[
 /// Types that never move: their names without the prefix, the cause and the way forward.
 pub(super) const STAYING: &[(&[&str], &str, &str)] = &[
     (
-        &[
-            "annotations",
-            "config_map_v1_data",
-            "default_service_account",
-            "default_service_account_v1",
-            "env",
-            "labels",
-            "node_taint",
-            "secret_v1_data",
-        ],
+        &["default_service_account", "default_service_account_v1", "node_taint", "secret_v1_data"],
         "it patches an object that something else owns",
         "make the change where that object is defined, or leave it in Terraform",
     ),

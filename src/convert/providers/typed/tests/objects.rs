@@ -163,7 +163,7 @@ fn the_unversioned_autoscaler_picks_its_api_by_its_blocks() {
 
 #[test]
 fn what_cannot_move_is_kept_with_its_cause() {
-    bare("labels", "").is_kept("patches an object");
+    bare("node_taint", "").is_kept("patches an object");
     bare("default_service_account", "").is_kept("patches an object");
     bare("token_request_v1", "").is_kept("leaves no object");
     bare("pod_security_policy", "").is_kept("removed");

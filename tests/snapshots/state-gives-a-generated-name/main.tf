@@ -1,0 +1,25 @@
+provider "kubernetes" {
+  config_path = "kubeconfig"
+}
+
+variable "prefix" {
+  default = "settings-"
+}
+
+resource "kubernetes_config_map_v1" "settings" {
+  metadata { generate_name = var.prefix }
+}
+
+# Terraform is about to replace this one.
+resource "kubernetes_config_map_v1" "renamed" {
+  metadata { generate_name = "new-" }
+}
+
+resource "kubernetes_config_map_v1" "user" {
+  metadata { name = "user" }
+  data = { settings = kubernetes_config_map_v1.settings.metadata[0].name }
+}
+
+output "settings" {
+  value = kubernetes_config_map_v1.settings.metadata[0].name
+}
