@@ -13,7 +13,7 @@ pub use excluded::is_excluded_by_default;
 pub use manifest::Manifest;
 pub use option::SyncOption;
 pub use version::{INSTANCE_LABEL, Tracking, Version};
-pub use workload::is_replaced_on_change;
+pub use workload::{LAST_WAVE, is_paused, is_replaced_on_change};
 
 pub const GROUP: &str = "argoproj.io";
 pub const API_VERSION: &str = "argoproj.io/v1alpha1";

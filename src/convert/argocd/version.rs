@@ -56,11 +56,6 @@ impl Version {
         self >= Self::new(3, 2)
     }
 
-    /// Whether an annotation can keep an object out of its Application's health.
-    pub fn can_ignore_health(self) -> bool {
-        self >= Self::new(2, 14)
-    }
-
     pub fn default_tracking(self) -> Tracking {
         if self.major < 3 { Tracking::Label } else { Tracking::Annotation }
     }

@@ -3,6 +3,10 @@
 use crate::convert::kubernetes::{GroupKind, Object};
 use crate::terraform::value::{Type, Value};
 
+/// For what may never turn Healthy, such as a claim that nothing mounts. Argo CD does not wait for
+/// the last wave.
+pub const LAST_WAVE: i64 = 1000;
+
 /// Terraform replaces a Job whose pods change, since the server refuses to update it.
 pub fn is_replaced_on_change(kind: &GroupKind) -> bool {
     kind.is("batch", "Job")

@@ -1,7 +1,7 @@
 //! An object as its template holds it: with Argo CD's annotations, and the usual keys first.
 
-use crate::convert::argocd::SyncOption;
 use crate::convert::argocd::annotation::{IGNORE_HEALTH, SYNC_OPTIONS, SYNC_WAVE};
+use crate::convert::argocd::{LAST_WAVE, SyncOption, is_paused, is_replaced_on_change};
 use crate::convert::kubernetes::Object;
 use crate::convert::plan::Block;
 use crate::convert::schedule::Placement;
@@ -15,12 +15,24 @@ const LARGEST_CLIENT_SIDE: u64 = 230_000;
 pub fn annotated(object: &Object, block: &Block, placement: &Placement) -> Value {
     let own = object.body.at(&["metadata", "annotations"]);
     let mut added: Vec<(&str, Value)> = Vec::new();
+    // A value may pause it later, and Argo CD waits for every wave but the last.
+    let is_paused = is_paused(object);
     if written_wave(object).is_none() {
-        added.push((SYNC_WAVE, placement.wave.to_string().into()));
+        let wave = Value::conditional(
+            is_paused.clone(),
+            LAST_WAVE.to_string().into(),
+            placement.wave.to_string().into(),
+        );
+        added.push((SYNC_WAVE, wave));
     }
+    let is_large = is_too_large_for_client(&object.body);
+    // With this option alone, a sync deletes only what the server refuses to update.
+    let is_forced =
+        is_replaced_on_change(&object.group_kind()) && !block.prevent_destroy && !is_large;
     let options = [
         (placement.awaits_definition, SyncOption::SkipDryRunOnMissingResource),
-        (is_too_large_for_client(&object.body), SyncOption::ServerSideApply),
+        (is_large, SyncOption::ServerSideApply),
+        (is_forced, SyncOption::Force),
         (block.prevent_destroy, SyncOption::NoPrune),
         (block.prevent_destroy, SyncOption::NoDelete),
     ];
@@ -37,6 +49,8 @@ pub fn annotated(object: &Object, block: &Block, placement: &Placement) -> Value
     }
     if placement.binds_later {
         added.push((IGNORE_HEALTH, "true".into()));
+    } else if is_paused.as_bool() != Some(false) {
+        added.push((IGNORE_HEALTH, Value::conditional(is_paused, "true".into(), Value::NULL)));
     }
     let annotations = extended(own, Value::object(added));
     let body = object

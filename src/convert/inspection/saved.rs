@@ -97,6 +97,7 @@ impl Inspections {
     }
 }
 
+/// Of two for one release, the first counts.
 impl FromIterator<Inspection> for Inspections {
     fn from_iter<All: IntoIterator<Item = Inspection>>(all: All) -> Self {
         let mut all: Vec<_> = all.into_iter().collect();

@@ -2,6 +2,7 @@
 
 mod catalog;
 pub mod change;
+mod crd_blanks;
 mod crd_files;
 mod external_secret;
 mod identity;
@@ -23,5 +24,5 @@ pub use lists::{frozen_list, merge_key};
 pub use object::{GroupKind, Object};
 pub use schema::{Schema, Scope};
 pub use secrets::{SECRET_FIELDS, is_secret};
-pub use sync::{Obstacle, cannot_sync, narrow_ignored_metadata, tidy};
+pub use sync::{Obstacle, cannot_sync, list_frozen_by_ignoring, narrow_ignored_metadata, tidy};
 pub use upgrade::{Upgrade, repair_crd, upgrade};

@@ -1,7 +1,8 @@
 //! What Argo CD cannot sync, and what it must not be given if a sync is to settle.
 
 use super::change::LAST_APPLIED;
-use super::{Object, SECRET_FIELDS, is_secret};
+use super::crd_blanks::without_blanks;
+use super::{Object, SECRET_FIELDS, frozen_list, is_secret};
 use crate::terraform::value::{Path, PathStep, Value};
 
 /// Why an object cannot be handed to Argo CD.
@@ -90,9 +91,11 @@ pub fn tidy(object: &mut Object) {
     }
 
     let kind = object.group_kind();
-    let preserves = ["spec", "preserveUnknownFields"];
-    if kind.is_crd() && object.body.at(&preserves).and_then(Value::as_bool) == Some(false) {
-        object.set(&preserves, None);
+    if kind.is_crd()
+        && let Some(spec) = object.body.get("spec")
+    {
+        let tidied = without_blanks(spec);
+        object.set(&["spec"], Some(tidied));
     }
     if kind.is("rbac.authorization.k8s.io", "ClusterRole")
         && object.body.get("aggregationRule").is_some()
@@ -100,6 +103,18 @@ pub fn tidy(object: &mut Object) {
     {
         object.set(&["rules"], None);
     }
+}
+
+/// The list that Argo CD would no longer change at all, in order to ignore a part of one item.
+pub fn list_frozen_by_ignoring(object: &Object) -> Option<&str> {
+    let kind = object.group_kind();
+    object.ignored.iter().find_map(|pattern| {
+        let keys = pattern.0.iter().map(|step| match step {
+            PathStep::Key(key) => Some(&**key),
+            PathStep::Index(_) | PathStep::Every => None,
+        });
+        frozen_list(&kind, &keys.collect::<Vec<_>>())
+    })
 }
 
 /// Argo CD must be able to add its own marks, and leaves others' alone anyway. So to ignore all

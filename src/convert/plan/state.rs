@@ -7,6 +7,7 @@ use serde_json::{Map, Value as Json};
 use super::{ENVIRONMENT_PLACEHOLDER, Environment, Plan, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{Files, decode};
+use crate::convert::providers::release::is_exact_version;
 use crate::convert::providers::{Family, Providers, patch};
 use crate::terraform::address::Address;
 use crate::terraform::config::{State, StateFiles};
@@ -54,17 +55,13 @@ fn without_bom(text: &str) -> &str {
 pub fn pinned(state: &State, instance: &Instance) -> Option<Value> {
     let arguments = instance.arguments.as_ref().ok()?;
     let deployed = state.attribute(&instance.external.unknown_part(&"version".into()))?;
-    let is_open =
-        arguments.get("version").is_none_or(|it| it.as_str().is_some_and(|it| !is_exact(it)));
+    let is_open = arguments
+        .get("version")
+        .is_none_or(|it| it.as_str().is_some_and(|it| !is_exact_version(it)));
     let is_local = arguments.get("repository").is_none()
         && arguments.get("chart").and_then(Value::as_str).is_some_and(|it| !it.contains("://"));
-    (is_open && !is_local && is_exact(deployed.value.as_str()?)).then_some(())?;
+    (is_open && !is_local && is_exact_version(deployed.value.as_str()?)).then_some(())?;
     arguments.with(&["version"], Some(state.rely_on(deployed)))
-}
-
-fn is_exact(version: &str) -> bool {
-    let core = version.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
-    core.split('.').count() == 3 && core.split('.').all(|part| part.parse::<u64>().is_ok())
 }
 
 /// Warns of the Kubernetes resources that only the state has, and of those that it lacks.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::Settings;
 use crate::convert::inspection::Risk;
 
 /// A table below `applications` in the settings. Its key is the name that the Application is
@@ -21,4 +22,25 @@ pub struct ApplicationSettings {
     pub labels: BTreeMap<String, String>,
     /// The risks of its chart that do not keep the release in Terraform.
     pub accept: BTreeSet<Risk>,
+}
+
+impl ApplicationSettings {
+    /// The tables of these keys as one. An earlier key wins.
+    pub fn of(keys: &[String], settings: &Settings) -> Self {
+        let mut merged = Self::default();
+        for table in keys.iter().rev().filter_map(|key| settings.applications.get(key)).cloned() {
+            merged.name = table.name.or(merged.name);
+            merged.project = table.project.or(merged.project);
+            merged.prune = table.prune.or(merged.prune);
+            merged.skip_crds = table.skip_crds.or(merged.skip_crds);
+            for option in table.sync_options {
+                merged.sync_options.retain(|old| old.split('=').next() != option.split('=').next());
+                merged.sync_options.push(option);
+            }
+            merged.annotations.extend(table.annotations);
+            merged.labels.extend(table.labels);
+            merged.accept.extend(table.accept);
+        }
+        merged
+    }
 }

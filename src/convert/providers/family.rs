@@ -1,9 +1,11 @@
 //! Hands each resource to the adapter of its family.
 
 use super::release::Release;
-use super::{Context, Stop, k8s, kubectl, local_data, manifest, patch, release, typed};
+use super::{Context, Keep, Stop, k8s, kubectl, local_data, manifest, patch, release, typed};
 use crate::base::diagnostic::Fault;
-use crate::convert::kubernetes::{Catalog, Object, narrow_ignored_metadata};
+use crate::convert::kubernetes::{
+    Catalog, Object, list_frozen_by_ignoring, narrow_ignored_metadata,
+};
 use crate::convert::secrets::{self, Concealer};
 use crate::terraform::config::{Mode, ResourceName, State};
 use crate::terraform::eval::{Instance, Provider, Query};
@@ -73,6 +75,14 @@ impl Family {
             Self::Typed | Self::Release => object,
         };
         narrow_ignored_metadata(&mut object);
+        if let Some(list) = list_frozen_by_ignoring(&object) {
+            return Err(Stop::Kept(Keep::new(
+                format!(
+                    "it ignores a part of the list `{list}`, and Argo CD would then apply no change to any of that list"
+                ),
+                "ignore the whole list, or no part of it",
+            )));
+        }
         Ok(Payload::Object(object))
     }
 }

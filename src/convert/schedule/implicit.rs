@@ -35,6 +35,8 @@ struct Index<'p> {
     bindings: Directory,
     definitions: BTreeMap<GroupKind, Vec<usize>>,
     brought: Vec<(&'p GroupKind, usize)>,
+    /// Each resource that a release's webhook names, as `plural.group`.
+    intercepted: Vec<(&'p str, usize)>,
     by_pod_label: FxHashMap<(&'p str, &'p Value), Vec<(usize, &'p Object)>>,
 }
 
@@ -127,6 +129,10 @@ impl Implicit {
 
     fn object(&mut self, node: usize, object: &Object, nodes: &[Node<'_>], index: &Index<'_>) {
         let kind = object.group_kind();
+        // Until its pods run, a webhook refuses the object, or lets it pass unchanged.
+        let webhooks =
+            index.intercepted.iter().filter(|(resource, _)| is_resource_of(resource, &kind));
+        self.after(webhooks.map(|(_, release)| *release), node, Strength::Guessed, 1);
         for mention in
             facts::named_by(object, &kind).into_iter().chain(facts::claims_adopted_by(object))
         {
@@ -184,6 +190,8 @@ impl<'p> Index<'p> {
             Payload::Object(object) => object,
             Payload::Release(release) => {
                 self.brought.extend(release.brings.iter().map(|kind| (kind, node)));
+                self.intercepted
+                    .extend(release.intercepts.iter().map(|resource| (resource.as_str(), node)));
                 if release.create_namespace.as_bool() != Some(false) {
                     self.made.add(facts::mention("Namespace", None, &release.namespace), node);
                 }
@@ -228,6 +236,14 @@ impl<'p> Index<'p> {
         };
         fewest.iter().filter(is_selected).map(|(node, _)| *node).collect()
     }
+}
+
+/// `resource` is `plural.group`. Nearly every plural is spelt by the rules of English.
+fn is_resource_of(resource: &str, kind: &GroupKind) -> bool {
+    let (plural, group) = resource.split_once('.').unwrap_or((resource, ""));
+    let singular = kind.kind.to_ascii_lowercase();
+    let ending = plural.strip_prefix(singular.trim_end_matches('y'));
+    group == kind.group && matches!(ending, Some("s" | "es" | "ies" | "ys"))
 }
 
 /// The entries of a map, or of the known parts of a `merge`.

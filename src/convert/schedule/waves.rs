@@ -8,14 +8,13 @@ use super::implicit::Implicit;
 use super::{ApplicationId, Child, Node, Placement, Role, written};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ids::IdVec;
+use crate::convert::argocd::{LAST_WAVE, is_paused};
 use crate::convert::kubernetes::is_built_in;
 use crate::convert::plan::Plan;
 use crate::terraform::eval::BlockId;
 
 /// For what is healthy only once some workload serves it, and no field tells which.
 const SERVED_WAVE: i64 = 100;
-/// For a claim that nothing in its Application mounts. Argo CD does not wait for the last wave.
-const LAST_WAVE: i64 = 1000;
 /// Groups whose objects give a LoadBalancer Service its address.
 const LOAD_BALANCERS: [&str; 2] = ["metallb.io", "cilium.io"];
 
@@ -64,12 +63,22 @@ pub fn place(
         })
         .map(|edge| edge.after)
         .collect();
+    // An autoscaler that comes before its target fails the sync.
+    let scales_paused = |id: usize| {
+        nodes[id].is("HorizontalPodAutoscaler")
+            && graph.incoming[id].iter().filter_map(|edge| nodes.get(edge.before)).any(stays_paused)
+    };
     let placement = |(id, node): (usize, &Node<'_>)| {
         let application = &applications[home[id]];
         let is_claim = node.is(CLAIM) && node.written_wave().is_none();
         let wave = match application.role {
             Role::Release(_) => application.wave,
             Role::Objects if is_claim => mounted.get(&id).copied().unwrap_or(LAST_WAVE),
+            Role::Objects
+                if node.written_wave().is_none() && (stays_paused(node) || scales_paused(id)) =>
+            {
+                LAST_WAVE
+            }
             Role::Objects => waves[id],
         };
         let is_custom = node.objects().any(|object| !is_built_in(&object.group_kind()));
@@ -82,6 +91,11 @@ pub fn place(
         }
     };
     nodes.iter().enumerate().map(placement).collect()
+}
+
+/// Whether it is paused whatever the values. Where a value decides, its template follows that.
+fn stays_paused(node: &Node<'_>) -> bool {
+    node.objects().next().is_some_and(|object| is_paused(object).as_bool() == Some(true))
 }
 
 /// Edges through one more hub for each Application, which comes after all its workloads.
@@ -134,7 +148,11 @@ fn first_mounts(
         }
     };
     // A CronJob starts no pod for a sync to wait on.
-    for (claim, user) in implicit.mounts.iter().filter(|(_, user)| !nodes[*user].is("CronJob")) {
+    for (claim, user) in implicit
+        .mounts
+        .iter()
+        .filter(|(_, user)| !nodes[*user].is("CronJob") && !stays_paused(&nodes[*user]))
+    {
         note(*claim, *user);
     }
     // An operator may mount a claim for a custom resource that refers to it.

@@ -4,6 +4,7 @@
 
 mod attributes;
 mod checks;
+mod computed;
 mod conform;
 pub(super) mod ignored;
 pub(super) mod intake;
@@ -58,8 +59,7 @@ pub fn read(context: &mut Context<'_>) -> Result<Object, Stop> {
     for name in ["wait", "wait_for"] {
         intake::warn_of_waiting(context, name, &object);
     }
-    let computed = ignored::listed(context, "computed_fields", &object)?;
-    object.ignored = computed.into_iter().filter(|field| !is_routinely_computed(field)).collect();
+    object.ignored = computed::placeholders(context, &object)?;
     intake::complete(context, Sender::Manifest, object)
 }
 
@@ -70,18 +70,6 @@ pub fn finish(
     catalog: &Catalog,
 ) -> Result<Object, Stop> {
     checks::finish(context, Sender::Manifest, object, catalog)
-}
-
-/// Authors list these only to calm the provider: the first two are its default, and the server
-/// never returns the third. Ignoring them would stop a change in git from reaching the cluster.
-fn is_routinely_computed(field: &Path) -> bool {
-    match &field.0[..] {
-        [PathStep::Key(first), PathStep::Key(second)] if &**first == "metadata" => {
-            matches!(&**second, "labels" | "annotations")
-        }
-        [PathStep::Key(first), ..] => &**first == "stringData",
-        _ => false,
-    }
 }
 
 fn invalid(message: impl Into<String>) -> Diagnostic {

@@ -22,7 +22,7 @@ pub const ARGUMENTS: &[(&str, &str)] = &[
     ("devel", "Without a version, pre-releases count too"),
     ("disable_crd_hooks", "Dropped: it has no effect since Helm 3"),
     ("disable_openapi_validation", UPGRADE),
-    ("disable_webhooks", "A warning: Argo CD runs the chart's hooks"),
+    ("disable_webhooks", "A warning; the release stays if its chart is known to have a hook"),
     ("force_update", UPGRADE),
     ("keyring", "Dropped: see `verify`"),
     ("lint", UPGRADE),
@@ -54,7 +54,10 @@ pub const ARGUMENTS: &[(&str, &str)] = &[
     ("upgrade_install", UPGRADE),
     ("values", "Value files, in order; parts that are not known go into `helm.values`"),
     ("verify", "A warning: Argo CD does not check a chart's provenance"),
-    ("version", "The source's `targetRevision`; `*` and a warning if it is missing"),
+    (
+        "version",
+        "The source's `targetRevision`; a warning if it is a range, or missing, which gives `*`",
+    ),
     ("wait", WAIT),
     ("wait_for_jobs", WAIT),
 ];

@@ -5,6 +5,8 @@ use crate::base::diagnostic::Fault;
 use crate::terraform::eval::Query;
 use crate::terraform::value::{Entries, MappingKind, PathStep, Type, Value};
 
+const DEFAULT_NAMESPACE: &str = "default";
+
 /// The configured arguments, and what follows from them. The rest is known only after apply.
 pub fn attributes(query: &Query<'_>) -> Result<Value, Fault> {
     let mut entries = Entries::default();
@@ -33,9 +35,19 @@ pub fn attributes(query: &Query<'_>) -> Result<Value, Fault> {
     Ok(Value::mapping(MappingKind::Open(query.external.clone()), entries))
 }
 
+/// A release's arguments, where `HELM_NAMESPACE` gives the provider another default.
+pub fn with_default_namespace(arguments: &Value, default: &str) -> Value {
+    let namespace = match arguments.get("namespace") {
+        _ if default == DEFAULT_NAMESPACE => return arguments.clone(),
+        Some(given) => given.or_default(default.into()),
+        None => default.into(),
+    };
+    arguments.with(&["namespace"], Some(namespace)).unwrap_or_else(|| arguments.clone())
+}
+
 pub(super) fn namespace(given: Option<Value>) -> Value {
     let given = given.filter(|given| given.as_str() != Some(""));
-    given.map_or("default".into(), |given| unless_empty(given, "default".into()))
+    given.map_or(DEFAULT_NAMESPACE.into(), |given| unless_empty(given, DEFAULT_NAMESPACE.into()))
 }
 
 /// Provider 2.x has a list of one object here, and 3.x the object. The key "0" serves both.

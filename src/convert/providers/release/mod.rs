@@ -6,6 +6,7 @@ mod chart_files;
 mod edits;
 mod kinds;
 mod known;
+mod lifecycle;
 mod local;
 mod merge;
 mod model;
@@ -21,6 +22,7 @@ pub use arguments::ARGUMENTS;
 pub use attributes::attributes;
 pub use merge::overlay;
 pub use model::{Chart, Layer, LocalChart, Parameter, Release, ReleaseValues};
+pub use source::is_exact_version;
 
 use self::arguments::{flag, invalid, needs_known, text};
 use self::kinds::Kinds;
@@ -35,6 +37,7 @@ pub fn lower(context: &mut Context<'_>) -> Result<Release, Stop> {
         return Err(Stop::Kept(keep));
     }
     refuse_postrender(context)?;
+    lifecycle::refuse_ignored_changes(context)?;
     arguments::check(context)?;
     let name = name(context)?;
     let source = source::find(context)?;
@@ -60,9 +63,11 @@ pub fn lower(context: &mut Context<'_>) -> Result<Release, Stop> {
         values,
         create_namespace: flag(context, "create_namespace")?,
         skip_crds,
+        skips_hooks: flag(context, "disable_webhooks")?.as_bool() == Some(true),
         brings: kinds.brings.into_iter().collect(),
         uses: kinds.uses.into_iter().collect(),
         crds: kinds.crds,
+        intercepts: Vec::new(),
     })
 }
 

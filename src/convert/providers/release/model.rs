@@ -17,12 +17,16 @@ pub struct Release {
     pub create_namespace: Value,
     /// A bool.
     pub skip_crds: Value,
+    /// Whether Terraform told Helm to run no hook.
+    pub skips_hooks: bool,
     /// Whether Terraform logged in to the repository, so that Argo CD must too.
     pub needs_credentials: bool,
     /// The custom kinds whose definitions the chart is known to install.
     pub brings: Vec<GroupKind>,
     /// The kinds of the objects that the chart is known to make, or that its values hold.
     pub uses: Vec<GroupKind>,
+    /// The resources that its admission webhooks are known to name, as `plural.group`.
+    pub intercepts: Vec<String>,
     /// The definitions that could be read from a local chart.
     pub crds: Vec<Object>,
 }

@@ -186,12 +186,20 @@ fn parse(
             Assigned { value: value.map(either), raw: raw.map(either), force_string }
         }
         _ => Assigned {
-            value: for_file(text, parsed, force_string),
-            raw: Some(text.clone()),
+            value: for_file(text, parsed, force_string).map(|value| empty_if_null(text, value)),
+            raw: Some(empty_if_null(text, text.clone())),
             force_string,
         },
     };
     Ok(Some(vec![(path.clone(), assigned)]))
+}
+
+/// The provider sets a null as "". What only Terraform knows is required, and so is never null.
+fn empty_if_null(text: &Value, value: Value) -> Value {
+    if text.holds_secret() || !text.reach().externals.is_empty() {
+        return value;
+    }
+    Value::conditional(text.null_test(), "".into(), value)
 }
 
 /// The value of text with holes, if it can be neither an integer nor a list.

@@ -11,6 +11,7 @@ use crate::terraform::value::{Operation, Path, Type, Value};
 
 const OCI: &str = "oci://";
 const WHAT: &str = "the chart";
+const PIN: &str = "set `version` to the one that `helm list` shows before the handover";
 
 pub(super) struct Source {
     pub chart: Chart,
@@ -28,13 +29,20 @@ fn is_http(text: &Value) -> bool {
 }
 
 pub(super) fn find(context: &mut Context<'_>) -> Result<Source, Stop> {
-    let Some(chart) = text(context, "chart")? else {
+    let Some(chart) = trimmed(context, "chart")? else {
         return Err(invalid(context, &Path::default(), "a release needs a `chart`"));
     };
-    let reference = match text(context, "repository")? {
+    let reference = match trimmed(context, "repository")? {
         Some(repository) if is_http(&repository) => return in_index(context, &repository, &chart),
         // The provider lets a full reference in `chart` win.
         Some(_) if start(&chart).starts_with(OCI) => chart,
+        // It puts an alias or a folder only before a bare name.
+        Some(repository)
+            if repository.as_str().is_some_and(|it| !it.contains("://"))
+                && start(&chart).contains('/') =>
+        {
+            chart
+        }
         Some(repository) => Value::text([without_last_slash(&repository), "/".into(), chart]),
         None => chart,
     };
@@ -51,6 +59,23 @@ pub(super) fn find(context: &mut Context<'_>) -> Result<Source, Stop> {
         ))),
         Some(name) => by_name(context, name),
     }
+}
+
+/// The provider takes the space off both ends, as of a version that was read from a file.
+fn trimmed(context: &mut Context<'_>, name: &str) -> Result<Option<Value>, Stop> {
+    let Some(given) = text(context, name)? else { return Ok(None) };
+    let Some(known) = given.as_str() else { return Ok(Some(given)) };
+    let trimmed = known.trim();
+    Ok((!trimmed.is_empty()).then(|| Value::from(trimmed).sensitive_if(given.is_sensitive())))
+}
+
+/// Whether it names one version, and no range.
+pub fn is_exact_version(version: &str) -> bool {
+    let core =
+        version.trim_start_matches(['=', ' ', 'v']).split(['-', '+']).next().unwrap_or_default();
+    !version.contains(" - ")
+        && core.split('.').count() == 3
+        && core.split('.').all(|part| part.parse::<u64>().is_ok())
 }
 
 fn keep_url() -> Stop {
@@ -146,16 +171,21 @@ fn in_registry(context: &mut Context<'_>, reference: &Value) -> Result<Source, S
 }
 
 fn version(context: &mut Context<'_>) -> Result<Value, Stop> {
-    let version = text(context, "version")?;
+    let version = trimmed(context, "version")?;
     if let Some(version) = version.as_ref().filter(|version| !start(version).is_empty()) {
+        if version.as_str().is_some_and(|known| !is_exact_version(known)) {
+            let message =
+                "this version is a range, so Argo CD will install each new one in it as it appears";
+            let warning = Diagnostic::warning(Code::MissingVersion, message).hint(PIN);
+            context.report(&Path::of(&["version"]), warning);
+        }
         return Ok(version.clone());
     }
     let newest = Value::conditional(flag(context, "devel")?, ">0.0.0-0".into(), "*".into());
     let Some(version) = version else {
         let message =
             "this release has no version, so Argo CD will install each new one as it appears";
-        let warning = Diagnostic::warning(Code::MissingVersion, message)
-            .hint("set `version` to the one that `helm list` shows before the handover");
+        let warning = Diagnostic::warning(Code::MissingVersion, message).hint(PIN);
         context.report(&Path::of(&["chart"]), warning);
         return Ok(newest);
     };
