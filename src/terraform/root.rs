@@ -43,6 +43,11 @@ impl Root {
         is_valid.then_some(root)
     }
 
+    /// What the user runs in its folder.
+    pub fn program(&self) -> &'static str {
+        if self.unit.is_some() { "terragrunt" } else { "terraform" }
+    }
+
     /// Runs with the files that Terraform would see, which for a unit are not the stored ones.
     pub fn with_files<T>(&self, stored: &dyn Files, run: impl FnOnce(&dyn Files) -> T) -> T {
         match &self.unit {

@@ -16,7 +16,7 @@ use super::{Exit, console, progress};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::shell;
 use crate::base::words::counted;
-use crate::commands::handover::rewrite::{AUTOMATED, Options};
+use crate::commands::handover::rewrite::{AUTOMATED, Moving, Options, place_units};
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Status};
 use crate::project::{Changes, Invocation, Project};
@@ -67,7 +67,8 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         console::out_exactly(&state_rm_commands(&project, &before));
         return Ok(Exit::Done);
     }
-    let rewrite = rewrite::rewrite(&project, &before, Options { bootstrap_only, health_check });
+    let mut rewrite = rewrite::rewrite(&project, &before, Options { bootstrap_only, health_check });
+    place_units(&mut [Moving { project: &project, conversion: &before, rewrite: &mut rewrite }]);
     if has_errors(&project, &before, &rewrite.diagnostics) {
         return Ok(Exit::Found);
     }
@@ -148,7 +149,12 @@ fn state_rm_commands(project: &Project, conversion: &Conversion) -> String {
     let all: BTreeSet<&Address> = instances.chain(&project.lock.carried.instances).collect();
     let mut commands = String::new();
     for address in all {
-        commands.extend(["terraform state rm ", &shell::quoted(address.as_str()), "\n"]);
+        commands.extend([
+            conversion.root.program(),
+            " state rm ",
+            &shell::quoted(address.as_str()),
+            "\n",
+        ]);
     }
     commands
 }
@@ -174,7 +180,8 @@ fn summary(
     }
     lines.push("\nNext, commit and push both folders. Then, in each environment:".to_owned());
     lines.push(format!(
-        "  1. terraform init, and apply with {AUTOMATED} = false. The plan must destroy nothing."
+        "  1. {} init, and apply with {AUTOMATED} = false. The plan must destroy nothing.",
+        before.root.program()
     ));
     if leaving == 0 {
         lines.push(format!("  2. tf2argo adopt -o {out} --dry-run"));

@@ -4,6 +4,7 @@ mod bootstrap;
 mod mending;
 mod modules;
 mod rounds;
+mod units;
 
 use crate::scratch::{Run, Scratch, config_map};
 
@@ -112,15 +113,10 @@ fn overrides_and_imports_go_but_moves_stay() {
 }
 
 #[test]
-fn refuses_json_and_terragrunt() {
+fn refuses_json() {
     let scratch = Scratch::with(&config_map("a", "1"));
     let json = r#"{"output": {"o": {"value": "${kubernetes_manifest.a.manifest.kind}"}}}"#;
     scratch.write("infra/more.tf.json", json);
     scratch.convert(&[]).exits(0);
     refused(&scratch).says("more.tf.json").says("--keep kubernetes_manifest.a");
-
-    let scratch = Scratch::with(&config_map("a", "1"));
-    scratch.write("infra/terragrunt.hcl", "inputs = {}\n");
-    scratch.convert(&[]).exits(0);
-    refused(&scratch).says("Terragrunt");
 }

@@ -6,12 +6,14 @@ use std::collections::BTreeMap;
 
 use super::table::{Table, arguments};
 use super::text::{Edit, edited, literal};
+use super::unit::UNIT_FOLDER;
 use super::{Context, Rewrite, environments, refusal};
 use crate::base::diagnostic::{Diagnostic, Exposure};
+use crate::base::files::path::file_name;
 use crate::convert::emit::{Rendered, ValueSource};
 use crate::terraform::syntax::parse_body;
 
-const FILE: &str = "tf2argo.tf";
+pub const FILE: &str = "tf2argo.tf";
 /// The variable that lets Argo CD sync by itself.
 pub const AUTOMATED: &str = "tf2argo_automated";
 const TEMPLATE: &str = include_str!("../../../../templates/bootstrap.tf");
@@ -28,7 +30,8 @@ pub struct Release<'r> {
 impl Release<'_> {
     pub fn write(&self, context: &Context<'_>, rewrite: &mut Rewrite) -> Result<(), Diagnostic> {
         let existing = context.root.module.resources.values().find(|it| it.name.is_bootstrap());
-        let path = existing.map_or(FILE.to_owned(), |it| context.sources.place(it.header).0);
+        let stored = existing.map(|it| context.sources.place(it.header).0);
+        let path = stored.as_deref().map_or(FILE, file_name).to_owned();
         let mut text = rewrite.text(context.files, &path)?.unwrap_or_default();
         if existing.is_none() {
             text = if text.is_empty() { text } else { text + "\n" } + &self.first_text(context);
@@ -97,7 +100,8 @@ impl Release<'_> {
             list => format!("  depends_on = [{list}]\n\n"),
         };
         let chart = literal(&format!("/{}/bootstrap", context.out).into());
-        let chart = chart.replacen('"', "\"${path.root}", 1);
+        let start = if context.root.unit.is_some() { UNIT_FOLDER } else { "path.root" };
+        let chart = chart.replacen('"', &format!("\"${{{start}}}"), 1);
         TEMPLATE
             .replace("@ARGUMENTS@\n", &arguments(&own, 1))
             .replace("@DEPENDS_ON@\n", &depends_on)

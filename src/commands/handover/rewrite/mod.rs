@@ -16,11 +16,13 @@ mod repoint;
 mod strip;
 mod table;
 mod text;
+mod unit;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 pub use bootstrap::AUTOMATED;
+pub use unit::{Moving, place_units};
 
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::base::files::{Files, decode};
@@ -28,7 +30,7 @@ use crate::convert::Conversion;
 use crate::convert::plan::{Block, Plan, Status};
 use crate::project::Project;
 use crate::project::git::Withholding;
-use crate::terraform::config::{ResourceName, TERRAGRUNT_FILE};
+use crate::terraform::config::ResourceName;
 use crate::terraform::eval::{Outline, SiteId};
 use crate::terraform::root::Root;
 
@@ -70,6 +72,8 @@ struct Context<'a> {
     outline: &'a Outline<'a>,
     probe: probe::Probe<'a>,
     options: Options,
+    /// The absolute folder of the root or the unit.
+    folder: &'a str,
     /// The way from the Terraform root to the output folder.
     out: String,
 }
@@ -96,7 +100,7 @@ fn keep_hint(address: &str) -> String {
     format!("change that, or leave it in Terraform with `tf2argo convert --keep {address}`")
 }
 
-/// `conversion` is the project's, and has no error.
+/// `conversion` is the project's, and has no error. A unit's result must go through [`place_units`].
 pub fn rewrite(project: &Project, conversion: &Conversion, options: Options) -> Rewrite {
     let mut rewrite = Rewrite::default();
     if let Err(error) = fill(&mut rewrite, project, conversion, options) {
@@ -117,11 +121,9 @@ fn fill(
 ) -> Result<(), Diagnostic> {
     let Conversion { root, plan, sources, rendered, .. } = conversion;
     let disk = project.files();
-    let files = &Withholding::new(&disk);
-    if files.kind(TERRAGRUNT_FILE).map_err(unreadable)?.is_some() {
-        return Err(refusal("a Terragrunt unit cannot be rewritten, since units share their code")
-            .hint("`tf2argo handover --state-rm` lists what Terraform must forget; the migration guide has the steps"));
-    }
+    let stored = &Withholding::new(&disk);
+    let working_copy = root.unit.as_ref().map(|unit| unit.files(stored));
+    let files = working_copy.as_ref().map_or(stored as &dyn Files, |copy| copy);
     let handed = &project.lock.carried;
     let names = plan.environments.iter().filter_map(|environment| environment.name.as_ref());
     if !handed.is_empty() && !names.eq(&handed.environments) {
@@ -133,10 +135,12 @@ fn fill(
     let bindings = probe::Bindings::of(plan);
     let probe = probe::Probe::new(files, sources, &root.module, plan, &bindings);
     let out = crate::base::files::path::relative(&project.source, &project.out);
-    let context = Context { files, sources, root, plan, outline, probe, options, out };
+    let folder = &project.source;
+    let context = Context { files, sources, root, plan, outline, probe, options, folder, out };
 
     let mut additions = additions::Additions::default();
-    let inputs = inputs::expressions(&context, &rendered.values, &mut additions)?;
+    let values = unit::Passing::of(conversion)?.values;
+    let inputs = inputs::expressions(&context, &values, &mut additions)?;
     let provider = provider::choose(&context, &mut additions)?;
     if options.health_check {
         health::add(&context, &mut additions)?;

@@ -103,6 +103,7 @@ impl<'a> Modules<'_, 'a> {
                 continue;
             }
             let text = read_text(context.files, &place).map_err(unreadable)?;
+            let place = context.files.stored_at(&place);
             let id = context.sources.add(&place, text.clone(), Exposure::Quotable);
             if name.strip_suffix(".json").is_some() {
                 self.refuse_json(site, &text, id);

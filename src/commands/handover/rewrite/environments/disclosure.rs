@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::super::Context;
+use super::super::unit::is_portable;
 use crate::convert::emit::{Rendered, ValueSource};
 use crate::terraform::eval::Dependencies;
 use crate::terraform::syntax::ast::Name;
@@ -47,7 +48,8 @@ impl<'c, 'a> Disclosures<'c, 'a> {
         let plan = self.context.plan;
         let values = plan.environments.iter().map(|environment| environment.values.get(name));
         let values: Vec<&Value> = values.collect::<Option<_>>()?;
-        if plan.variables.get(name)?.is_secret {
+        let is_portable = |value: &&Value| is_portable(value, self.context.folder);
+        if plan.variables.get(name)?.is_secret || !values.iter().all(is_portable) {
             return None;
         }
         let is_written = self.rendered.values.iter().any(|value| {

@@ -1,0 +1,222 @@
+//! The handover of a Terragrunt unit.
+
+use super::{SECRET, hand_over, handover, holds, refused};
+use crate::scratch::{Scratch, URL, config_map};
+
+const BACKEND: &str = "remote_state {\n  backend = \"s3\"\n  config = {}\n}\n";
+const SOURCE: &str = "terraform {\n  source = \"../modules//app\"\n}\n";
+
+fn module() -> String {
+    format!("variable \"x\" {{\n  type = string\n}}\n\n{}", config_map("a", "var.x"))
+}
+
+/// A repository with the module `modules/app`, and the unit `infra` with this file.
+fn repository(unit: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("modules/app/main.tf", module());
+    scratch.write("infra/terragrunt.hcl", unit);
+    scratch.commit();
+    scratch
+}
+
+fn unit() -> String {
+    format!("{BACKEND}{SOURCE}inputs = {{\n  x = \"one\"\n}}\n")
+}
+
+fn converted_and_handed_over(scratch: &Scratch) {
+    scratch.convert(&[]).exits(0);
+    hand_over(scratch);
+}
+
+#[test]
+fn code_beside_the_unit_is_edited_there() {
+    let scratch = repository("inputs = { x = \"one\" }");
+    scratch.write("infra/main.tf", module());
+    scratch.convert(&[]).exits(0);
+    handover(&scratch, &["--state-rm"]).says("terragrunt state rm 'kubernetes_manifest.a'");
+    hand_over(&scratch);
+    assert!(!scratch.read("infra/main.tf").contains("resource"));
+    holds(&scratch, "infra/tf2argo_removed.tf", "from = kubernetes_manifest.a");
+    holds(&scratch, "infra/tf2argo.tf", "\"${local.tf2argo_unit}/../gitops/bootstrap\"");
+    let inputs = "inputs = merge({ x = \"one\" }, {\n  # For tf2argo.tf.\n  \
+                  tf2argo_unit = get_terragrunt_dir()\n})";
+    assert_eq!(scratch.read("infra/terragrunt.hcl"), inputs);
+}
+
+#[test]
+fn a_module_with_one_user_is_edited_in_place() {
+    let scratch = repository(&unit());
+    converted_and_handed_over(&scratch);
+    assert!(!scratch.read("modules/app/main.tf").contains("resource"));
+    holds(&scratch, "modules/app/tf2argo_removed.tf", "from = kubernetes_manifest.a");
+    holds(&scratch, "infra/terragrunt.hcl", SOURCE);
+    assert!(scratch.exists("infra/tf2argo.tf") && !scratch.exists("infra/tf2argo-source"));
+}
+
+#[test]
+fn a_module_that_others_run_is_copied() {
+    let caller = "module \"a\" {\n  source = \"../modules/app\"\n  x = 1\n}\n";
+    let others = [
+        ("other/terragrunt.hcl", unit()),
+        ("other/main.tf", caller.to_owned()),
+        ("other/terragrunt.hcl", "terraform {\n  source = local.missing\n}\n".to_owned()),
+    ];
+    for (file, text) in others {
+        let scratch = repository(&unit());
+        scratch.write(file, text);
+        converted_and_handed_over(&scratch);
+        assert_eq!(scratch.tree("modules/app").into_values().collect::<Vec<_>>(), [module()]);
+        holds(&scratch, "infra/terragrunt.hcl", "source = \"./tf2argo-source//app\"");
+        holds(&scratch, "infra/tf2argo-source/app/tf2argo_removed.tf", "kubernetes_manifest.a");
+    }
+}
+
+#[test]
+fn a_copy_holds_what_the_module_reaches_and_no_more() {
+    let scratch = repository(&format!("include {{\n  path = \"../root.hcl\"\n}}\n{BACKEND}"));
+    scratch.write("root.hcl", format!("{SOURCE}inputs = {{ x = \"one\" }}\n"));
+    scratch.write("other/terragrunt.hcl", unit());
+    let more = "module \"b\" {\n  source = \"../helper\"\n}\n\
+                output \"c\" {\n  value = file(\"${path.module}/../data/c.txt\")\n}\n";
+    scratch.write("modules/app/more.tf", more);
+    for file in ["helper/main.tf", "data/c.txt", "data/d.txt", "unused/main.tf", "app/a.tfstate"] {
+        scratch.write(&format!("modules/{file}"), "");
+    }
+    converted_and_handed_over(&scratch);
+    let copied: Vec<_> = scratch.tree("infra/tf2argo-source").into_keys().collect();
+    let wanted =
+        ["app/main.tf", "app/more.tf", "app/tf2argo_removed.tf", "data/c.txt", "helper/main.tf"];
+    assert_eq!(copied, wanted);
+    holds(&scratch, "infra/terragrunt.hcl", "terraform {\n  source = \"./tf2argo-source//app\"\n}");
+}
+
+#[test]
+fn a_copy_would_lose_a_state_that_lies_in_the_cache() {
+    let scratch = repository(&unit().replace(BACKEND, ""));
+    scratch.write("other/terragrunt.hcl", unit());
+    scratch.convert(&[]).exits(0);
+    refused(&scratch).says("its state lies in Terragrunt's cache");
+}
+
+#[test]
+fn what_git_ignores_is_not_copied() {
+    let scratch = repository(&unit());
+    scratch.write("other/terragrunt.hcl", unit());
+    scratch.write(".gitignore", "/modules/app/key.pem\n");
+    scratch.write("modules/app/key.pem", SECRET);
+    scratch.convert(&[]).exits(0);
+    refused(&scratch).says("key.pem").never_says(SECRET);
+}
+
+#[test]
+fn a_source_at_a_tag_is_copied_as_it_was_there() {
+    let source = format!("git::{URL}//modules/app?ref=v1");
+    let scratch = repository(&unit().replace("../modules//app", &source));
+    scratch.git(&["tag", "v1"]);
+    scratch.append("modules/app/main.tf", "# Later.\n");
+    converted_and_handed_over(&scratch);
+    assert!(!scratch.read("infra/tf2argo-source/modules/app/main.tf").contains("Later"));
+    holds(&scratch, "modules/app/main.tf", "resource");
+}
+
+#[test]
+fn what_terragrunt_looks_up_reaches_the_bootstrap() {
+    let dependency = "dependency \"base\" {\n  config_path = \"../base\"\n}\n";
+    let cases = [
+        ("dependency.base.outputs.role", "try(var.x, null)"),
+        ("\"a-${get_env(\"REGION\")}\"", "try("),
+    ];
+    for (input, passed) in cases {
+        let scratch = repository(&(unit().replace("\"one\"", input) + dependency));
+        scratch.write("base/terragrunt.hcl", "");
+        let base = "resource \"aws_iam_role\" \"a\" {}\n\
+                    output \"role\" {\n  value = aws_iam_role.a.arn\n}\n";
+        scratch.write("base/main.tf", base);
+        converted_and_handed_over(&scratch);
+        let bootstrap = scratch.read("infra/tf2argo.tf");
+        assert!(bootstrap.contains(passed), "{bootstrap}");
+        assert!(
+            !bootstrap.contains("dependency.") && !bootstrap.contains("get_env."),
+            "{bootstrap}"
+        );
+    }
+}
+
+#[test]
+fn a_lookup_that_no_variable_holds_gets_one() {
+    let scratch = repository(&unit().replace("\"one\"", "\"a-${get_env(\"REGION\")}\""));
+    scratch.replace("modules/app/main.tf", "key = var.x", "key = \"${var.x}-b\"");
+    converted_and_handed_over(&scratch);
+    let input = "tf2argo_get_env_REGION = jsonencode(try(get_env(\"REGION\"), null))";
+    holds(&scratch, "infra/terragrunt.hcl", input);
+    holds(&scratch, "infra/tf2argo_unit.tf", "variable \"tf2argo_get_env_REGION\"");
+    holds(&scratch, "infra/tf2argo.tf", "jsondecode(var.tf2argo_get_env_REGION)");
+}
+
+#[test]
+fn the_guard_holds_no_path_of_this_machine() {
+    let scratch = repository(&unit().replace("\"one\"", "\"${get_terragrunt_dir()}/x.txt\""));
+    scratch.replace("modules/app/main.tf", "key = var.x", "key = file(var.x)");
+    scratch.write("infra/x.txt", "text");
+    converted_and_handed_over(&scratch);
+    assert!(!scratch.read("infra/tf2argo.tf").contains("var.x"));
+    for (file, text) in scratch.tree("gitops") {
+        assert!(!text.contains(&scratch.top()), "{file}:\n{text}");
+    }
+}
+
+fn with_generated(code: &str) -> Scratch {
+    let scratch = repository(&format!("include {{\n  path = \"../root.hcl\"\n}}\n{}", unit()));
+    let root = format!(
+        "generate \"a\" {{\n  path = \"a.tf\"\n  if_exists = \"overwrite\"\n  \
+         contents = <<E\n{code}\nE\n}}\n"
+    );
+    scratch.write("root.hcl", root);
+    scratch.convert(&[]).exits(0);
+    scratch
+}
+
+#[test]
+fn a_generated_provider_gets_a_generated_helm_provider() {
+    let scratch = with_generated(
+        "provider \"kubernetes\" {\n  host = \"https://$${var.x}\"\n  \
+         token = \"${get_env(\"TOKEN\")}\"\n}",
+    );
+    let root = scratch.read("root.hcl");
+    hand_over(&scratch);
+    assert_eq!(scratch.read("root.hcl"), root);
+    let provider = "    provider \"helm\" {\n      kubernetes = {\n        \
+                    host  = \"https://$${var.x}\"\n        token = \"${get_env(\"TOKEN\")}\"\n";
+    holds(&scratch, "infra/terragrunt.hcl", provider);
+}
+
+#[test]
+fn generated_code_that_cannot_be_carried_over_is_refused() {
+    let provider = format!("provider \"kubernetes\" {{\n  token = \"{SECRET}\"\n}}");
+    refused(&with_generated(&provider)).says("holds a credential").never_says(SECRET);
+    refused(&with_generated(&config_map("b", "1"))).says("the generated `a.tf` holds");
+}
+
+#[test]
+fn a_unit_of_a_stack_gets_a_template_of_its_own() {
+    let scratch = Scratch::new();
+    scratch.write("modules/app/main.tf", module());
+    let template = unit().replace("../modules", "${get_repo_root()}/modules");
+    scratch.write("units/app/terragrunt.hcl", template.replace("\"one\"", "values.x"));
+    let block = |name: &str| {
+        format!(
+            "unit \"{name}\" {{\n  source = \"../units/app\"\n  path = \"{name}\"\n  \
+             values = {{ x = \"{name}\" }}\n}}\n"
+        )
+    };
+    scratch.write("live/terragrunt.stack.hcl", block("a") + &block("b"));
+    scratch.commit();
+    let shared = [scratch.tree("units"), scratch.tree("modules")];
+    let unit = "live/.terragrunt-stack/a";
+    scratch.run(&["convert", unit, "-o", "gitops", "--repo-url", URL]).exits(0);
+    hand_over(&scratch);
+    assert_eq!([scratch.tree("units"), scratch.tree("modules")], shared);
+    let own = block("a").replace("../units/app", "./tf2argo-units/a");
+    assert_eq!(scratch.read("live/terragrunt.stack.hcl"), own + &block("b"));
+    assert!(scratch.exists("live/tf2argo-units/a/tf2argo.tf") && !scratch.exists(unit));
+}
