@@ -102,6 +102,7 @@ impl<'a> Changes<'a> {
             files.push(change);
         }
         refuse_lost_values(project, conversion, &lock, &files)?;
+        super::failed::refuse_lost_objects(project, conversion, &files)?;
 
         for change in files.iter().filter(|change| change.ownership == Ownership::Tool) {
             if let Some(hash) = lock.files.get(&change.path) {
@@ -167,6 +168,9 @@ fn new_lock(
     lock.bootstrap.clone_from(&old.bootstrap);
     lock.carried.clone_from(&old.carried);
     lock.handed_over.clone_from(&old.handed_over);
+    lock.names.naming = old.names.naming;
+    lock.names.applications.clone_from(&schedule.chart_labels);
+    lock.names.inputs.clone_from(&rendered.input_names);
     for (path, (bytes, ownership)) in wanted {
         ensure!(is_inner(path), "`{path}` cannot be the name of a file in the output folder");
         if *ownership == Ownership::Tool {
@@ -191,6 +195,11 @@ fn new_lock(
     for (path, file) in &rendered.files {
         if let Some(block) = file.block.as_ref().and_then(|it| lock.blocks.get_mut(it)) {
             block.files.push(path.clone());
+        }
+    }
+    for (address, paths) in &rendered.shared_templates {
+        if let Some(block) = lock.blocks.get_mut(address) {
+            block.files.extend(paths.iter().cloned());
         }
     }
     if !carried.is_empty() {

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::convert::Conversion;
-use crate::convert::history::{Carried, PlacedBlock};
+use crate::convert::history::{Carried, GivenNames, PlacedBlock};
 use crate::convert::layout;
 use crate::convert::plan::Settings;
 use crate::terraform::address::Address;
@@ -34,6 +34,8 @@ pub struct Lock {
     pub handed_over: BTreeMap<Address, PlacedBlock>,
     #[serde(default, skip_serializing_if = "Carried::is_empty")]
     pub carried: Carried,
+    #[serde(default = "GivenNames::original", skip_serializing_if = "GivenNames::is_original")]
+    pub names: GivenNames,
 }
 
 impl Default for Lock {
@@ -45,6 +47,7 @@ impl Default for Lock {
             blocks: BTreeMap::new(),
             handed_over: BTreeMap::new(),
             carried: Carried::default(),
+            names: GivenNames::default(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The output folder: its settings, its lock, and safe writing.
 
 mod changes;
+mod failed;
 pub mod git;
 mod guard;
 pub mod helm;

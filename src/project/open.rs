@@ -92,6 +92,7 @@ impl Project {
     fn history(&self) -> History {
         History {
             carried: self.lock.carried.clone(),
+            names: self.lock.names.clone(),
             handed_over: self.lock.handed_over.clone(),
             files: self.users_files.clone(),
         }

@@ -65,6 +65,7 @@ pub struct Recorded {
     pub not_secret: Vec<String>,
     pub allow: Vec<Allow>,
     pub ignore_differences: Vec<IgnoreDifferences>,
+    pub input_names: BTreeMap<String, String>,
     pub applications: BTreeMap<String, ApplicationSettings>,
 
     /// Whether every root below `source` is converted.
@@ -236,6 +237,7 @@ impl Recorded {
             terragrunt: super::terragrunt::options(self)?,
             allowed: self.allow.iter().map(allowed).collect::<Result<_, _>>()?,
             ignore_differences: checked_pointers(&self.ignore_differences)?,
+            input_names: checked_input_names(&self.input_names)?,
             applications: settings_argocd::applications(&self.applications)?,
             inspected: Inspected::Nothing,
             state: None,
@@ -309,6 +311,24 @@ fn argument(variable: &RecordedVariable) -> Result<VariableArgument, Invalid> {
         _ => Err(Invalid {
             key: "variables",
             message: "each of `variables` has a `file`, or a `name` and a `value`".to_owned(),
+        }),
+    }
+}
+
+fn checked_input_names(
+    names: &BTreeMap<String, String>,
+) -> Result<BTreeMap<String, String>, Invalid> {
+    let is_name = |name: &str| {
+        name.starts_with(|first: char| first.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    match names.values().find(|name| !is_name(name)) {
+        None => Ok(names.clone()),
+        Some(wrong) => Err(Invalid {
+            key: "input_names",
+            message: format!(
+                "`{wrong}` cannot name an input: write a letter, then letters, digits and `_`"
+            ),
         }),
     }
 }

@@ -25,12 +25,8 @@ fn own_type() -> Type {
 }
 
 pub fn with_own_values(mut live_variables: LiveVariables) -> LiveVariables {
-    let live = LiveVariable {
-        constraint: Constraint::ANY,
-        ty: own_type(),
-        samples: Vec::new(),
-        supply: Supply::Written,
-    };
+    let mut live = LiveVariable::new(Constraint::ANY, Vec::new(), Supply::Written);
+    live.ty = own_type();
     live_variables.by_name.insert(OWN_KEY.into(), live);
     live_variables
 }

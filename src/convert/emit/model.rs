@@ -15,6 +15,10 @@ pub struct Rendered {
     pub files: BTreeMap<String, File>,
     /// Everything that the charts read from `.Values`, in the order of the keys.
     pub values: Vec<ChartValue>,
+    /// For the lock: the name of each input, by what it stands for.
+    pub input_names: BTreeMap<String, String>,
+    /// The templates that hold a block together with other calls of its module.
+    pub shared_templates: BTreeMap<Address, BTreeSet<String>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,11 +1,13 @@
 //! What was handed over, which a conversion must neither forget nor collide with.
 
 mod carried;
+mod names;
 mod placed;
 
 use std::collections::BTreeMap;
 
 pub use carried::{Carried, CarriedValue};
+pub use names::{GivenNames, Naming};
 pub use placed::{PlacedBlock, PlacedObject};
 
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -16,6 +18,7 @@ use crate::terraform::address::Address;
 #[derive(Debug, Clone, Default)]
 pub struct History {
     pub carried: Carried,
+    pub names: GivenNames,
     /// The blocks that Terraform has let go of.
     pub handed_over: BTreeMap<Address, PlacedBlock>,
     /// What each of the carried files holds now. One that the user has deleted is absent.

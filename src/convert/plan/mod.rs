@@ -1,6 +1,7 @@
 //! Decides what moves and which variables stay live, by evaluating until nothing more changes.
 
 mod clusters;
+mod comments;
 mod connection;
 mod duplicates;
 mod external_secrets;
@@ -19,6 +20,7 @@ mod state;
 mod survey;
 mod tuning;
 mod unmatched;
+mod validations;
 mod variables;
 
 pub use healing::healing_warnings;

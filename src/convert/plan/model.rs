@@ -11,9 +11,9 @@ use crate::convert::providers::Keep;
 pub use crate::convert::providers::Payload;
 use crate::terraform::address::Address;
 
-use crate::convert::template::LiveVariables;
+use crate::convert::template::{Comments, LiveVariables};
 use crate::terraform::config::{Module, ResourceName, State};
-use crate::terraform::eval::{BlockId, Guard, JunctionId, Needs, Outline};
+use crate::terraform::eval::{Authored, BlockId, Guard, JunctionId, Needs, Outline};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
@@ -35,6 +35,7 @@ pub struct Plan {
     pub live_variables: LiveVariables,
     /// Custom kinds that are defined by what stays in Terraform.
     pub kept_kinds: BTreeSet<GroupKind>,
+    pub authored: Authored,
     /// The known arguments that say where the root's default providers connect, such as `host`.
     pub cluster_clues: BTreeMap<String, String>,
 }
@@ -119,6 +120,8 @@ pub struct Member {
     pub guards: Vec<Guard>,
     /// It never holds a secret's value: each is an unknown that is marked.
     pub payload: Payload,
+    /// Only a template has any.
+    pub comments: Comments,
 }
 
 impl Plan {

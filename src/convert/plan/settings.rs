@@ -52,6 +52,8 @@ pub struct Settings {
     pub terragrunt: terragrunt::Options,
     pub allowed: Vec<Allowed>,
     pub ignore_differences: Vec<IgnoreDifferences>,
+    /// From an input's name or Terraform expression to the name that it is to have.
+    pub input_names: BTreeMap<String, String>,
     pub applications: BTreeMap<String, ApplicationSettings>,
     pub inspected: Inspected,
 }
@@ -162,6 +164,7 @@ impl Default for Settings {
             terragrunt: terragrunt::Options::default(),
             allowed: Vec::new(),
             ignore_differences: Vec::new(),
+            input_names: BTreeMap::new(),
             applications: BTreeMap::new(),
             inspected: Inspected::Nothing,
         }

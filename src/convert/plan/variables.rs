@@ -161,7 +161,9 @@ impl RootVariable {
         };
         let may_be_placeholder =
             given.iter().all(Option::is_none) && samples.first().is_some_and(is_empty);
-        let live = LiveVariable::new(constraint, samples, supply);
+        let mut live = LiveVariable::new(constraint, samples, supply);
+        live.declared.refuses_null = !declaration.nullable;
+        live.declared.validations = super::validations::carried_over(declaration, &live);
         Self { live, values, base, is_secret, may_be_placeholder, feeds_secret: false }
     }
 

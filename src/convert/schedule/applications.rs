@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::chart_labels::ChartLabels;
 use super::graph::{Edge, Graph, Strength, components};
 use super::implicit::Implicit;
 use super::labels::{self, ReleaseLabel, Taken};
@@ -9,6 +10,7 @@ use super::{ApplicationId, Child, Node, Role, written};
 use crate::base::ids::IdVec;
 use crate::base::label::dns_label;
 use crate::convert::history::History;
+use crate::convert::kubernetes::Object;
 use crate::convert::plan::{Cluster, Plan, Settings, Split};
 
 /// The Application wave of the main chart. It is fixed, so that a new release renumbers nothing.
@@ -18,6 +20,8 @@ const ROUND_WAVES: i64 = 1000;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Home {
+    /// Namespaces that are all that their releases need.
+    Namespaces,
     /// What the release at this node needs.
     Before(usize),
     Release(usize),
@@ -25,14 +29,20 @@ enum Home {
     Chart(Option<String>),
 }
 
-/// The Applications, and the one of each node.
+pub struct Arrangement {
+    pub applications: IdVec<ApplicationId, Child>,
+    /// Of each node.
+    pub home: Vec<ApplicationId>,
+    pub chart_labels: BTreeMap<String, String>,
+}
+
 pub fn arrange(
     plan: &Plan,
     settings: &Settings,
     history: &History,
     nodes: &[Node<'_>],
     implicit: &Implicit,
-) -> (IdVec<ApplicationId, Child>, Vec<ApplicationId>) {
+) -> Arrangement {
     let releases = labels::of_releases(plan, settings, history, nodes);
     let (count, mut edges) = written::edges(plan, nodes, &|_| 0);
     edges.extend(&implicit.edges);
@@ -53,10 +63,27 @@ pub fn arrange(
         graph = Graph::new(count, edges);
         needed_by = first_needing(&graph, &releases);
     }
+    let mut taken = Taken::new(settings, history);
+    for release in releases.values() {
+        taken.claim(&release.label);
+    }
+    let mut labels = ChartLabels::new(taken, &history.names);
+    let is_bare = |id: usize| graph.incoming[id].is_empty() && nodes[id].is("Namespace");
+    let sharing = sharing_namespaces(
+        &needed_by[..nodes.len()],
+        &|id| is_bare(id) || releases.contains_key(&id),
+        &|release| {
+            labels.shares_namespaces(
+                &releases[&release].label,
+                &plan.blocks[nodes[release].block].cluster,
+            )
+        },
+    );
     let home = |(id, node): (usize, &Node<'_>)| {
         let block = &plan.blocks[node.block];
         let home = match needed_by[id] {
             _ if releases.contains_key(&id) => Home::Release(id),
+            Some(release) if sharing.contains(&release) && is_bare(id) => Home::Namespaces,
             Some(release) => Home::Before(release),
             None if settings.split == Split::Module => {
                 Home::Chart(block.top_call().map(|call| dns_label(call)))
@@ -73,22 +100,25 @@ pub fn arrange(
             needs[of_node[*node]].extend(releases.keys().map(|release| of_node[*release]));
         }
     }
-    let mut taken = Taken::new(settings, history);
-    for release in releases.values() {
-        taken.claim(&release.label);
-    }
+
     let mut applications = IdVec::new();
     for ((home, cluster), needs) in distinct.into_iter().zip(needs) {
         let label = match &home {
             Home::Release(node) => releases[node].label.clone(),
-            Home::Before(node) => {
-                taken.unique(&format!("before-{}", releases[node].label), cluster)
+            Home::Namespaces => {
+                let sharing: Vec<&str> = sharing.iter().map(|it| &*releases[it].label).collect();
+                labels.namespaces(&settings.name, &sharing, cluster)
             }
-            Home::Chart(call) => taken.unique(call.as_ref().unwrap_or(&settings.name), cluster),
+            Home::Before(release) => {
+                let own = nodes.iter().zip(&homes).filter(|(_, (other, _))| *other == home);
+                let kinds = own.flat_map(|(node, _)| node.objects().map(Object::kind)).collect();
+                labels.before(&releases[release].label, &kinds, cluster)
+            }
+            Home::Chart(call) => labels.objects(call.as_ref().unwrap_or(&settings.name), cluster),
         };
         let role = match &home {
             Home::Release(node) => Role::Release(releases[node].naming),
-            Home::Before(_) | Home::Chart(_) => Role::Objects,
+            Home::Namespaces | Home::Before(_) | Home::Chart(_) => Role::Objects,
         };
         let wave = if matches!(home, Home::Chart(_)) { MAIN_WAVE } else { 0 };
         let needs = needs.into_iter().map(ApplicationId::from).collect();
@@ -110,7 +140,24 @@ pub fn arrange(
             application.is_gate = false;
         }
     }
-    (applications, of_node.into_iter().map(ApplicationId::from).collect())
+    let home = of_node.into_iter().map(ApplicationId::from).collect();
+    Arrangement { applications, home, chart_labels: labels.given }
+}
+
+/// The releases whose Namespaces are in one chart. `settled` says what an earlier run decided.
+fn sharing_namespaces(
+    needed_by: &[Option<usize>],
+    is_bare_namespace: &dyn Fn(usize) -> bool,
+    settled: &dyn Fn(usize) -> Option<bool>,
+) -> BTreeSet<usize> {
+    let mut needs_only_namespaces: BTreeMap<usize, bool> = BTreeMap::new();
+    for (node, release) in needed_by.iter().enumerate() {
+        if let Some(release) = release {
+            *needs_only_namespaces.entry(*release).or_insert(true) &= is_bare_namespace(node);
+        }
+    }
+    needs_only_namespaces.retain(|release, only| settled(*release).unwrap_or(*only));
+    needs_only_namespaces.into_keys().collect()
 }
 
 fn set_waves(applications: &mut IdVec<ApplicationId, Child>) {

@@ -26,6 +26,10 @@ impl Taken {
         Self(taken)
     }
 
+    pub fn is_free(&self, label: &str) -> bool {
+        !self.0.contains(label)
+    }
+
     /// Says whether it was free.
     pub fn claim(&mut self, label: &str) -> bool {
         self.0.insert(label.to_owned())
@@ -60,7 +64,9 @@ pub fn of_releases(
         .filter_map(|(id, node)| Some((id, node.payloads.first()?.as_release()?)))
         .collect();
     let mut taken = Taken::new(settings, history);
-    taken.claim(&settings.name);
+    if super::chart_labels::is_main_chart(&history.names, &settings.name) {
+        taken.claim(&settings.name);
+    }
     let mut claims: BTreeMap<String, usize> =
         taken.0.iter().map(|name| (name.clone(), 1)).collect();
     for name in releases.iter().flat_map(|(id, _)| plain_names(plan, &nodes[*id])) {
@@ -70,8 +76,17 @@ pub fn of_releases(
     for (id, release) in releases {
         let node = &nodes[id];
         let cluster = &plan.blocks[node.block].cluster;
+        let names = plain_names(plan, node);
+        // Of namesakes, the one in the namespace of that name need not say it twice.
+        let would_repeat = !history.names.is_original()
+            && node
+                .payloads
+                .iter()
+                .filter_map(|it| it.as_release())
+                .all(|it| it.name == it.namespace)
+            && names.iter().all(|name| taken.is_free(name));
         let is_ambiguous = release.namespace.reach().has_free_loop
-            || plain_names(plan, node).iter().any(|name| claims[name] > 1);
+            || (!would_repeat && names.iter().any(|name| claims[name] > 1));
         let naming =
             if is_ambiguous { ReleaseNaming::NameAndNamespace } else { ReleaseNaming::Name };
         let label = match naming.name(release, cluster).as_str() {

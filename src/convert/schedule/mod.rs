@@ -1,6 +1,7 @@
 //! One graph of all that moves, and from it the Applications and the sync waves.
 
 mod applications;
+mod chart_labels;
 mod directory;
 mod facts;
 mod graph;
@@ -47,9 +48,10 @@ pub fn schedule(
     for members in by_cluster.values() {
         implicit.add_cluster(&nodes, members, &plan.kept_kinds);
     }
-    let (applications, home) = applications::arrange(plan, settings, history, &nodes, &implicit);
+    let applications::Arrangement { applications, home, chart_labels } =
+        applications::arrange(plan, settings, history, &nodes, &implicit);
     let of_node = waves::place(plan, &nodes, &implicit, &applications, &home, diagnostics);
     let members = plan.templates().chain(plan.instances());
     let placements = members.map(|(_, it)| (it.id, of_node[of_member[&it.id]].clone())).collect();
-    Schedule { applications, placements }
+    Schedule { applications, chart_labels, placements }
 }

@@ -1,6 +1,6 @@
 //! The Applications of a plan, and the place of each of its members in them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -14,6 +14,8 @@ id!(ApplicationId);
 #[derive(Debug, Default)]
 pub struct Schedule {
     pub applications: IdVec<ApplicationId, Child>,
+    /// For the lock: the label of each chart, by what it is for.
+    pub chart_labels: BTreeMap<String, String>,
     /// Of every member of the plan.
     pub(super) placements: FxHashMap<MemberId, Placement>,
 }

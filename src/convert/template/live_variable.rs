@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::scalar::DELETED_BY_HELM;
+use super::validated::Validated;
+use crate::convert::history::Naming;
 use crate::terraform::eval::{Attribute, Constraint};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Data, Formula, Number, Path, PathStep, Type, Value};
@@ -27,12 +29,20 @@ pub struct LiveVariable {
     /// The values that it is given, one for each environment that gives one.
     pub samples: Vec<Value>,
     pub supply: Supply,
+    pub declared: Declared,
+}
+
+/// What a variable's block asks of its value, beyond its type.
+#[derive(Debug, Clone, Default)]
+pub struct Declared {
+    pub refuses_null: bool,
+    pub validations: Vec<(Path, Validated)>,
 }
 
 impl LiveVariable {
     pub fn new(constraint: Constraint, samples: Vec<Value>, supply: Supply) -> Self {
         let ty = narrowed(&constraint.ty(), &samples.iter().collect::<Vec<_>>());
-        Self { constraint, ty, samples, supply }
+        Self { constraint, ty, samples, supply, declared: Declared::default() }
     }
 
     /// Why a values file cannot carry its samples, if it cannot.
@@ -196,6 +206,8 @@ impl Place {
 #[derive(Debug, Clone, Default)]
 pub struct LiveVariables {
     pub by_name: BTreeMap<Name, LiveVariable>,
+    /// A folder with the original names keeps the keys of its values too.
+    pub naming: Naming,
     /// Places that the configuration compares with null.
     pub null_tested: BTreeSet<Place>,
     /// Likewise for what is not read from a variable.
@@ -249,6 +261,32 @@ impl LiveVariables {
     /// What stands in for an optional attribute that is left out, unless that is null.
     pub fn stand_in(&self, place: &Place) -> Option<&Value> {
         self.attribute(place)?.default.as_ref().filter(|default| !default.is_null())
+    }
+
+    /// A value as a values file holds it. An `optional()` default stands in the templates alone.
+    pub fn as_written(&self, name: &Name, value: &Value) -> Value {
+        if self.naming == Naming::Original {
+            return value.clone();
+        }
+        self.without_stand_ins(&Place::whole(name), value)
+    }
+
+    fn without_stand_ins(&self, place: &Place, value: &Value) -> Value {
+        let Some(mapping) = value.as_mapping() else {
+            let Some(items) = value.as_items() else { return value.clone() };
+            let place = place.join(PathStep::Every);
+            return Value::tuple(items.iter().map(|item| self.without_stand_ins(&place, item)));
+        };
+        let mut entries = Vec::new();
+        for (key, item) in &mapping.entries {
+            let is_map = mapping.element_type().is_some();
+            let place =
+                place.join(if is_map { PathStep::Every } else { PathStep::Key(key.clone()) });
+            if self.stand_in(&place) != Some(item) {
+                entries.push((key.clone(), self.without_stand_ins(&place, item)));
+            }
+        }
+        Value::object(entries)
     }
 
     /// Null is allowed only where the configuration expects it. Elsewhere the schema refuses it,

@@ -19,6 +19,8 @@ pub(super) type Store<K, T> = RefCell<FxHashMap<(ModulePath, K), T>>;
 /// For one configuration in one workspace.
 #[derive(Default)]
 pub struct Constants {
+    /// What all the evaluations have seen, since a later one passes over these constants.
+    pub authored: RefCell<super::Authored>,
     pub(super) values: Store<Named, Value>,
     pub(super) instances: Store<ResourceName, Rc<[(Item, Instance)]>>,
 }

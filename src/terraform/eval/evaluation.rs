@@ -44,6 +44,13 @@ impl<'a> Evaluator<'a> {
         // A module that may not exist is not held to its validations.
         let certain = scopes.iter().filter(|scope| scope.here.guards.is_empty());
         let violations = certain.flat_map(ModuleScope::failed_validations).collect();
+        if let Some(constants) = self.constants {
+            let mut authored = self.machine.authored.take();
+            for scope in &scopes {
+                authored.note_names(scope);
+            }
+            constants.authored.borrow_mut().absorb(authored);
+        }
         let open_locals = scopes.iter().flat_map(|scope| {
             scope.here.module.locals.keys().filter_map(|name| {
                 let value = scope.here.values.finished(&Named::Local(name.clone()))?;

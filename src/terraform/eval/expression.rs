@@ -198,7 +198,11 @@ impl Frame<'_> {
         {
             self.machine.spend_on(read, span)?;
         }
+        let read = super::FileRead::of(name, &arguments);
         let result = functions::call(name, arguments, self.machine.files).at(span)?;
+        if let Some(read) = read {
+            self.machine.note_file(read, &result);
+        }
         // Most functions make only a string or the top of a collection, and share the rest.
         let makes_all = name.ends_with("decode")
             || matches!(name, "setproduct" | "regexall" | "chunklist" | "transpose");

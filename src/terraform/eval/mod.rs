@@ -1,5 +1,6 @@
 //! Evaluates expressions, modules and instances as Terraform would.
 
+mod authored;
 mod body;
 mod call;
 mod comprehension;
@@ -30,6 +31,7 @@ mod traversal;
 mod validation;
 pub mod variable;
 
+pub use authored::{Authored, FileRead};
 pub use constants::Constants;
 pub use constraint::{Attribute, Constraint};
 pub use dependencies::{Dependencies, Fate, JunctionId, Needs, Order};

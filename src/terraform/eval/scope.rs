@@ -52,6 +52,7 @@ pub struct Machine<'a> {
     pub(super) template_depth: Cell<usize>,
     /// Unknowns that the configuration compares with null, and so expects to be null at times.
     pub(super) null_tested: RefCell<Vec<Value>>,
+    pub(super) authored: RefCell<super::Authored>,
     work: Cell<u64>,
 }
 
@@ -63,6 +64,7 @@ impl<'a> Machine<'a> {
             templates: RefCell::default(),
             template_depth: Cell::new(0),
             null_tested: RefCell::default(),
+            authored: RefCell::default(),
             work: Cell::new(0),
         }
     }

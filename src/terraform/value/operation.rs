@@ -17,6 +17,12 @@ macro_rules! operations {
             EmbeddedYaml,
             /// The Helm expression that its argument spells.
             Action,
+            /// The content of the chart's file at a path.
+            ChartFile,
+            /// The last part of such a path.
+            ChartFileName,
+            /// The entries that the named template of this name prints.
+            NamedEntries,
             /// The number of any one of a StatefulSet's pods.
             Ordinal,
         }
@@ -35,7 +41,7 @@ macro_rules! operations {
                 match self {
                     $(Self::$variant => Some($name),)*
                     Self::Other(name) => Some(&name.0),
-                    Self::Expanded(_) | Self::EmbeddedYaml | Self::Action | Self::Ordinal => None,
+                    _ => None,
                 }
             }
         }
@@ -125,6 +131,9 @@ impl fmt::Display for Operation {
             Self::EmbeddedYaml => f.write_str("embedded YAML"),
             Self::Action => f.write_str("action"),
             Self::Ordinal => f.write_str("ordinal"),
+            Self::ChartFile => f.write_str("chart file"),
+            Self::ChartFileName => f.write_str("chart file name"),
+            Self::NamedEntries => f.write_str("named entries"),
             function => f.write_str(function.function_name().unwrap_or_default()),
         }
     }

@@ -3,17 +3,23 @@
 use super::Planner;
 use crate::base::diagnostic::Diagnostic;
 use crate::convert::kubernetes::Object;
+use crate::convert::plan::comments;
 use crate::convert::plan::pass::{Lowered, Pass};
 use crate::convert::plan::patches::Folds;
 use crate::convert::plan::{Block, Member, MemberId, Plan, Variable, duplicates, needs};
 use crate::convert::providers::{Payload, release};
-use crate::convert::template::LiveVariables;
+use crate::convert::template::{Comments, LiveVariables};
 use crate::terraform::address::Address;
 use crate::terraform::eval::Needs;
 
 impl Planner<'_, '_> {
     /// `count` is that of the plan's members so far.
-    fn members(&self, lowered: &[Lowered], count: &mut usize) -> Vec<Member> {
+    fn members(
+        &self,
+        lowered: &[Lowered],
+        comments: &dyn Fn(&Lowered) -> Comments,
+        count: &mut usize,
+    ) -> Vec<Member> {
         let member = |lowered: &Lowered| {
             let mut payload = lowered.outcome.clone().ok()?;
             if let Payload::Release(release) = &mut payload {
@@ -29,6 +35,7 @@ impl Planner<'_, '_> {
                 environment: lowered.environment,
                 address: lowered.address.clone()?,
                 guards: lowered.guards.clone(),
+                comments: comments(lowered),
                 payload,
             })
         };
@@ -48,8 +55,13 @@ impl Planner<'_, '_> {
         for (id, block) in self.outline.blocks() {
             let resource = block.resource;
             let has_members = self.moves(id) && !folds.contains_key(&id);
-            let mut moving = |pass: &Pass| {
-                if has_members { self.members(&pass.blocks[id], &mut count) } else { Vec::new() }
+            let reader = comments::Reader::new(self.input, resource);
+            let mut moving = |pass: &Pass, comments: &dyn Fn(&Lowered) -> Comments| {
+                if has_members {
+                    self.members(&pass.blocks[id], comments, &mut count)
+                } else {
+                    Vec::new()
+                }
             };
             if self.moves(id) {
                 // Switched off, a block has only its templates to be warned about.
@@ -79,8 +91,8 @@ impl Planner<'_, '_> {
                 cluster: self.clusters[id].clone(),
                 status: self.statuses[id].clone(),
                 needs: Needs::default(),
-                templates: moving(live),
-                instances: moving(given),
+                templates: moving(live, &|lowered| reader.of(lowered)),
+                instances: moving(given, &|_| Comments::default()),
                 addresses: addresses.into_iter().cloned().collect(),
             });
         }
@@ -90,13 +102,16 @@ impl Planner<'_, '_> {
         for (name, variable) in self.variables.by_name {
             let described = Variable {
                 description: self.input.root.variables[&name].description.clone(),
-                base: variable.base,
+                base: variable.base.map(|base| plan.live_variables.as_written(&name, &base)),
                 is_secret: variable.is_secret || variable.feeds_secret,
                 is_used_by_terraform: used_by_terraform.contains(&name)
                     || self.input.history.carried.has_variable(&name),
                 fixed: self.fixed.get(&name).cloned(),
             };
             plan.variables.insert(name, described);
+        }
+        for constants in &self.constants {
+            plan.authored.absorb(constants.authored.take());
         }
         plan.environments = self.variables.environments;
         for (environment, locals) in plan.environments.iter_mut().zip(&live.open_locals) {

@@ -75,6 +75,7 @@ impl Planner<'_, '_> {
 
     pub(super) fn live_variables(&self, pass: &Pass) -> LiveVariables {
         let mut live_variables = LiveVariables::default();
+        live_variables.naming = self.input.history.names.naming;
         let live =
             self.variables.by_name.iter().filter(|(name, _)| !self.fixed.contains_key(*name));
         live_variables.by_name =

@@ -1,0 +1,38 @@
+//! The names that an output folder has given, which it keeps.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// How Applications and inputs are named. Live clusters and `apps/inputs.yaml` depend on it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Naming {
+    /// As version 0.1.0 did: an input after its whole address, and `before-RELEASE`.
+    #[default]
+    Original,
+    Short,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GivenNames {
+    pub naming: Naming,
+    /// By what each stands for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub inputs: BTreeMap<String, String>,
+    /// Of the charts, by what each is for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub applications: BTreeMap<String, String>,
+}
+
+impl GivenNames {
+    /// For a lock that records none.
+    pub fn original() -> Self {
+        Self { naming: Naming::Original, inputs: BTreeMap::new(), applications: BTreeMap::new() }
+    }
+
+    pub fn is_original(&self) -> bool {
+        self.naming == Naming::Original
+    }
+}
