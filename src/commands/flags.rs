@@ -134,6 +134,7 @@ impl SettingFlags {
             namespace: self.namespace,
             argocd_namespace: self.argocd_namespace,
             argocd_version: self.argocd_version,
+            helm_namespace: std::env::var("HELM_NAMESPACE").ok().filter(|name| !name.is_empty()),
             project: self.project,
             workspace: self.workspace,
             secrets: self.secrets,

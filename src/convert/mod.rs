@@ -73,6 +73,7 @@ pub fn convert(request: &Request<'_>) -> Conversion {
     let rendered = emit::emit(&plan, &schedule, settings, history, &mut diagnostics);
     diagnostics.extend(secret_warnings(&plan));
     diagnostics.extend(plan::healing_warnings(&plan));
+    diagnostics.extend(plan::argocd_warnings(&plan, &schedule, settings, history));
     diagnostics.extend(history.repeats(&plan, &schedule));
     // What was handed over is no longer there to be matched.
     if history.is_empty() {

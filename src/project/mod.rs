@@ -5,6 +5,7 @@ mod failed;
 pub mod git;
 mod guard;
 pub mod helm;
+mod inspection;
 mod journal;
 mod lock;
 mod migration;
@@ -24,6 +25,7 @@ use std::path::Path;
 
 pub use changes::{Change, Changes, read_own_bytes};
 pub use guard::{abandoned, moves};
+pub use inspection::Depth;
 pub use lock::{LOCK_FILE, hash};
 pub use open::{Invocation, Project};
 pub use rollback::Recovered;

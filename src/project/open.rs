@@ -14,6 +14,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::{Boundary, Disk, Files, path};
 use crate::base::label::{LONGEST_NAME, nearest_label};
 use crate::convert::history::History;
+use crate::convert::inspection::Inspected;
 use crate::convert::layout;
 use crate::convert::plan::Settings;
 use crate::convert::secrets::without_credentials;
@@ -47,7 +48,7 @@ pub struct Project {
     users_files: BTreeMap<String, Vec<u8>>,
     file: SettingsFile,
     /// The file's settings, the flags and the defaults from git. It may hold secrets.
-    wanted: Recorded,
+    pub(super) wanted: Recorded,
 }
 
 impl Project {
@@ -129,6 +130,8 @@ impl Project {
         if let (None, Some(locked)) = (&wanted.bootstrap, &lock.bootstrap) {
             settings.bootstrap.clone_from(locked);
         }
+        settings.inspected =
+            Inspected::Saved(path::relative(&source, &path::join(&out, layout::INSPECTED)));
         let saved = path::relative(&source, &path::join(&out, layout::SAVED_STATE));
         settings.state =
             Some(StateFiles { state: from_root.state, must_exist: is_state_given, saved });

@@ -15,11 +15,12 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::words::counted;
 use crate::convert::Conversion;
 use crate::convert::plan::Status;
-use crate::project::{Changes, Invocation, Project, Recovered, Turn, abandoned, moves};
+use crate::project::{Changes, Depth, Invocation, Project, Recovered, Turn, abandoned, moves};
 
 const EXAMPLES: &str = "\
 Examples:
   tf2argo convert infra -o gitops
+  tf2argo convert infra -o gitops --inspect
   tf2argo convert infra -o gitops --var-file prod.tfvars --secrets external-secrets
   tf2argo convert infra -o gitops --env dev=dev.tfvars --env prod=prod.tfvars
   tf2argo convert -o gitops            Again, with the settings in gitops/tf2argo.toml";
@@ -33,6 +34,9 @@ pub struct Arguments {
     dir: Option<PathBuf>,
     #[command(flatten)]
     project: ProjectFlags,
+    /// Render each release's chart with Helm, and save where Argo CD would run it otherwise
+    #[arg(long)]
+    inspect: bool,
     /// Fail, and write nothing, on a warning or a resource that stays in Terraform
     #[arg(long)]
     strict: bool,
@@ -53,13 +57,23 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
-    let Arguments { dir, project, strict, keep_going, accept_moves, force, format, settings } =
-        arguments;
+    let Arguments {
+        dir,
+        project,
+        inspect,
+        strict,
+        keep_going,
+        accept_moves,
+        force,
+        format,
+        settings,
+    } = arguments;
     let invocation =
         settings.added_to(Invocation { source: dir, ..project.invocation(matches)? })?;
     let mut turn = take_turn(&invocation.out)?;
-    let project = Project::open_or_start(invocation)?;
-    let conversion = progress::during("Converting", || project.convert());
+    let mut project = Project::open_or_start(invocation)?;
+    let depth = if inspect { Depth::IntoCharts } else { Depth::Offline };
+    let conversion = progress::during("Converting", || project.convert_and_learn(depth))?;
     let mut report = Report::of(&project, &conversion);
 
     let mut refusals = Vec::new();

@@ -9,7 +9,7 @@ use crate::base::words::{counted, printable};
 use crate::commands::console::{shown, shown_as_word};
 use crate::commands::report::Report;
 use crate::convert::Conversion;
-use crate::convert::plan::{Block, Status};
+use crate::convert::plan::{Block, Sight, Status};
 use crate::convert::providers::Keep;
 use crate::project::{Changes, Project};
 
@@ -37,6 +37,7 @@ pub fn summary(project: &Project, conversion: &Conversion, changes: &Changes) ->
         lines.push(format!("\n{BOLD}Kept in Terraform: {}{BOLD:#}", counted(kept, "resource")));
         lines.extend(shortened(kept_by_cause(&plan.blocks.raw), "cause"));
     }
+    lines.extend(unseen(&plan.blocks.raw));
     let required = rendered.values.iter().filter(|value| value.required);
     let required: Vec<_> = required
         .map(|value| {
@@ -88,6 +89,34 @@ pub fn nothing_written(conversion: &Conversion, report: &Report, keep_going: boo
 /// A kept block whose instances are not known counts as one.
 fn instances(block: &Block) -> usize {
     block.addresses.len().max(usize::from(block.status != Status::Converted))
+}
+
+/// The releases that move though nobody has rendered their charts.
+fn unseen(blocks: &[Block]) -> Vec<String> {
+    let is_unseen = |block: &&Block| {
+        block.moves()
+            && block.charts.iter().any(|it| matches!(it.sight, Sight::Read | Sight::Unseen))
+    };
+    let mut named: Vec<_> = blocks
+        .iter()
+        .filter(is_unseen)
+        .map(|it| format!("  {}", printable(it.address.as_str())))
+        .collect();
+    if named.is_empty() {
+        return named;
+    }
+    let heading = format!(
+        "\n{BOLD}Not looked into: the charts of {}{BOLD:#}",
+        counted(named.len(), "release")
+    );
+    if named.len() > LISTED + 1 {
+        let rest = format!("  and {} more", named.len() - LISTED);
+        named.truncate(LISTED);
+        named.push(rest);
+    }
+    let advice =
+        "  Convert with --inspect: a hook or a generated password may act otherwise under Argo CD.";
+    [heading].into_iter().chain(named).chain([advice.to_owned()]).collect()
 }
 
 fn kept_by_cause(blocks: &[Block]) -> Vec<String> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Renderer;
+use super::tuning::Tunings;
 use crate::convert::argocd::{self, SyncOption, annotation};
 use crate::convert::layout::OWN_KEY;
 use crate::convert::plan::Cluster;
@@ -47,6 +48,11 @@ pub fn listed(items: impl IntoIterator<Item = Value>) -> Value {
     if items.is_empty() { Value::NULL } else { Value::tuple(items) }
 }
 
+/// A map, or null if it would be empty.
+fn mapped(entries: Vec<(String, Value)>) -> Value {
+    if entries.is_empty() { Value::NULL } else { Value::object(entries) }
+}
+
 pub fn only_if(condition: &Value, value: Value) -> Value {
     Value::conditional(condition.clone(), value, Value::NULL)
 }
@@ -63,19 +69,27 @@ pub struct Spec<'s> {
     pub create_namespace: Value,
     /// A list, or null.
     pub ignore_differences: Value,
+    pub tunings: Tunings,
 }
 
 impl Renderer<'_> {
     pub(super) fn application(&self, mut spec: Spec<'_>) -> Value {
         let automated = if spec.child.is_some() { own_value("automated") } else { true.into() };
-        let annotations = spec.child.map_or(Value::NULL, |child| {
+        let mut annotations = Vec::new();
+        if let Some(child) = spec.child {
+            annotations.push((annotation::SYNC_WAVE.to_owned(), child.wave.to_string().into()));
             // While automation is held, a gate would keep the later children from being made.
-            let gate = if child.is_gate { only_if(&automated, "true".into()) } else { Value::NULL };
-            fields([
-                (annotation::SYNC_WAVE, child.wave.to_string().into()),
-                (annotation::GATE, gate),
-            ])
-        });
+            if child.is_gate {
+                annotations.push((annotation::GATE.to_owned(), only_if(&automated, "true".into())));
+            }
+        }
+        annotations.extend(spec.tunings.entries(|it| &it.annotations));
+        let labels = spec.tunings.entries(|it| &it.labels);
+        let prune =
+            spec.tunings.choose(|it| it.settings.prune.unwrap_or(self.settings.prune).into());
+        let project = spec
+            .tunings
+            .choose(|it| it.settings.project.as_deref().unwrap_or(&self.settings.project).into());
         let cluster = match spec.child.map(|child| &child.cluster) {
             Some(Cluster::Other { destination, .. }) => (
                 if destination.contains("://") { "server" } else { "name" },
@@ -85,12 +99,11 @@ impl Renderer<'_> {
         };
         spec.ignore_differences = self.with_ignored_by_settings(&spec);
         let respects = Value::from(!spec.ignore_differences.is_null());
-        let options = [
-            only_if(&spec.create_namespace, SyncOption::CreateNamespace.as_str().into()),
-            only_if(&respects, SyncOption::RespectIgnoreDifferences.as_str().into()),
-        ];
-        // Helm gives a namespace that it creates this label.
-        let namespace_metadata = fields([("labels", fields([("name", spec.namespace.clone())]))]);
+        let options = spec.tunings.sync_options(&[
+            (SyncOption::CreateNamespace, spec.create_namespace),
+            (SyncOption::RespectIgnoreDifferences, respects),
+        ]);
+        let refreshes = self.settings.argocd_version.refreshes_on_retry();
         let backoff = fields([
             ("duration", "5s".into()),
             ("factor", 2_i64.into()),
@@ -99,21 +112,17 @@ impl Renderer<'_> {
         let policy = fields([
             (
                 "automated",
-                only_if(
-                    &automated,
-                    fields([("prune", self.settings.prune.into()), ("selfHeal", true.into())]),
-                ),
+                only_if(&automated, fields([("prune", prune), ("selfHeal", true.into())])),
             ),
             (
                 "retry",
                 fields([
                     ("limit", (-1_i64).into()),
-                    ("refresh", true.into()),
+                    ("refresh", only_if(&refreshes.into(), true.into())),
                     ("backoff", backoff),
                 ]),
             ),
-            ("syncOptions", listed(options)),
-            ("managedNamespaceMetadata", only_if(&spec.create_namespace, namespace_metadata)),
+            ("syncOptions", options),
         ]);
         let source = if spec.sources.len() == 1 {
             ("source", spec.sources.swap_remove(0))
@@ -129,13 +138,14 @@ impl Renderer<'_> {
                 fields([
                     ("name", spec.name),
                     ("namespace", namespace),
-                    ("annotations", annotations),
+                    ("labels", mapped(labels)),
+                    ("annotations", mapped(annotations)),
                 ]),
             ),
             (
                 "spec",
                 fields([
-                    ("project", self.settings.project.as_str().into()),
+                    ("project", project),
                     source,
                     ("destination", fields([cluster, ("namespace", spec.namespace)])),
                     ("syncPolicy", policy),

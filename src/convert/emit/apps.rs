@@ -151,7 +151,8 @@ impl Renderer<'_> {
             });
             let ignored: Vec<Value> = own.filter_map(ignore_entry).collect();
             let spec = Spec {
-                name: name.clone(),
+                name: schedule.renamed(at, &name),
+                tunings: self.tunings_by_name(&application.label),
                 child: Some(application),
                 sources: vec![
                     self.own_source(&layout::within(CHARTS, &application.label), helm.clone()),

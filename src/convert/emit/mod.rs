@@ -13,6 +13,7 @@ mod readme;
 mod releases;
 mod root;
 mod templates;
+mod tuning;
 mod values;
 mod values_file;
 
@@ -74,9 +75,13 @@ pub fn emit(
     renderer.apps(&flow, &usages, &releases);
     renderer.roots(&flow);
     renderer.warn_of_idle_rules();
+    renderer.warn_of_idle_settings();
     renderer.output.values = flow.values;
     if let Some(saved) = plan.saved_state() {
         renderer.write(layout::SAVED_STATE.into(), saved);
+    }
+    if let Some(inspected) = plan.inspections.to_text() {
+        renderer.write(layout::INSPECTED.into(), inspected);
     }
     renderer.readme();
     renderer.keep_handed_over_files();

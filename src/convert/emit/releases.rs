@@ -37,7 +37,7 @@ impl<'a> Renderer<'a> {
             let mut documents = Vec::new();
             for (member, release) in &members {
                 let files = self.value_files(block, label, member, release, &members);
-                let body = self.release_application(member, release, &files, &copies);
+                let body = self.release_application(block, member, release, &files, &copies);
                 documents.push(Document {
                     environment: member.environment,
                     guards: &member.guards,
@@ -134,6 +134,7 @@ impl<'a> Renderer<'a> {
 
     fn release_application(
         &self,
+        block: &Block,
         member: &Member,
         release: &Release,
         files: &[String],
@@ -148,12 +149,16 @@ impl<'a> Renderer<'a> {
                 ("forceString", force_string),
             ])
         });
+        let tunings = self.release_tunings(block, member);
+        let skip_crds = tunings.choose(|it| {
+            it.settings.skip_crds.map_or_else(|| release.skip_crds.clone(), Value::from)
+        });
         let has_inline =
             values.inline.as_mapping().is_none_or(|mapping| !mapping.entries.is_empty());
         let helm = |place: &dyn Fn(&str) -> String| {
             fields([
                 ("releaseName", release.name.clone()),
-                ("skipCrds", only_if(&release.skip_crds, true.into())),
+                ("skipCrds", only_if(&skip_crds, true.into())),
                 ("valueFiles", listed(files.iter().map(|file| place(file).into()))),
                 ("values", only_if(&has_inline.into(), template::embedded(values.inline.clone()))),
                 ("parameters", listed(parameters.clone())),
@@ -189,7 +194,8 @@ impl<'a> Renderer<'a> {
             sources,
             namespace: release.namespace.clone(),
             create_namespace: release.create_namespace.clone(),
-            ignore_differences: Value::NULL,
+            ignore_differences: tunings.ignored(),
+            tunings,
         })
     }
 }

@@ -54,6 +54,7 @@ impl Renderer<'_> {
         self.application(Spec {
             name,
             child: None,
+            tunings: self.tunings_by_name(&self.settings.root_name()),
             sources: vec![source],
             namespace,
             create_namespace: false.into(),

@@ -17,7 +17,9 @@ mod varying;
 
 pub use facts::{Facts, Renderings};
 pub use finding::Finding;
+pub use objects::selected_namespaces;
+pub use reading::read_chart;
 pub use risk::{End, Risk};
-pub use saved::{Inspected, ReleaseKey};
-pub use subject::{STAND_IN, Trial, TrialChart};
+pub use saved::{Inspected, Inspection, Inspections, ReleaseKey};
+pub use subject::{STAND_IN, Subject, Trial, TrialChart};
 pub use varying::ignorable_pointers;

@@ -75,6 +75,9 @@ pub fn by_outcome(lowered: &Lowered, settings: &Settings) -> Option<(Keep, Value
             ),
             Value::NULL,
         ),
+        Ok(Payload::Object(object)) => {
+            (super::argocd::keep_project(object, settings)?, Value::NULL)
+        }
         Ok(_) | Err(Stop::Failed) => return None,
     };
     Some(cause)

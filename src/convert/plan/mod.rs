@@ -1,5 +1,7 @@
 //! Decides what moves and which variables stay live, by evaluating until nothing more changes.
 
+mod argocd;
+mod charts;
 mod clusters;
 mod comments;
 mod connection;
@@ -23,6 +25,8 @@ mod unmatched;
 mod validations;
 mod variables;
 
+pub use argocd::{OwnRelease, argocd_warnings};
+pub use charts::{ReleaseChart, Sight};
 pub use healing::healing_warnings;
 
 pub use model::*;

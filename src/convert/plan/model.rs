@@ -3,12 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::{OwnRelease, ReleaseChart};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::ids::{IdVec, id};
+use crate::convert::inspection::Inspections;
 use crate::convert::kubernetes::GroupKind;
 use crate::convert::kubernetes::{ClusterId, Identity};
 use crate::convert::providers::Keep;
 pub use crate::convert::providers::Payload;
+use crate::convert::providers::Providers;
 use crate::terraform::address::Address;
 
 use crate::convert::template::{Comments, LiveVariables};
@@ -35,6 +38,10 @@ pub struct Plan {
     pub live_variables: LiveVariables,
     /// Custom kinds that are defined by what stays in Terraform.
     pub kept_kinds: BTreeSet<GroupKind>,
+    /// What `--inspect` found, in this run or an earlier one.
+    pub inspections: Inspections,
+    /// As they were when it was evaluated.
+    pub providers: Providers,
     pub authored: Authored,
     /// The known arguments that say where the root's default providers connect, such as `host`.
     pub cluster_clues: BTreeMap<String, String>,
@@ -81,6 +88,10 @@ pub struct Block {
     pub header: Span,
     pub prevent_destroy: bool,
     pub installs_argocd: bool,
+    /// Its instances, if it installs Argo CD.
+    pub argocd: Vec<OwnRelease>,
+    /// One for each instance of a release, whatever its status.
+    pub charts: Vec<ReleaseChart>,
     pub cluster: Cluster,
     pub status: Status,
     /// The blocks that move and that it comes after.

@@ -10,7 +10,6 @@ use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::{Custody, Files, path};
 use crate::base::secret_names::looks_secret;
 use crate::convert::history::History;
-use crate::convert::providers::Providers;
 use crate::terraform::config::{self, Given, State};
 use crate::terraform::eval::{Evaluator, Machine};
 use crate::terraform::root::Root;
@@ -104,11 +103,12 @@ fn evaluate(
         if diagnostics.iter().any(Diagnostic::is_error) {
             return None;
         }
+        let providers = settings.providers();
         let mut samples: BTreeMap<&str, Vec<Option<Value>>> = BTreeMap::new();
         for environment in variables.environments.keys() {
             let bindings = variables.bindings(environment, view, &BTreeSet::new());
             let machine = Machine::new(files, sources);
-            let evaluator = Evaluator::new(machine, root, &bindings, None, &Providers);
+            let evaluator = Evaluator::new(machine, root, &bindings, None, &providers);
             for (name, output) in &root.outputs {
                 let values = evaluator.in_each_instance(&[], &output.value).unwrap_or_default();
                 let value = values.into_iter().next().map(|(_, value)| value);

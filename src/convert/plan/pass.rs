@@ -8,7 +8,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::ids::IdVec;
 use crate::base::limits;
 use crate::convert::kubernetes::{Catalog, Object};
-use crate::convert::providers::{Context, Family, Payload, Providers, Stop};
+use crate::convert::providers::{Context, Family, Payload, Stop, release};
 use crate::convert::secrets::Concealer;
 use crate::terraform::address::Address;
 use crate::terraform::config::State;
@@ -68,8 +68,9 @@ impl Run<'_, '_> {
     ) {
         let input = self.input;
         let environment = pass.open_locals.next_key();
+        let providers = input.settings.providers();
         let machine = Machine::new(input.files, input.sources);
-        let evaluation = Evaluator::new(machine, input.root, variables, workspace, &Providers)
+        let evaluation = Evaluator::new(machine, input.root, variables, workspace, &providers)
             .with_state(state)
             .sharing(constants)
             .run(self.outline, self.skipped);
@@ -149,6 +150,12 @@ impl Run<'_, '_> {
             Ok(arguments) => self.context(block, pinned.unwrap_or(arguments), Vec::new()),
             Err(errors) => return Lowered::failed(environment, Some(address), guards, &errors),
         };
+        if is_release {
+            context.arguments = release::with_default_namespace(
+                &context.arguments,
+                &self.input.settings.helm_namespace,
+            );
+        }
         let mut concealer = Concealer::new(&external);
         let outcome = family.read(&mut context, &mut concealer);
         let content = outcome.as_ref().map_or_else(|_| context.arguments.clone(), Payload::content);

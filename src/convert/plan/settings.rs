@@ -8,6 +8,7 @@ use super::ApplicationSettings;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::convert::argocd::{Tracking, Version};
 use crate::convert::inspection::Inspected;
+use crate::convert::providers::Providers;
 use crate::terraform::address::AddressPattern;
 use crate::terraform::config::{Given, StateFiles};
 use crate::terraform::terragrunt;
@@ -172,6 +173,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn providers(&self) -> Providers {
+        Providers { helm_namespace: self.helm_namespace.clone() }
+    }
+
     pub fn tracking(&self) -> Tracking {
         self.argocd_tracking.unwrap_or(self.argocd_version.default_tracking())
     }

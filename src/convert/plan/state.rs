@@ -8,10 +8,11 @@ use super::{ENVIRONMENT_PLACEHOLDER, Environment, Plan, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{Files, decode};
 use crate::convert::providers::release::is_exact_version;
-use crate::convert::providers::{Family, Providers, patch};
+use crate::convert::providers::{Family, patch};
+use crate::convert::secrets;
 use crate::terraform::address::Address;
 use crate::terraform::config::{State, StateFiles};
-use crate::terraform::eval::{Instance, Provider, substitute};
+use crate::terraform::eval::{Instance, substitute};
 use crate::terraform::value::{Formula, Value};
 
 const UNNAMED: &str = "default";
@@ -137,7 +138,7 @@ impl Environment {
             _ => self.state.attribute(unknown).map(|fact| fact.value),
         });
         known.ok().filter(|known| {
-            known.is_wholly_known() && !known.holds_secret() && !Providers.hides_secret(known)
+            known.is_wholly_known() && !known.holds_secret() && !secrets::hides_secret(known)
         })
     }
 }

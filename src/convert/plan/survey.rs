@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::planner::Configuration;
 use super::variables::{RootVariables, View};
 use crate::base::diagnostic::Diagnostic;
-use crate::convert::providers::Providers;
 use crate::convert::providers::foreign::Foreign;
 use crate::terraform::address::Address;
 use crate::terraform::eval::{Evaluator, Machine, Outline};
@@ -21,9 +20,10 @@ pub fn with_evaluators<T>(
         .keys()
         .map(|id| variables.bindings(id, View::Given, &BTreeSet::new()))
         .collect();
+    let providers = input.settings.providers();
     let evaluators = environments.iter().zip(&bindings).map(|(environment, bindings)| {
         let machine = Machine::new(input.files, input.sources);
-        Evaluator::new(machine, input.root, bindings, Some(&environment.workspace), &Providers)
+        Evaluator::new(machine, input.root, bindings, Some(&environment.workspace), &providers)
     });
     run(&evaluators.collect::<Vec<_>>())
 }

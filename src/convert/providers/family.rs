@@ -130,7 +130,11 @@ impl Payload {
 }
 
 /// The providers whose attributes follow from the configuration.
-pub struct Providers;
+#[derive(Debug, Default)]
+pub struct Providers {
+    /// For a release that names no namespace.
+    pub helm_namespace: String,
+}
 
 impl Provider for Providers {
     fn resolves(&self, name: &ResourceName) -> bool {
@@ -150,7 +154,9 @@ impl Provider for Providers {
             Some(Family::Kubectl) => Ok(kubectl::attributes(query)),
             Some(Family::Typed) => typed::attributes(query),
             Some(Family::Release) => {
-                let arguments = &secrets::marked(&query.name.kind, query.arguments);
+                let arguments =
+                    release::with_default_namespace(query.arguments, &self.helm_namespace);
+                let arguments = &secrets::marked(&query.name.kind, &arguments);
                 release::attributes(&Query { arguments, ..*query })
             }
             None if kubectl::resolves(&query.name.kind) => kubectl::data(query),

@@ -9,6 +9,7 @@ mod implicit;
 mod labels;
 mod model;
 mod nodes;
+mod renames;
 mod waves;
 mod written;
 
@@ -53,5 +54,9 @@ pub fn schedule(
     let of_node = waves::place(plan, &nodes, &implicit, &applications, &home, diagnostics);
     let members = plan.templates().chain(plan.instances());
     let placements = members.map(|(_, it)| (it.id, of_node[of_member[&it.id]].clone())).collect();
-    Schedule { applications, chart_labels, placements }
+    let schedule = Schedule { applications, chart_labels, placements, renames: BTreeMap::new() };
+    Schedule {
+        renames: renames::renames(plan, &schedule, settings, history, diagnostics),
+        ..schedule
+    }
 }

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
+use super::renames::Renames;
 use crate::base::ids::{IdVec, id};
 use crate::convert::plan::{Cluster, Member, MemberId, Payload};
 use crate::convert::providers::release::Release;
-use crate::terraform::value::Value;
+use crate::terraform::syntax::ast::BinaryOperator;
+use crate::terraform::value::{Formula, Type, Value};
 
 id!(ApplicationId);
 
@@ -18,6 +20,7 @@ pub struct Schedule {
     pub chart_labels: BTreeMap<String, String>,
     /// Of every member of the plan.
     pub(super) placements: FxHashMap<MemberId, Placement>,
+    pub(super) renames: Renames,
 }
 
 #[derive(Debug, Clone)]
@@ -73,6 +76,27 @@ impl Schedule {
 
     /// The name of the Application that a member belongs to. It may be unknown.
     pub fn application_name(&self, member: &Member) -> Value {
+        self.renamed(self.placement(member).application, &self.generated_name(member))
+    }
+
+    /// The name that the settings give in place of a generated one, or else that one.
+    pub fn renamed(&self, application: ApplicationId, generated: &Value) -> Value {
+        let mut name = generated.clone();
+        for (old, new) in self.renames.get(&application).into_iter().flatten() {
+            let is_meant = match generated.as_str() {
+                Some(known) => (known == old).into(),
+                None => Value::unknown(
+                    Type::Bool,
+                    Formula::Binary(BinaryOperator::Equal, generated.clone(), old.as_str().into()),
+                ),
+            };
+            name = Value::conditional(is_meant, new.as_str().into(), name);
+        }
+        name
+    }
+
+    /// [`Self::application_name`] before the settings have their say.
+    pub fn generated_name(&self, member: &Member) -> Value {
         let application = self.application_of(member);
         match (&member.payload, application.role) {
             (Payload::Release(release), Role::Release(naming)) => {

@@ -7,7 +7,6 @@ use crate::base::diagnostic::{Exposure, Sources};
 use crate::base::files::Files;
 use crate::convert::plan::EnvironmentId;
 use crate::convert::plan::Plan;
-use crate::convert::providers::Providers;
 use crate::terraform::config::Module;
 use crate::terraform::eval::{Evaluated, Evaluator, Machine};
 use crate::terraform::syntax::ast::Name;
@@ -75,7 +74,7 @@ impl<'a> Probe<'a> {
                 let variables = &ways[way as usize];
                 let workspace = (way != Variables::Open).then_some(&*environment.workspace);
                 let machine = Machine::new(files, sources);
-                Evaluator::new(machine, root, variables, workspace, &Providers)
+                Evaluator::new(machine, root, variables, workspace, &plan.providers)
                     .with_state(&environment.state)
             })
         });

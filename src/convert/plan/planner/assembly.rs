@@ -3,6 +3,7 @@
 use super::Planner;
 use crate::base::diagnostic::Diagnostic;
 use crate::convert::kubernetes::Object;
+use crate::convert::plan::OwnRelease;
 use crate::convert::plan::comments;
 use crate::convert::plan::pass::{Lowered, Pass};
 use crate::convert::plan::patches::Folds;
@@ -10,12 +11,14 @@ use crate::convert::plan::{Block, Member, MemberId, Plan, Variable, duplicates, 
 use crate::convert::providers::{Payload, release};
 use crate::convert::template::{Comments, LiveVariables};
 use crate::terraform::address::Address;
+use crate::terraform::eval::BlockId;
 use crate::terraform::eval::Needs;
 
 impl Planner<'_, '_> {
     /// `count` is that of the plan's members so far.
     fn members(
         &self,
+        block: BlockId,
         lowered: &[Lowered],
         comments: &dyn Fn(&Lowered) -> Comments,
         count: &mut usize,
@@ -23,6 +26,7 @@ impl Planner<'_, '_> {
         let member = |lowered: &Lowered| {
             let mut payload = lowered.outcome.clone().ok()?;
             if let Payload::Release(release) = &mut payload {
+                self.inform(block, lowered, release);
                 let own = self
                     .crds
                     .iter()
@@ -50,7 +54,12 @@ impl Planner<'_, '_> {
         folds: &Folds,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Plan {
-        let mut plan = Plan { live_variables, ..Plan::default() };
+        let mut plan = Plan {
+            live_variables,
+            providers: self.input.settings.providers(),
+            inspections: self.inspections_to_keep(),
+            ..Plan::default()
+        };
         let mut count = 0;
         for (id, block) in self.outline.blocks() {
             let resource = block.resource;
@@ -58,12 +67,20 @@ impl Planner<'_, '_> {
             let reader = comments::Reader::new(self.input, resource);
             let mut moving = |pass: &Pass, comments: &dyn Fn(&Lowered) -> Comments| {
                 if has_members {
-                    self.members(&pass.blocks[id], comments, &mut count)
+                    self.members(id, &pass.blocks[id], comments, &mut count)
                 } else {
                     Vec::new()
                 }
             };
             if self.moves(id) {
+                for chart in &self.charts[id] {
+                    diagnostics.extend(
+                        chart
+                            .warnings()
+                            .into_iter()
+                            .map(|it| it.at(resource.header).within(&chart.address)),
+                    );
+                }
                 // Switched off, a block has only its templates to be warned about.
                 let told = if given.blocks[id].is_empty() { live } else { given };
                 diagnostics.extend(
@@ -88,6 +105,11 @@ impl Planner<'_, '_> {
                 installs_argocd: given.blocks[id]
                     .iter()
                     .any(|it| release::is_argocd(&it.arguments)),
+                argocd: given.blocks[id]
+                    .iter()
+                    .filter_map(|it| OwnRelease::of(&it.arguments))
+                    .collect(),
+                charts: self.charts[id].clone(),
                 cluster: self.clusters[id].clone(),
                 status: self.statuses[id].clone(),
                 needs: Needs::default(),

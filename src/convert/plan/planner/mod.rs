@@ -3,6 +3,7 @@
 //! that Helm could not follow and trying again.
 
 mod assembly;
+mod charts;
 mod fixing;
 mod folding;
 mod statuses;
@@ -10,6 +11,7 @@ mod statuses;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::ReleaseChart;
 use super::keep::{self};
 use super::pass::{Lowered, Pass, Run};
 use super::placeholders::{self, Placeholder};
@@ -22,6 +24,7 @@ use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::{Custody, Files};
 use crate::base::ids::IdVec;
 use crate::convert::history::History;
+use crate::convert::inspection::Inspections;
 use crate::convert::kubernetes::{self, Object};
 use crate::convert::layout;
 use crate::convert::providers::foreign::Foreign;
@@ -55,6 +58,9 @@ pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Opt
         .map_err(|fault| diagnostics.push(Diagnostic::error(fault.code, fault.message)))
         .ok()?;
     let states: Vec<_> = states.into_iter().map(Rc::new).collect();
+    let inspections = (input.settings.inspected.read(input.files))
+        .map_err(|fault| diagnostics.push(Diagnostic::error(fault.code, fault.message)))
+        .ok()?;
     let variables = RootVariables::read(input, &states, &BTreeSet::new(), diagnostics);
     let surveyed = survey::with_evaluators(input, &variables, |evaluators| {
         let foreign = survey::foreign_blocks(input, evaluators)?;
@@ -83,11 +89,19 @@ pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Opt
         input,
         outline: &outline,
         dependencies: Dependencies::new(&outline),
+        unplaced: outline
+            .blocks()
+            .zip(&clusters.of_block)
+            .filter(|(_, cluster)| cluster.is_err())
+            .map(|((id, _), _)| id)
+            .collect(),
         clusters: clusters.of_block.into_iter().map(Result::unwrap_or_default).collect(),
         foreign,
         constants: variables.environments.iter().map(|_| Constants::default()).collect(),
         variables,
         crds,
+        inspections,
+        charts: outline.blocks().map(|_| Vec::new()).collect(),
         statuses,
         fixed: BTreeMap::new(),
         is_workspace_known: true,
@@ -115,11 +129,15 @@ struct Planner<'p, 'a> {
     outline: &'p Outline<'a>,
     dependencies: Dependencies<'p, 'a>,
     clusters: IdVec<BlockId, Cluster>,
+    /// The blocks whose cluster is not known.
+    unplaced: BTreeSet<BlockId>,
     foreign: BTreeMap<Address, Foreign>,
     variables: RootVariables,
     constants: IdVec<EnvironmentId, Constants>,
     /// From `--crds`, each with the release that brings it.
     crds: Vec<(Object, Option<String>)>,
+    inspections: Inspections,
+    charts: IdVec<BlockId, Vec<ReleaseChart>>,
     statuses: IdVec<BlockId, Status>,
     fixed: BTreeMap<Name, Fixed>,
     is_workspace_known: bool,
@@ -137,6 +155,7 @@ impl Planner<'_, '_> {
                 self.statuses[id] = Status::Kept(keep);
             }
         }
+        self.look_into_charts(&given, diagnostics);
         self.fix_unfit_variables();
         let fixed_anyway = self.fixed.clone();
         let mut judged = self.statuses.clone();
