@@ -1,24 +1,50 @@
 //! Starts Argo CD's controller and repository server beside a cluster.
 
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::tools::OLDEST_ARGOCD;
 use super::{Cluster, free_ports};
 
 impl Cluster {
-    /// With the settings of a stock installation. The controller has no flag that would keep its
-    /// metrics port on loopback.
-    pub fn with_argocd(mut self) -> Result<Self> {
+    /// With the settings of a stock installation.
+    pub fn with_argocd(self) -> Result<Self> {
         self.install_argocd_objects()?;
+        self.launch_argocd(Path::new("argocd"))
+    }
+
+    /// The same of the oldest version that is supported. As in a real cluster, the controller's
+    /// image tells which it is.
+    pub fn with_oldest_argocd(self) -> Result<Self> {
+        self.install_argocd_objects()?;
+        let name = "argocd-application-controller";
+        let labels = json!({ "app.kubernetes.io/name": name });
+        let container = json!({ "name": name, "image": format!("argocd:v{OLDEST_ARGOCD}") });
+        let controller = json!({
+            "metadata": { "name": name, "labels": labels },
+            "spec": {
+                "replicas": 0,
+                "selector": { "matchLabels": labels },
+                "template": { "metadata": { "labels": labels }, "spec": { "containers": [container] } },
+            },
+        });
+        self.api().create("/apis/apps/v1/namespaces/argocd/statefulsets", &controller)?;
+        let binary = self.tools.oldest_argocd()?;
+        self.launch_argocd(&binary)
+    }
+
+    /// The controller has no flag that would keep its metrics port on loopback.
+    fn launch_argocd(mut self, binary: &Path) -> Result<Self> {
         let [redis, repository, repository_metrics, controller_metrics] = free_ports()?;
         let mut cache = self.command("redis-server");
         cache.args(["--bind", "127.0.0.1", "--save", "", "--port", &redis.to_string()]);
         self.launch("redis", &mut cache)?;
 
         let redis = format!("--redis=127.0.0.1:{redis}");
-        let mut server = self.argocd("argocd-repo-server")?;
+        let mut server = self.argocd(binary, "argocd-repo-server")?;
         server.args([
             &redis,
             &format!("--port={repository}"),
@@ -30,7 +56,7 @@ impl Cluster {
         ]);
         self.launch("repo-server", &mut server)?;
 
-        let mut controller = self.argocd("argocd-application-controller")?;
+        let mut controller = self.argocd(binary, "argocd-application-controller")?;
         controller.args([
             &redis,
             &format!("--repo-server=127.0.0.1:{repository}"),
@@ -46,8 +72,8 @@ impl Cluster {
     }
 
     /// One binary holds all of Argo CD's programs.
-    fn argocd(&self, program: &str) -> Result<Command> {
-        let mut command = self.command("argocd");
+    fn argocd(&self, binary: &Path, program: &str) -> Result<Command> {
+        let mut command = self.command(binary);
         command.envs([
             ("ARGOCD_BINARY_NAME", program),
             ("ARGOCD_FAKE_IN_CLUSTER", "true"),

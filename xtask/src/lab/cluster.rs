@@ -13,7 +13,7 @@ use crate::process::{Run, Running, eventually};
 
 /// A new, empty cluster. It stops when this is dropped.
 pub struct Cluster {
-    tools: Tools,
+    pub(super) tools: Tools,
     /// Holds its data, its kubeconfig and a log for each program.
     pub(super) home: PathBuf,
     stand_in: Option<StandIn>,

@@ -25,6 +25,7 @@ const PACKAGES: &[&str] = &[
     "terraform-provider-random=3.9.0",
 ];
 const HELM_4: &[&str] = &["kubernetes-helm=4.2.0"];
+pub(super) const OLDEST_ARGOCD: &str = "2.12.3";
 const PACKAGING: &[&str] =
     &["actionlint=1.7.12", "curl=8", "jq=1.8.2", "pre-commit=4.7.0", "shellcheck=0.11.0"];
 
@@ -81,6 +82,15 @@ impl Tools {
         path.push(env::var_os("PATH").unwrap_or_default());
         command.env("PATH", path);
         command
+    }
+
+    /// Installs it if it is missing, and gives its program.
+    pub(super) fn oldest_argocd(&self) -> Result<PathBuf> {
+        let lock = File::create(self.cache.join("lock"))?;
+        lock.lock()?;
+        let prefix = self.cache.join("oldest-argocd");
+        install(&prefix, &[&format!("argocd-cli={OLDEST_ARGOCD}")], |_| Ok(()))?;
+        Ok(prefix.join("bin/argocd"))
     }
 
     pub fn helm4(&self) -> Command {
