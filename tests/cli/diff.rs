@@ -50,6 +50,44 @@ fn objects_are_compared_and_not_text() {
 }
 
 #[test]
+fn an_ignored_field_restarts_nothing() {
+    let lifecycle =
+        "lifecycle { ignore_changes = [manifest.spec.template.spec.containers[0].image] }";
+    let old = deployment("api", "").replacen('\n', &format!("\n{lifecycle}\n"), 1);
+    let scratch = between(&old, &old.replace("api:1", "api:2"));
+    diff(&scratch, &[]).exits(0).says("image is ignored").never_says("restart");
+}
+
+#[test]
+fn a_field_that_the_settings_ignore_restarts_nothing() {
+    let old = deployment("api", "");
+    let scratch = between(&old, &old.replace("api:1", "api:2"));
+    diff(&scratch, &[]).says("Will restart");
+    scratch.append(
+        "gitops/tf2argo.toml",
+        "\n[[ignore_differences]]\napplication = \"infra\"\ngroup = \"apps\"\nkind = \"Deployment\"\n\
+         json_pointers = [\"/spec/template\"]\n",
+    );
+    diff(&scratch, &[]).exits(0).says("image is ignored").never_says("restart");
+}
+
+#[test]
+fn what_environments_share_is_told_once() {
+    let old = deployment("api", "") + &config_map("a", "var.a") + "variable \"a\" {}";
+    let scratch = Scratch::with(&old);
+    scratch.write("infra/dev.tfvars", "a = \"d\"");
+    scratch.write("infra/prod.tfvars", "a = \"p\"");
+    scratch.convert(&["--env", "dev=infra/dev.tfvars", "--env", "prod=infra/prod.tfvars"]).exits(0);
+    scratch.commit();
+    scratch.write("infra/main.tf", old.replace("api:1", "api:2").replace("var.a", "upper(var.a)"));
+    for format in ["--format=text", "--format=markdown"] {
+        let run = diff(&scratch, &[format]).exits(0).says("web/api [dev, prod]");
+        let run = run.never_says("web/api [dev]").says("web/a [dev]").says("web/a [prod]");
+        assert_eq!(run.stdout.matches("api:2").count(), 1);
+    }
+}
+
+#[test]
 fn fields_are_matched_by_name_and_restarts_are_told() {
     let (old, new) = (r#"{ name = "B", value = "1" }"#, r#"{ name = "A", value = "0" }"#);
     let scratch = between(

@@ -67,8 +67,34 @@ fn sizes() {
     check(&(chain("[1]", "[@, @]", 60) + &custom("local.last")), "bytes in one value");
     check(&(chain("2", "@ * @", 60) + &custom("local.last")), "limit of 2^±16384");
     check(&custom("setproduct(range(1000), range(1000), range(1000))"), "limit of 67108864");
-    check(&(chain("timestamp()", "@ + @", 20) + &custom("local.last")), "100000 operations");
     check(&config_map("a", "format(\"%9000000s\", 1)"), "bytes in one object");
+}
+
+#[test]
+fn an_unknown_that_grows_too_large_keeps_its_resource() {
+    let terraform = chain("var.n", "@ + @", 20) + &custom("local.last") + "variable \"n\" {}";
+    let scratch = Scratch::with(&terraform);
+    convert(&scratch).exits(0).says("too large to follow waits on var.n");
+    scratch.convert(&["--var", "n=1"]).exits(0).says("Converted 1 resource");
+}
+
+/// Far more blocks than are listed one by one.
+#[test]
+fn a_long_chain_of_modules_keeps_its_order() {
+    let call = |at: usize| {
+        let earlier = if at == 0 { String::new() } else { format!("module.m{}", at - 1) };
+        format!("module \"m{at}\" {{\nsource = \"./m\"\nn = {at}\ndepends_on = [{earlier}]\n}}\n")
+    };
+    let scratch = Scratch::with(&(0..200).map(call).collect::<String>());
+    let module = config_map("a", "1").replace("name = \"a\"", "name = \"a-${var.n}\"");
+    scratch.write("infra/m/main.tf", module + "variable \"n\" {}");
+    let report = scratch.convert(&["--format=json"]).exits(0).json();
+    let resources = report["resources"].as_array().unwrap();
+    assert_eq!(resources.len(), 200);
+    for resource in resources {
+        let address = format!("module.m{}.kubernetes_manifest.a", resource["wave"]);
+        assert_eq!(resource["address"], address);
+    }
 }
 
 #[test]

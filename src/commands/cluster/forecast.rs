@@ -8,10 +8,10 @@ use serde_json::Value as Json;
 
 use super::client::{Accepted, Unanswered, Write};
 use super::discovery::{Cluster, Resource};
-use super::ignored::Ignored;
 use super::patch;
 use super::refusal::Refusal;
 use crate::base::json::text;
+use crate::convert::argocd::Ignored;
 use crate::convert::argocd::{Application, SyncOption, annotation};
 use crate::convert::kubernetes::change::{FieldChange, LAST_APPLIED, Side, compare};
 use crate::convert::kubernetes::{Identity, Schema, is_secret};

@@ -9,7 +9,6 @@ pub mod discovery;
 pub mod fix;
 pub mod forecast;
 mod hazard;
-mod ignored;
 pub mod installation;
 mod patch;
 mod refusal;

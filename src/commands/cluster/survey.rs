@@ -8,11 +8,11 @@ use serde_json::Value as Json;
 
 use super::discovery::Cluster;
 use super::forecast::{Forecast, Outcome, Question, differences};
-use super::ignored::Ignored;
 use super::risks::{Risks, add_shared_objects};
 use super::{Progress, REQUESTS, Site};
 use crate::base::json::{items, text};
 use crate::base::parallel;
+use crate::convert::argocd::Ignored;
 use crate::convert::argocd::{Application, SyncOption};
 use crate::convert::inspection::{Facts, Renderings};
 use crate::convert::kubernetes::change::{FieldChange, Side, group_kind};

@@ -92,7 +92,7 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         let old = progress::during("Converting the base", || {
             snapshot(earlier, &at(&earlier.source), &base)
         })?;
-        (old, Snapshot::of(&conversion))
+        (old, Snapshot::of(&conversion).ignoring(&project.settings.ignore_differences))
     };
     let review = Review::between(&base, &old, &new);
     match format {

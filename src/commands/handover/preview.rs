@@ -84,6 +84,9 @@ struct Side<'a> {
     lines: Vec<Range<usize>>,
     /// Each block with what stands above it, and whether to mask it whatever it says.
     blocks: Vec<(Range<usize>, bool)>,
+    /// Where each `/*` and each `*/` stands.
+    comment_openers: Vec<usize>,
+    comment_closers: Vec<usize>,
     quoter: Quoter<'a>,
 }
 
@@ -118,12 +121,27 @@ impl<'a> Side<'a> {
             file: conversion.sources.file(id),
             lines: lines.collect(),
             blocks,
+            comment_openers: text.match_indices("/*").map(|(at, _)| at).collect(),
+            comment_closers: text.match_indices("*/").map(|(at, _)| at).collect(),
             quoter: Quoter::new(&conversion.sources, &[]),
         }
     }
 
     fn plain(&self, line: usize) -> &str {
         self.file.text[self.lines[line].clone()].trim_end()
+    }
+
+    /// Whether a comment is open at the end of a range, which starts outside any.
+    fn ends_in_comment(&self, range: Range<usize>) -> bool {
+        let last_of = |places: &[usize]| {
+            places[..places.partition_point(|at| *at < range.end)].last().copied()
+        };
+        let Some(opener) = last_of(&self.comment_openers).filter(|at| *at >= range.start) else {
+            return false;
+        };
+        let outer = &self.file.text[range.start..opener];
+        last_of(&self.comment_closers).is_none_or(|closer| closer < opener + 2)
+            && outer.chars().last().is_none_or(char::is_whitespace)
     }
 
     fn masked(&mut self, line: usize) -> String {
@@ -135,10 +153,7 @@ impl<'a> Side<'a> {
             self.blocks.get(self.blocks.partition_point(|(block, _)| block.end <= range.start));
         let (start, is_delicate) =
             block.map_or((0, true), |(block, is_delicate)| (block.start, *is_delicate));
-        let before = &self.file.text[start..range.start];
-        let is_in_comment = before.rsplit_once("/*").is_some_and(|(outer, inner)| {
-            !inner.contains("*/") && outer.chars().last().is_none_or(char::is_whitespace)
-        });
+        let is_in_comment = self.ends_in_comment(start..range.start);
         let code = if is_delicate { Code::PossibleSecret } else { Code::Handover };
         let excerpt = self.quoter.excerpt(Span::new(self.id, range), code);
         excerpt.filter(|_| !is_in_comment).map_or("***".to_owned(), |excerpt| excerpt.text)

@@ -1,5 +1,6 @@
 //! Quotes a line of source, with its literals masked wherever a secret could be among them.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -25,11 +26,27 @@ pub struct Quoter<'a> {
     blocks: &'a [Block],
     /// Where each top-level block of a file starts and ends, and the file too.
     bounds: BTreeMap<FileId, Vec<usize>>,
+    /// By where each starts. A preview quotes every line of a block, which may have thousands.
+    regions: BTreeMap<(FileId, usize), Region>,
+    makes_a_secret: OnceCell<bool>,
+}
+
+#[derive(Debug)]
+struct Region {
+    speaks_of_secrets: bool,
+    /// The start of each line that is within a heredoc.
+    in_heredoc: BTreeSet<usize>,
 }
 
 impl<'a> Quoter<'a> {
     pub fn new(sources: &'a Sources, blocks: &'a [Block]) -> Self {
-        Self { sources, blocks, bounds: BTreeMap::new() }
+        Self {
+            sources,
+            blocks,
+            bounds: BTreeMap::new(),
+            regions: BTreeMap::new(),
+            makes_a_secret: OnceCell::new(),
+        }
     }
 
     pub fn excerpt(&mut self, span: Span, code: Code) -> Option<Excerpt> {
@@ -47,16 +64,23 @@ impl<'a> Quoter<'a> {
         let is_code = [".tf", ".tofu"].iter().any(|ending| file.path.ends_with(ending));
         let region = if is_code { self.region(text, span) } else { 0..text.len() };
         let around = &text[region.clone()];
-        let is_delicate = code == Code::PossibleSecret || speaks_of_secrets(around) || speaks_of_secrets(line)
-            // A local, a variable or a template can feed a Secret under any name.
-  || (!around.starts_with("resource") && self.makes_a_secret())
-// The module may declare the argument sensitive.
-|| (around.starts_with("module") && code == Code::InvalidVariable);
+        let known = self.regions.entry((span.file, region.start)).or_insert_with(|| Region {
+            speaks_of_secrets: speaks_of_secrets(around),
+            in_heredoc: lines_in_heredocs(around, region.start),
+        });
+        let is_in_heredoc = known.in_heredoc.contains(&start);
+        let is_spoken_of = known.speaks_of_secrets || speaks_of_secrets(line);
+        // A local, a variable or a template can feed a Secret under any name.
+        let may_feed_one = !around.starts_with("resource")
+            && *self.makes_a_secret.get_or_init(|| self.find_a_secret());
+        // The module may declare the argument sensitive.
+        let is_argument = around.starts_with("module") && code == Code::InvalidVariable;
+        let is_delicate =
+            code == Code::PossibleSecret || is_spoken_of || may_feed_one || is_argument;
         if !is_delicate {
             return Some(excerpt);
         }
-        let before = &text[region.start.min(start)..start];
-        let mut hidden = if !is_code || ends_in_heredoc(before) {
+        let mut hidden = if !is_code || is_in_heredoc {
             hidden_in(line, vec![Within::Text])
         } else if line.trim_end().ends_with('{') && !line.contains(['=', ':', '(', '#']) {
             // A block's labels are no secret.
@@ -73,7 +97,7 @@ impl<'a> Quoter<'a> {
         Some(masked(&excerpt, &hidden))
     }
 
-    fn makes_a_secret(&self) -> bool {
+    fn find_a_secret(&self) -> bool {
         let signs = ["kubernetes_secret", "\"Secret\"", "kind: Secret", "set_sensitive"];
         let files: BTreeSet<_> = self.blocks.iter().map(|block| block.header.file).collect();
         let mut files = files.into_iter().map(|file| self.sources.file(file));
@@ -94,9 +118,13 @@ impl<'a> Quoter<'a> {
     }
 }
 
-fn ends_in_heredoc(text: &str) -> bool {
+/// Where those lines start, in a file in which `text` starts at `offset`.
+fn lines_in_heredocs(text: &str, mut offset: usize) -> BTreeSet<usize> {
     let mut open: Vec<&str> = Vec::new();
-    for line in text.lines().map(str::trim) {
+    let mut starts = BTreeSet::new();
+    for line in text.split_inclusive('\n') {
+        offset += line.len();
+        let line = line.trim();
         if open.last() == Some(&line) {
             open.pop();
         } else if let Some((_, marker)) = line.rsplit_once("<<") {
@@ -105,8 +133,11 @@ fn ends_in_heredoc(text: &str) -> bool {
                     .filter(|it| crate::terraform::syntax::is_name(it)),
             );
         }
+        if !open.is_empty() {
+            starts.insert(offset);
+        }
     }
-    !open.is_empty()
+    starts
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 pub mod annotation;
 mod application;
 mod excluded;
+mod ignored;
 mod manifest;
 mod option;
 mod version;
@@ -10,6 +11,7 @@ mod workload;
 
 pub use application::{Application, revisions};
 pub use excluded::is_excluded_by_default;
+pub use ignored::Ignored;
 pub use manifest::Manifest;
 pub use option::SyncOption;
 pub use version::{INSTANCE_LABEL, Tracking, Version};

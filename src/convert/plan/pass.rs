@@ -8,6 +8,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::ids::IdVec;
 use crate::base::limits;
 use crate::convert::kubernetes::{Catalog, Object};
+use crate::convert::providers::release::LocalCharts;
 use crate::convert::providers::{Context, Family, Payload, Stop, release};
 use crate::convert::secrets::Concealer;
 use crate::terraform::address::Address;
@@ -53,6 +54,7 @@ pub struct Run<'r, 'a> {
     pub outline: &'r Outline<'a>,
     /// Definitions from outside this pass.
     pub crds: &'r [Object],
+    pub local_charts: &'r LocalCharts,
     pub skipped: &'r dyn Fn(BlockId) -> bool,
 }
 
@@ -119,9 +121,10 @@ impl Run<'_, '_> {
         let resource = block.resource;
         let files = self.input.files;
         let default_namespace = &self.input.settings.namespace;
+        let local_charts = self.local_charts;
         (
             Family::of(&resource.name).unwrap_or(Family::Typed),
-            Context { resource, arguments, files, default_namespace, diagnostics },
+            Context { resource, arguments, files, local_charts, default_namespace, diagnostics },
         )
     }
 
@@ -207,13 +210,20 @@ impl Lowered {
         guards: Vec<Guard>,
         errors: &Errors,
     ) -> Self {
+        let (stop, diagnostics) = match errors.outgrown().cloned() {
+            Some(value) => {
+                let what = "an expression that is too large to follow";
+                (Stop::NeedsKnown { value, what }, Vec::new())
+            }
+            None => (Stop::Failed, errors.diagnostics().to_vec()),
+        };
         Self {
             environment,
             address,
             guards,
             arguments: Value::NULL,
-            outcome: Err(Stop::Failed),
-            diagnostics: errors.diagnostics().to_vec(),
+            outcome: Err(stop),
+            diagnostics,
             swallowed: BTreeSet::new(),
             with_secrets: None,
             is_pinned: false,

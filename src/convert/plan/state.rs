@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value as Json};
 
-use super::{ENVIRONMENT_PLACEHOLDER, Environment, Plan, Settings};
+use super::{ENVIRONMENT_PLACEHOLDER, Environment, Plan, Settings, Status};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{Files, decode};
 use crate::convert::providers::release::is_exact_version;
 use crate::convert::providers::{Family, patch};
 use crate::convert::secrets;
-use crate::terraform::address::Address;
+use crate::terraform::address::{Address, without_keys};
 use crate::terraform::config::{State, StateFiles};
 use crate::terraform::eval::{Instance, substitute};
 use crate::terraform::value::{Formula, Value};
@@ -63,6 +63,18 @@ pub fn pinned(state: &State, instance: &Instance) -> Option<Value> {
         && arguments.get("chart").and_then(Value::as_str).is_some_and(|it| !it.contains("://"));
     (is_open && !is_local && is_exact_version(deployed.value.as_str()?)).then_some(())?;
     arguments.with(&["version"], Some(state.rely_on(deployed)))
+}
+
+/// Terraform may replace an object that stays, so its generated name must not be built into
+/// others. Says whether one was, in which case the plan must be made again.
+pub fn withdraw_names_of_kept(plan: &Plan) -> bool {
+    let kept = plan.blocks.iter().filter(|block| matches!(block.status, Status::Kept(_)));
+    let names: BTreeSet<String> = kept.map(|it| format!("{}.metadata.name", it.address)).collect();
+    let mut has_any = false;
+    for environment in &plan.environments {
+        has_any |= environment.state.withdraw(&|fact| names.contains(&without_keys(fact)));
+    }
+    has_any
 }
 
 /// Warns of the Kubernetes resources that only the state has, and of those that it lacks.

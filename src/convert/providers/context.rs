@@ -1,5 +1,6 @@
 //! What an adapter is given for one instance, and how it gives up.
 
+use super::release::LocalCharts;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::files::Files;
 use crate::terraform::config::Resource;
@@ -11,6 +12,7 @@ pub struct Context<'a> {
     /// Any part may be unknown.
     pub arguments: Value,
     pub files: &'a dyn Files,
+    pub local_charts: &'a LocalCharts,
     /// For a namespaced object that names none and would fail in Terraform.
     pub default_namespace: &'a str,
     pub diagnostics: Vec<Diagnostic>,

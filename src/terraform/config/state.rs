@@ -3,7 +3,7 @@
 mod read;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value as Json};
 
@@ -31,6 +31,8 @@ pub struct State {
     keys: BTreeMap<String, Vec<Json>>,
     saved: Map<String, Json>,
     used: RefCell<BTreeMap<String, Value>>,
+    /// The facts that are no longer told.
+    withdrawn: RefCell<BTreeSet<String>>,
 }
 
 /// One answer. It is saved only once [`State::rely_on`] has it.
@@ -98,6 +100,9 @@ impl State {
     }
 
     fn fact(&self, name: String, find: impl FnOnce() -> Option<Json>) -> Option<Fact> {
+        if self.withdrawn.borrow().contains(&name) {
+            return None;
+        }
         let used = self.used.borrow().get(&name).cloned();
         let value = used.or_else(|| self.saved.get(&name).map(Value::from));
         Some(Fact { value: value.or_else(|| Some(Value::from(&find()?)))?, name })
@@ -110,6 +115,20 @@ impl State {
     pub fn rely_on(&self, fact: Fact) -> Value {
         self.used.borrow_mut().insert(fact.name, fact.value.clone());
         fact.value
+    }
+
+    /// Stops telling those of the facts relied on whose names are `chosen`. Says whether there
+    /// were any.
+    pub fn withdraw(&self, chosen: &dyn Fn(&str) -> bool) -> bool {
+        let names: Vec<String> =
+            self.used.borrow().keys().filter(|it| chosen(it)).cloned().collect();
+        let has_any = !names.is_empty();
+        self.withdrawn.borrow_mut().extend(names);
+        has_any
+    }
+
+    pub fn forget_use(&self) {
+        self.used.borrow_mut().clear();
     }
 
     pub fn used(&self) -> Map<String, Json> {

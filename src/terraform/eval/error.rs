@@ -11,6 +11,8 @@ pub struct Errors {
     diagnostics: Vec<Diagnostic>,
     /// Whether `try` and `can` see it. They do not see the error of a local that they refer to.
     catchable: bool,
+    /// The unknown that went past a limit, if that is the error. Once known it may be small.
+    outgrown: Option<Value>,
 }
 
 impl Errors {
@@ -19,6 +21,14 @@ impl Errors {
 
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    pub(super) fn of_outgrown(limit: Diagnostic, value: &Value) -> Self {
+        Self { outgrown: value.as_unknown().map(|_| value.clone()), ..limit.into() }
+    }
+
+    pub fn outgrown(&self) -> Option<&Value> {
+        self.outgrown.as_ref()
     }
 
     pub fn into_first(mut self) -> Diagnostic {
@@ -72,6 +82,7 @@ impl Errors {
 
     fn absorb(&mut self, more: Self) {
         self.catchable &= more.catchable;
+        self.outgrown = self.outgrown.take().or(more.outgrown);
         for diagnostic in more.diagnostics {
             if !self.diagnostics.contains(&diagnostic) {
                 self.diagnostics.push(diagnostic);
@@ -86,6 +97,6 @@ impl From<Diagnostic> for Errors {
             diagnostic.code,
             Code::Limit | Code::Cycle | Code::OutsideRepository | Code::Terragrunt
         );
-        Self { diagnostics: vec![diagnostic], catchable }
+        Self { diagnostics: vec![diagnostic], catchable, outgrown: None }
     }
 }

@@ -251,7 +251,8 @@ pub(super) fn join_parts(function: &str, parts: Vec<Value>) -> Result<Value, Fau
 pub(super) fn check_size(value: &Value, span: Span) -> Evaluated<()> {
     let summary = value.summary();
     if summary.weight > limits::VALUE_WEIGHT {
-        return Err(past_limit("bytes in one value", limits::VALUE_WEIGHT, span).into());
+        let limit = past_limit("bytes in one value", limits::VALUE_WEIGHT, span);
+        return Err(Errors::of_outgrown(limit, value));
     }
     if usize::from(summary.nesting) > limits::NESTING {
         return Err(past_limit("levels in one value", limits::NESTING, span).into());
@@ -261,7 +262,8 @@ pub(super) fn check_size(value: &Value, span: Span) -> Evaluated<()> {
         return Err(past_limit("levels in one value", limits::CHAIN, span).into());
     }
     if summary.operations > limits::FORMULA && value.as_unknown().is_some() {
-        return Err(past_limit("operations on unknown values", limits::FORMULA, span).into());
+        let limit = past_limit("operations on unknown values", limits::FORMULA, span);
+        return Err(Errors::of_outgrown(limit, value));
     }
     Ok(())
 }

@@ -83,6 +83,64 @@ pub fn module_calls(count: usize) -> Root {
     root([("main.tf", TAG.to_owned() + &numbered(CALL, 0..count)), ("app/main.tf", module)])
 }
 
+/// As a tool that turns a CRD's YAML into HCL writes it.
+pub fn lines_in_one_block(count: usize) -> Root {
+    const HEAD: &str = r#"resource "kubernetes_manifest" "thing" {
+  manifest = {
+    apiVersion = "example.com/v1"
+    kind       = "Thing"
+    metadata   = { name = "thing", namespace = "default" }
+    spec = {
+"#;
+    let lines = numbered("      \"field@\" = \"some description\"\n", 0..count);
+    root([("main.tf", format!("{HEAD}{lines}    }}\n  }}\n}}\n"))])
+}
+
+const CONFIG_MAP: &str = r#"resource "kubernetes_config_map_v1" "part_@" {
+  metadata { name = "${var.name}-@" }
+}
+"#;
+
+/// `count` calls of one module of `size` objects, each after the one before.
+fn modules_in_order(count: usize, size: usize) -> Root {
+    let call = |at: usize| {
+        let earlier = at.checked_sub(1).map(|it| format!("module.m{it}")).unwrap_or_default();
+        format!(
+            "module \"m{at}\" {{\n  source = \"./m\"\n  name = \"m{at}\"\n  depends_on = [{earlier}]\n}}\n"
+        )
+    };
+    let module = format!("variable \"name\" {{}}\n{}", numbered(CONFIG_MAP, 0..size));
+    root([("main.tf", (0..count).map(call).collect()), ("m/main.tf", module)])
+}
+
+pub fn chain_of_modules(count: usize) -> Root {
+    modules_in_order(count, 4)
+}
+
+pub fn two_modules(objects: usize) -> Root {
+    modules_in_order(2, objects / 2)
+}
+
+pub fn releases_of_one_chart(count: usize) -> Root {
+    const RELEASE: &str = r#"resource "helm_release" "tenant_@" {
+  name  = "tenant-@"
+  chart = "./chart"
+  set   = [{ name = "id", value = "t@" }]
+}
+"#;
+    const TEMPLATE: &str =
+        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}-@\ndata:\n";
+    let mut files = root([
+        ("main.tf", numbered(RELEASE, 0..count)),
+        ("chart/Chart.yaml", "apiVersion: v2\nname: tenant\nversion: 1.0.0\n".to_owned()),
+    ]);
+    let template = TEMPLATE.to_owned() + &numbered("  key-@: {{ .Values.id }}\n", 0..100);
+    for at in 0..count {
+        files.push((format!("chart/templates/{at}.yaml"), numbered(&template, at..=at)));
+    }
+    files
+}
+
 pub fn live_variables(count: usize) -> Root {
     let service =
         format!("{TAG}{SERVICE}").replace("\"tag\"", "\"tag_@\"").replace(".tag", ".tag_@");

@@ -1,66 +1,125 @@
 //! Times whole processes, and prints the tables of docs/performance.md.
 
+mod cost;
 mod inputs;
+mod repository;
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tempfile::TempDir;
-use wait4::Wait4;
 
 use crate::lab::Tools;
 use crate::process::Run;
+use cost::{in_turn, measure};
 use inputs::Root;
+use repository::Repository;
 
-const RUNS: usize = 15;
+const RUNS: usize = 11;
+/// For the large inputs.
+const FEW_RUNS: usize = 3;
+
+const CHECK: &[&str] = &["check"];
+const DIFF: &[&str] = &["diff", "--base=HEAD"];
+const HANDOVER: &[&str] = &["handover"];
 
 type Generator = fn(usize) -> Root;
 
 /// Each is also run at a tenth of its size.
-const SCALING: [(&str, usize, Generator); 5] = [
-    ("objects", 10_000, inputs::objects),
+const SHAPES: [(&str, usize, Generator); 9] = [
+    ("objects", 5000, inputs::objects),
     ("MB of CRDs in one file", 10, inputs::megabytes_of_crds),
     ("instances of one `for_each`", 10_000, inputs::for_each),
     ("module calls of 4 objects", 500, inputs::module_calls),
     ("live variables, with 4 objects each", 500, inputs::live_variables),
+    ("lines in one block", 40_000, inputs::lines_in_one_block),
+    ("modules in a chain of `depends_on`", 600, inputs::chain_of_modules),
+    ("objects in two modules, with one `depends_on`", 4000, inputs::two_modules),
+    ("releases of one local chart, which has as many files", 500, inputs::releases_of_one_chart),
 ];
 
-struct Cost {
-    seconds: f64,
-    cpu_seconds: f64,
-    mebibytes: u64,
+pub fn run() -> Result<()> {
+    let program = release_build()?;
+    beside_terraform(&program)?;
+    largest(&program)?;
+    shapes(&program)
 }
 
-pub fn run() -> Result<()> {
-    let (tools, program, scratch) = (Tools::install()?, release_build()?, TempDir::new()?);
-    let convert = |root: &Path| {
-        let mut command = Command::new(&program);
-        command.current_dir(root).args(["convert", "-o"]).arg(TempDir::new_in(&scratch)?.keep());
-        command.args(["--repo-url=https://git.example.com/a.git", "--repo-path=a", "--revision=a"]);
-        measure(&mut command)
+fn beside_terraform(program: &Path) -> Result<()> {
+    let tools = Tools::install()?;
+    let scratch = TempDir::new()?;
+    let floor = floor_build(scratch.path())?;
+    let root = inputs::objects(1000);
+    let ours = Repository::converted(program, &root)?;
+    let bundle = ours.bundle()?;
+    // Apart, so that the floor does not read what `init` downloads.
+    let theirs = Repository::new(program, &root)?;
+    let terraform = |command: &str| {
+        let mut terraform = tools.command("terraform");
+        terraform.current_dir(theirs.input()).arg(command);
+        terraform
     };
-
-    let root = written(&inputs::objects(1000), scratch.path())?;
-    tools.command("terraform").current_dir(&root).arg("init").run()?;
-    let validate = || measure(tools.command("terraform").current_dir(&root).arg("validate"));
-    let [ours, theirs] = in_turn([&|| convert(&root), &validate])?;
+    terraform("init").run()?;
+    let [convert, floor, check, diff, handover, validate] = in_turn(
+        RUNS,
+        [
+            &|| ours.convert(),
+            &|| ours.floor(&floor, &bundle),
+            &|| ours.on_output(CHECK),
+            &|| ours.on_output(DIFF),
+            &|| ours.on_output(HANDOVER),
+            &|| measure(&mut terraform("validate")),
+        ],
+    )?;
     println!("| 1,000 objects | Time | CPU time | Peak memory |\n|---|--:|--:|--:|");
-    println!("| `tf2argo convert` | {ours} |\n| `terraform validate` | {theirs} |");
-    println!("\n`convert` is {:.1} times as fast.\n", theirs.seconds / ours.seconds);
+    println!("| `tf2argo convert` | {convert} |\n| The floor | {floor} |");
+    println!("| `tf2argo check` | {check} |\n| `tf2argo diff` | {diff} |");
+    println!("| `tf2argo handover` | {handover} |\n| `terraform validate` | {validate} |");
+    println!(
+        "\n`convert` is {:.1} times as fast as `terraform validate`, and takes {:.1} times as long as the floor.\n",
+        validate.seconds / convert.seconds,
+        convert.seconds / floor.seconds
+    );
+    Ok(())
+}
 
-    println!("| Input | Time | CPU time | Peak memory | Time at a tenth of the size | Ratio |");
+fn largest(program: &Path) -> Result<()> {
+    let small = Repository::new(program, &inputs::objects(10_000))?;
+    let large = Repository::new(program, &inputs::objects(100_000))?;
+    let [small, large] = in_turn(FEW_RUNS, [&|| small.convert(), &|| large.convert()])?;
+    println!("| `convert` | Time | CPU time | Peak memory |\n|---|--:|--:|--:|");
+    println!("| 10,000 objects | {small} |\n| 100,000 objects | {large} |");
+    println!("\nTen times the objects take {:.1} times as long.\n", large.seconds / small.seconds);
+    Ok(())
+}
+
+fn shapes(program: &Path) -> Result<()> {
+    println!("| Input | `convert` | `check` | `diff` | `handover` | Peak memory |");
     println!("|---|--:|--:|--:|--:|--:|");
-    for (what, size, generate) in SCALING {
-        let small = written(&generate(size / 10), scratch.path())?;
-        let large = written(&generate(size), scratch.path())?;
-        let [small, large] = in_turn([&|| convert(&small), &|| convert(&large)])?;
-        let ratio = large.seconds / small.seconds;
-        println!("| {size} {what} | {large} | {:.3} s | {ratio:.1} |", small.seconds);
+    for (what, size, generate) in SHAPES {
+        let small = Repository::converted(program, &generate(size / 10))?;
+        let large = Repository::converted(program, &generate(size))?;
+        let mut pairs = vec![in_turn(FEW_RUNS, [&|| small.convert(), &|| large.convert()])?];
+        for command in [CHECK, DIFF, HANDOVER] {
+            let on_small = || small.on_output(command);
+            pairs.push(in_turn(FEW_RUNS, [&on_small, &|| large.on_output(command)])?);
+        }
+        print!("| {} {what} |", with_commas(size));
+        for [small, large] in &pairs {
+            print!(" {:.2} s ({:.1}) |", large.seconds, large.seconds / small.seconds);
+        }
+        let peak = pairs.iter().map(|[_, large]| large.mebibytes).max();
+        println!(" {} MiB |", peak.unwrap_or_default());
     }
     Ok(())
+}
+
+fn with_commas(number: usize) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", with_commas(thousands), number % 1000),
+    }
 }
 
 /// `$TF2ARGO`, or else a new one.
@@ -74,45 +133,12 @@ fn release_build() -> Result<PathBuf> {
     Ok(crate::root().join("target/release/tf2argo"))
 }
 
-fn written(root: &Root, within: &Path) -> Result<PathBuf> {
-    let top = TempDir::new_in(within)?.keep();
-    for (path, text) in root {
-        let path = top.join(path);
-        fs::create_dir_all(path.parent().unwrap_or(&top))?;
-        fs::write(path, text)?;
-    }
-    Ok(top)
-}
-
-/// The median run of each. They take turns, so that a busy moment slows both.
-fn in_turn(rivals: [&dyn Fn() -> Result<Cost>; 2]) -> Result<[Cost; 2]> {
-    let mut costs = [Vec::new(), Vec::new()];
-    for _ in 0..RUNS {
-        for (rival, costs) in rivals.iter().zip(&mut costs) {
-            costs.push(rival()?);
-        }
-    }
-    Ok(costs.map(|mut costs| {
-        costs.sort_by(|left, right| left.seconds.total_cmp(&right.seconds));
-        costs.swap_remove(RUNS / 2)
-    }))
-}
-
-fn measure(command: &mut Command) -> Result<Cost> {
-    let log = tempfile::NamedTempFile::new()?;
-    let output = File::create(&log)?;
-    command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
-    let start = Instant::now();
-    let ended = command.spawn().with_context(|| format!("cannot start {command:?}"))?.wait4()?;
-    let seconds = start.elapsed().as_secs_f64();
-    ensure!(ended.status.success(), "{command:?} failed:\n{}", fs::read_to_string(&log)?);
-    let cpu_seconds = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
-    Ok(Cost { seconds, cpu_seconds, mebibytes: ended.rusage.maxrss >> 20 })
-}
-
-/// Three cells of a table.
-impl std::fmt::Display for Cost {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:.3} s | {:.3} s | {} MiB", self.seconds, self.cpu_seconds, self.mebibytes)
-    }
+fn floor_build(folder: &Path) -> Result<PathBuf> {
+    let source = crate::root().join("xtask/examples/floor.rs");
+    Command::new("rustc")
+        .args(["-O", "--edition=2024", "--out-dir"])
+        .arg(folder)
+        .arg(source)
+        .run()?;
+    Ok(folder.join("floor"))
 }

@@ -31,7 +31,28 @@ impl Api {
         self.request("PATCH", path, "application/merge-patch+json", &change.to_string())
     }
 
+    /// What the server would answer to creating an object: that object, or a `Status`.
+    pub fn rehearse(&self, path: &str, object: &Value) -> Result<Value> {
+        let path = format!("{path}?dryRun=All");
+        let (_, body) = self.exchange("POST", &path, "application/json", &object.to_string())?;
+        Ok(serde_json::from_str(&body)?)
+    }
+
     fn request(&self, method: &str, path: &str, media_type: &str, body: &str) -> Result<Value> {
+        let (head, body) = self.exchange(method, path, media_type, body)?;
+        let succeeded = head.split(' ').nth(1).is_some_and(|status| status.starts_with('2'));
+        ensure!(succeeded, "{method} {path}: {body}");
+        Ok(serde_json::from_str(&body)?)
+    }
+
+    /// The head and the body of the response.
+    fn exchange(
+        &self,
+        method: &str,
+        path: &str,
+        media_type: &str,
+        body: &str,
+    ) -> Result<(String, String)> {
         let mut stream = UnixStream::connect(&self.socket)?;
         stream.set_read_timeout(Some(Duration::from_secs(30)))?;
         let request = format!(
@@ -43,8 +64,6 @@ impl Api {
         let mut response = String::new();
         stream.read_to_string(&mut response)?;
         let (head, body) = response.split_once("\r\n\r\n").context("the response has no body")?;
-        let succeeded = head.split(' ').nth(1).is_some_and(|status| status.starts_with('2'));
-        ensure!(succeeded, "{method} {path}: {body}");
-        Ok(serde_json::from_str(body)?)
+        Ok((head.to_owned(), body.to_owned()))
     }
 }

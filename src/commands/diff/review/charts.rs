@@ -12,7 +12,7 @@ use super::required::StandIns;
 use super::snapshot::{Item, Snapshot, with_nulls_shown};
 use crate::base::files::{EntryKind, Files, path};
 use crate::base::json::items;
-use crate::convert::argocd::{Application, Manifest, annotation};
+use crate::convert::argocd::{Application, Ignored, Manifest, annotation};
 use crate::convert::inspection::Facts;
 use crate::convert::kubernetes::{Catalog, ClusterId, Identity, Scope};
 use crate::convert::layout;
@@ -143,7 +143,8 @@ impl Side {
             destination: child.application.other_cluster().map(str::to_owned),
             environment: child.folder.environment.clone(),
         };
-        let item = Item { body, application, wave, block: None };
+        let ignored = Ignored::of([&child.application], &Identity::of(&body));
+        let item = Item { body, application, wave, block: None, ignored };
         self.snapshot.add(item, cluster);
     }
 }

@@ -37,7 +37,7 @@ pub struct Danger {
 }
 
 /// The gravest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Risk {
     Deletion,
@@ -71,6 +71,9 @@ pub struct Change {
     pub before: Option<Place>,
     pub after: Option<Place>,
     pub fields: Vec<FieldChange>,
+    /// The paths of those `fields` that a sync leaves as they are live.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<String>,
     /// Whether a sync replaces it where it cannot be updated.
     #[serde(skip)]
     is_forced: bool,
@@ -172,11 +175,19 @@ pub fn title(identity: &Identity) -> String {
 
 impl Change {
     fn between(identity: &Identity, before: Option<&Item>, after: Option<&Item>) -> Option<Self> {
-        let (action, fields) = match (before, after) {
+        let (action, mut fields) = match (before, after) {
             (Some(before), Some(after)) => (Action::Changed, compare(&before.body, &after.body)),
             (Some(_), None) => (Action::Removed, Vec::new()),
             (None, _) => (Action::Added, Vec::new()),
         };
+        let mut ignored = Vec::new();
+        for field in &mut fields {
+            if after.is_some_and(|item| item.ignored.covers(&field.pointer)) {
+                field.restarts_pods = false;
+                field.immutable = false;
+                ignored.push(field.path.clone());
+            }
+        }
         let place = |item: &Item| Place { application: item.application.clone(), wave: item.wave };
         let address = after.or(before)?.block.clone();
         let is_forced = after.is_some_and(|item| {
@@ -198,6 +209,7 @@ impl Change {
             before,
             after,
             fields,
+            ignored,
             is_forced,
         })
     }
@@ -232,7 +244,9 @@ impl Change {
         };
         let is_upgraded = self.kind == Identity::RELEASE_KIND && !self.fields.is_empty();
         let upgrade = is_upgraded.then(|| "its pods may restart".to_owned());
-        moved.into_iter().chain(upgrade).collect()
+        let ignored =
+            self.ignored.iter().map(|path| format!("{path} is ignored, and stays as it is live"));
+        moved.into_iter().chain(upgrade).chain(ignored).collect()
     }
 
     fn risks(&self, is_kept: bool) -> impl Iterator<Item = (Risk, String)> {

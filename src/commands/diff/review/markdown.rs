@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::compare::{Action, Review};
-use super::fields::{self, shortened};
+use super::fields::shortened;
 use crate::base::words::printable;
 
 /// GitHub takes 65,536 characters. The rest is for headings, and for what a CI job adds.
@@ -24,18 +24,12 @@ struct Section {
 impl Review {
     pub fn markdown(&self) -> String {
         let item = |text: &String| (format!("- {}\n", code(text)), 1);
-        let titled = |action| self.with_action(action).map(|it| item(&it.title)).collect();
-        let mut dangers: Vec<_> = (self.dangerous.iter())
-            .map(|it| {
-                format!(
-                    "- **{}** {}: {}\n",
-                    it.risk.heading(),
-                    code(&it.subject),
-                    prose(&it.detail)
-                )
-            })
-            .map(|entry| (entry, 1))
-            .collect();
+        let titled = |action| self.shared_changes(action).iter().map(|(it, _)| item(it)).collect();
+        let mut dangers = Vec::new();
+        for (subject, (risk, detail)) in self.shared_dangers() {
+            let entry = format!("- **{}** {}: {}\n", risk.heading(), code(&subject), prose(detail));
+            dangers.push((entry, 1));
+        }
         let further = dangers.split_off(dangers.len().min(MOST_OPEN_DANGERS));
         let mut parts =
             vec![format!("### Cluster changes since {}\n\n{}\n", code(&self.base), self.tally())];
@@ -49,7 +43,10 @@ impl Review {
             picture.map(|it| format!("#### The order changed\n\n```mermaid\n{it}\n```\n"));
         let sections = [
             Section { title: "Also dangerous", entries: further },
-            Section { title: "Will restart", entries: self.restarts.iter().map(item).collect() },
+            Section {
+                title: "Will restart",
+                entries: self.shared_restarts().iter().map(item).collect(),
+            },
             Section { title: "Removed", entries: titled(Action::Removed) },
             Section { title: "Changed", entries: self.changed() },
             Section { title: "Added", entries: titled(Action::Added) },
@@ -65,11 +62,11 @@ impl Review {
 
     /// Objects that change alike share an entry.
     fn changed(&self) -> Vec<(String, usize)> {
-        let mut alike: IndexMap<Vec<String>, Vec<&str>> = IndexMap::new();
-        for change in self.with_action(Action::Changed) {
-            alike.entry(fields::lines(change)).or_default().push(&change.title);
+        let mut alike: IndexMap<Vec<String>, Vec<String>> = IndexMap::new();
+        for (title, lines) in self.shared_changes(Action::Changed) {
+            alike.entry(lines).or_default().push(title);
         }
-        let entry = |(mut lines, titles): (Vec<String>, Vec<&str>)| {
+        let entry = |(mut lines, titles): (Vec<String>, Vec<String>)| {
             let mut named: Vec<_> = titles.iter().take(MOST_TITLES).map(|it| code(it)).collect();
             named.extend(
                 (titles.len() > MOST_TITLES)

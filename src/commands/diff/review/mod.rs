@@ -2,6 +2,7 @@
 
 mod charts;
 mod compare;
+mod environments;
 mod fields;
 mod markdown;
 mod order;

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value as Json, json};
 
 use crate::convert::Conversion;
+use crate::convert::argocd::Ignored;
 use crate::convert::inspection::Finding;
 use crate::convert::kubernetes::{ClusterId, Identity};
-use crate::convert::plan::{Cluster, Member, Payload, Status};
+use crate::convert::plan::{Cluster, IgnoreDifferences, Member, Payload, Status};
 use crate::convert::providers::release::{Chart, Release};
 use crate::project::hash;
 use crate::project::helm::Confidential;
@@ -40,6 +41,7 @@ pub struct Item {
     pub wave: i64,
     /// The address of its block.
     pub block: Option<String>,
+    pub ignored: Ignored,
 }
 
 impl Snapshot {
@@ -62,6 +64,11 @@ impl Snapshot {
                     application,
                     wave: schedule.placement(member).wave,
                     block: Some(block.address.to_string()),
+                    ignored: member
+                        .payload
+                        .as_object()
+                        .map(|object| Ignored::of_paths(&object.ignored))
+                        .unwrap_or_default(),
                 };
                 let environment = plan.environments[member.environment].name.clone();
                 snapshot.add(item, ClusterId { destination: destination.clone(), environment });
@@ -70,6 +77,21 @@ impl Snapshot {
         let required = rendered.values.iter().filter(|value| value.required);
         snapshot.required = required.map(|it| (it.key.to_string(), it.source.describe())).collect();
         snapshot
+    }
+
+    /// With the fields that the settings' `ignore_differences` name.
+    pub fn ignoring(mut self, rules: &[IgnoreDifferences]) -> Self {
+        for (identity, item) in &mut self.items {
+            for rule in rules {
+                let is_named = rule.application == item.application
+                    && identity.kind.is(&rule.group, &rule.kind)
+                    && rule.name.as_ref().is_none_or(|name| *name == identity.name);
+                if is_named {
+                    item.ignored.add_pointers(&rule.json_pointers);
+                }
+            }
+        }
+        self
     }
 
     pub(super) fn add(&mut self, item: Item, cluster: ClusterId) {

@@ -3,7 +3,6 @@
 use anstyle::{AnsiColor, Style};
 
 use super::compare::{Action, Review};
-use super::fields;
 use crate::base::words::printable;
 
 const BOLD: Style = Style::new().bold();
@@ -23,27 +22,27 @@ pub fn coloured(line: &str) -> String {
 
 impl Review {
     pub fn text(&self) -> String {
-        let dangers = self.dangerous.iter().map(|danger| {
-            let text = format!("{}: {}: {}", danger.risk.heading(), danger.subject, danger.detail);
+        let dangers = self.shared_dangers().into_iter().map(|(subject, (risk, detail))| {
+            let text = format!("{}: {subject}: {detail}", risk.heading());
             format!("  {ALARM}!{ALARM:#} {}", printable(&text))
         });
-        let changes = self.changes.iter().flat_map(|change| {
-            let (sign, word) = match change.action {
-                Action::Removed => ('-', "removed"),
-                Action::Changed => ('~', "changed"),
-                Action::Added => ('+', "added"),
-            };
-            let title = format!("  {}", coloured(&format!("{sign} {} ({word})", change.title)));
-            let details =
-                fields::lines(change).into_iter().map(|it| format!("      {}", coloured(&it)));
-            [title].into_iter().chain(details)
-        });
+        let mut changes = Vec::new();
+        for (action, sign, word) in [
+            (Action::Removed, '-', "removed"),
+            (Action::Changed, '~', "changed"),
+            (Action::Added, '+', "added"),
+        ] {
+            for (title, lines) in self.shared_changes(action) {
+                changes.push(format!("  {}", coloured(&format!("{sign} {title} ({word})"))));
+                changes.extend(lines.iter().map(|line| format!("      {}", coloured(line))));
+            }
+        }
         let plain =
             |lines: &[String]| lines.iter().map(|it| format!("  {}", printable(it))).collect();
         let sections: [(&str, Style, Vec<String>); 4] = [
             ("Dangerous", ALARM, dangers.collect()),
-            ("Will restart", BOLD, plain(&self.restarts)),
-            ("Objects", BOLD, changes.collect()),
+            ("Will restart", BOLD, plain(&self.shared_restarts())),
+            ("Objects", BOLD, changes),
             ("Not compared", BOLD, plain(&self.notes)),
         ];
         let sections = sections.into_iter().filter(|(.., lines)| !lines.is_empty());

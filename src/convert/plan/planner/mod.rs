@@ -28,9 +28,10 @@ use crate::convert::inspection::Inspections;
 use crate::convert::kubernetes::{self, Object};
 use crate::convert::layout;
 use crate::convert::providers::foreign::Foreign;
+use crate::convert::providers::release::LocalCharts;
 use crate::convert::providers::{Family, Stop};
 use crate::terraform::address::Address;
-use crate::terraform::config::{Assignment, Given, Module};
+use crate::terraform::config::{Assignment, Given, Module, State};
 use crate::terraform::eval::{BlockId, Constants, Dependencies, Guard, Outline};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
@@ -53,15 +54,33 @@ const RESERVED: [&str; 3] = [layout::INPUTS_KEY, layout::OWN_KEY, "global"];
 
 /// Gives `None` after an error that concerns the configuration as a whole.
 pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Option<Plan> {
-    let before = diagnostics.len();
     let states = state::read(input.files, input.settings)
         .map_err(|fault| diagnostics.push(Diagnostic::error(fault.code, fault.message)))
         .ok()?;
     let states: Vec<_> = states.into_iter().map(Rc::new).collect();
+    let before = diagnostics.len();
+    loop {
+        let plan = with_states(input, &states, diagnostics)?;
+        if !state::withdraw_names_of_kept(&plan) {
+            return Some(plan);
+        }
+        diagnostics.truncate(before);
+        for state in &states {
+            state.forget_use();
+        }
+    }
+}
+
+fn with_states(
+    input: &Configuration<'_>,
+    states: &[Rc<State>],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Plan> {
     let inspections = (input.settings.inspected.read(input.files))
         .map_err(|fault| diagnostics.push(Diagnostic::error(fault.code, fault.message)))
         .ok()?;
-    let variables = RootVariables::read(input, &states, &BTreeSet::new(), diagnostics);
+    let before = diagnostics.len();
+    let variables = RootVariables::read(input, states, &BTreeSet::new(), diagnostics);
     let surveyed = survey::with_evaluators(input, &variables, |evaluators| {
         let foreign = survey::foreign_blocks(input, evaluators)?;
         let outline = Outline::by_address(input.root, &|address| {
@@ -100,6 +119,7 @@ pub fn plan(input: &Configuration<'_>, diagnostics: &mut Vec<Diagnostic>) -> Opt
         constants: variables.environments.iter().map(|_| Constants::default()).collect(),
         variables,
         crds,
+        local_charts: LocalCharts::default(),
         inspections,
         charts: outline.blocks().map(|_| Vec::new()).collect(),
         statuses,
@@ -138,6 +158,7 @@ struct Planner<'p, 'a> {
     crds: Vec<(Object, Option<String>)>,
     inspections: Inspections,
     charts: IdVec<BlockId, Vec<ReleaseChart>>,
+    local_charts: LocalCharts,
     statuses: IdVec<BlockId, Status>,
     fixed: BTreeMap<Name, Fixed>,
     is_workspace_known: bool,
@@ -206,7 +227,13 @@ impl Planner<'_, '_> {
         let skipped = |id: BlockId| {
             view == View::Live && (is_constant(id) || !(self.moves(id) || has_secret(id)))
         };
-        let run = Run { input: self.input, outline: self.outline, crds: &crds, skipped: &skipped };
+        let run = Run {
+            input: self.input,
+            outline: self.outline,
+            crds: &crds,
+            local_charts: &self.local_charts,
+            skipped: &skipped,
+        };
         let mut pass = Pass::default();
         let fixed = self.fixed.keys().collect();
         for (id, environment) in self.variables.environments.iter_enumerated() {

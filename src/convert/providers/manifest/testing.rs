@@ -93,8 +93,15 @@ pub fn lower(source: &str) -> Lowered {
         let (mut catalog, mut last) = (Catalog::default(), None);
         for (resource, arguments) in resources {
             let (arguments, diagnostics) = (arguments.unwrap(), Vec::new());
-            let mut context =
-                Context { resource, arguments, files, default_namespace: "apps", diagnostics };
+            let local_charts = &crate::convert::providers::release::LocalCharts::default();
+            let mut context = Context {
+                resource,
+                arguments,
+                files,
+                local_charts,
+                default_namespace: "apps",
+                diagnostics,
+            };
             let result = if &*resource.name.kind == "kubectl_manifest" {
                 kubectl::read(&mut context)
                     .and_then(|it| kubectl::finish(&mut context, it, &catalog))

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::LocalChart;
+use super::chart_files::ChartFiles;
 use crate::convert::kubernetes::{GroupKind, Object};
 use crate::terraform::value::Value;
 use crate::terraform::yaml::{self, Dialect};
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Kinds {
     pub brings: BTreeSet<GroupKind>,
     pub uses: BTreeSet<GroupKind>,
@@ -18,22 +19,42 @@ fn group_kind(api_version: &str, kind: &str) -> GroupKind {
     GroupKind::new(api_version.split_once('/').map_or("", |(group, _)| group), kind)
 }
 
-impl Kinds {
-    pub fn add_chart(&mut self, chart: &LocalChart, skips_crds: bool) {
-        for (path, bytes) in &chart.files {
+/// What a local chart's files tell.
+#[derive(Debug, Default)]
+pub(super) struct ChartKinds {
+    in_crds: Kinds,
+    in_templates: Kinds,
+}
+
+impl ChartKinds {
+    pub fn of(files: &ChartFiles) -> Self {
+        let mut found = Self::default();
+        for (path, bytes) in files {
             let mut parts: &[&str] = &path.split('/').collect::<Vec<_>>();
             while let ["charts", _, inner @ ..] = parts {
                 parts = inner;
             }
-            let is_installed = match parts {
-                ["crds", ..] => !skips_crds,
-                ["templates", "tests", ..] => false,
-                ["templates", .., name] => !name.starts_with('_') && *name != "NOTES.txt",
-                _ => false,
+            let kinds = match parts {
+                ["crds", ..] => &mut found.in_crds,
+                ["templates", "tests", ..] | ["templates", .., "NOTES.txt"] => continue,
+                ["templates", .., name] if !name.starts_with('_') => &mut found.in_templates,
+                _ => continue,
             };
-            if let (true, Ok(text)) = (is_installed, std::str::from_utf8(bytes)) {
-                self.add_text(text);
+            if let Ok(text) = std::str::from_utf8(bytes) {
+                kinds.add_text(text);
             }
+        }
+        found
+    }
+}
+
+impl Kinds {
+    pub fn add_chart(&mut self, chart: &LocalChart, skips_crds: bool) {
+        let ChartKinds { in_crds, in_templates } = &chart.kinds;
+        for kinds in (!skips_crds).then_some(in_crds).into_iter().chain([in_templates]) {
+            self.brings.extend(kinds.brings.iter().cloned());
+            self.uses.extend(kinds.uses.iter().cloned());
+            self.crds.extend(kinds.crds.iter().cloned());
         }
     }
 

@@ -1,7 +1,12 @@
 //! Loads a local chart, so that a copy of it can be rendered elsewhere.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use super::LocalChart;
 use super::chart_files::{self, ChartFiles};
+use super::kinds::ChartKinds;
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{self, path};
 use crate::convert::providers::{Context, Keep, Stop};
@@ -13,7 +18,11 @@ pub(super) struct Dependency {
     repository: String,
 }
 
-pub(super) fn load(context: &mut Context<'_>, location: &str) -> Result<LocalChart, Stop> {
+/// The charts that have been loaded, by their paths. Many releases may use one.
+#[derive(Default)]
+pub struct LocalCharts(RefCell<BTreeMap<String, Rc<LocalChart>>>);
+
+pub(super) fn load(context: &mut Context<'_>, location: &str) -> Result<Rc<LocalChart>, Stop> {
     let files = context.files;
     let location = path::normalize(location);
     let location = if path::is_absolute(&location) {
@@ -21,6 +30,10 @@ pub(super) fn load(context: &mut Context<'_>, location: &str) -> Result<LocalCha
     } else {
         location
     };
+    let loaded = &context.local_charts.0;
+    if let Some(chart) = loaded.borrow().get(&location) {
+        return Ok(Rc::clone(chart));
+    }
     let mut fail = |Fault { code, message }| {
         let error = Diagnostic::error(code, format!("cannot load the chart: {message}"));
         let hint = "name a chart's folder or archive, from the root module, or give a `repository`";
@@ -45,7 +58,10 @@ pub(super) fn load(context: &mut Context<'_>, location: &str) -> Result<LocalCha
             "run `helm dependency build` in the chart, so that `charts/` holds them all",
         )));
     }
-    Ok(LocalChart { name, path: location, files: copy })
+    let kinds = ChartKinds::of(&copy);
+    let chart = Rc::new(LocalChart { name, path: location.clone(), files: copy, kinds });
+    loaded.borrow_mut().insert(location, Rc::clone(&chart));
+    Ok(chart)
 }
 
 impl Dependency {

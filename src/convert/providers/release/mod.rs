@@ -20,6 +20,7 @@ mod values;
 #[cfg(test)]
 pub use arguments::ARGUMENTS;
 pub use attributes::{attributes, with_default_namespace};
+pub use local::LocalCharts;
 pub use merge::overlay;
 pub use model::{Chart, Layer, LocalChart, Parameter, Release, ReleaseValues};
 pub use source::is_exact_version;

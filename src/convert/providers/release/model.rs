@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::kinds::ChartKinds;
 use crate::convert::kubernetes::{GroupKind, Object};
 use crate::terraform::value::Value;
 
@@ -50,6 +51,7 @@ pub struct LocalChart {
     pub path: String,
     /// By path within the chart. A packaged chart is unpacked.
     pub files: BTreeMap<String, Rc<[u8]>>,
+    pub(super) kinds: ChartKinds,
 }
 
 /// Argo CD applies `layers` in order, then `inline`, then `parameters`. Together they give the

@@ -1,7 +1,5 @@
 //! Finds a release's chart from `repository`, `chart` and `version`.
 
-use std::rc::Rc;
-
 use super::arguments::{flag, invalid, needs_known, text};
 use super::{Chart, local};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -98,7 +96,7 @@ fn by_name(context: &mut Context<'_>, name: &str) -> Result<Source, Stop> {
 }
 
 fn from_disk(context: &mut Context<'_>, name: &str) -> Result<Source, Stop> {
-    Ok(Source { chart: Chart::Local(Rc::new(local::load(context, name)?)), had_credentials: false })
+    Ok(Source { chart: Chart::Local(local::load(context, name)?), had_credentials: false })
 }
 
 fn in_index(context: &mut Context<'_>, repository: &Value, chart: &Value) -> Result<Source, Stop> {

@@ -35,6 +35,7 @@ fn lower_with(arguments: &str, files: &[(&str, &[u8])]) -> Lowered {
         resource,
         arguments,
         files: &files,
+        local_charts: &super::LocalCharts::default(),
         default_namespace: "other",
         diagnostics: Vec::new(),
     };

@@ -1,5 +1,6 @@
 //! Walks the provider's whole schema.
 
+use crate::convert::providers::patch::is_patch;
 use std::collections::BTreeSet;
 
 use crate::convert::kubernetes::Schema;
@@ -77,7 +78,7 @@ fn every_alternative_of_every_rule_applies_somewhere() {
 #[test]
 fn every_resource_type_is_converted_or_knowingly_kept() {
     let others = provider::resource_types()
-        .filter(|name| !supports(name) && types::always_kept(name).is_none());
+        .filter(|name| !supports(name) && types::always_kept(name).is_none() && !is_patch(name));
     assert_eq!(others.collect::<Vec<_>>(), ["kubernetes_manifest"]);
     for name in types::TYPES.iter().flat_map(|ty| ty.names) {
         assert!(provider::root_block(&format!("kubernetes_{name}")).is_some(), "{name}");

@@ -9,6 +9,7 @@ use crate::terraform::value::{Path, PathStep};
 
 /// The ignored fields of one object. A JSON pointer does not tell a position from a key, so a
 /// position is held as a key too.
+#[derive(Debug, Clone, Default)]
 pub struct Ignored(Vec<Path>);
 
 impl Ignored {
@@ -39,6 +40,19 @@ impl Ignored {
         Self(paths.flatten().collect())
     }
 
+    /// Those that a planned object has by its `ignore_changes`.
+    pub fn of_paths(paths: &[Path]) -> Self {
+        let as_key = |step: &PathStep| match step {
+            PathStep::Index(position) => PathStep::Key(position.to_string().into()),
+            other => other.clone(),
+        };
+        Self(paths.iter().map(|path| Path(path.0.iter().map(as_key).collect())).collect())
+    }
+
+    pub fn add_pointers(&mut self, pointers: &[String]) {
+        self.0.extend(pointers.iter().filter_map(|it| pointer(it)));
+    }
+
     /// Whether the field at a JSON pointer is ignored, by itself or with what holds it.
     pub fn covers(&self, field: &str) -> bool {
         let Some(field) = pointer(field) else { return false };
@@ -54,6 +68,7 @@ impl Ignored {
     }
 
     /// Makes the ignored fields of `wanted` what they are in `live`.
+    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub fn keep(&self, wanted: &mut Json, live: &Json) {
         for path in &self.0 {
             copy(&path.0, wanted, live);
