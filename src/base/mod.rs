@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 pub mod files;
+pub mod gate;
 pub mod ids;
 pub mod json;
 pub mod label;

@@ -13,27 +13,68 @@ pub enum Meaning {
     Other,
 }
 
+/// Last words that only say which one it is, or how it is written.
+#[rustfmt::skip]
+const QUALIFIERS: &[&str] = &[
+    "admin", "b", "base", "current", "default", "dev", "development", "enc", "encoded", "hash",
+    "hex", "json", "live", "main", "new", "nonprod", "old", "override", "pem", "plain", "plaintext",
+    "prd", "preprod", "previous", "primary", "prod", "production", "qa", "raw", "readonly", "ro",
+    "rw", "sandbox", "secondary", "stage", "staging", "stg", "test", "uat", "v", "value",
+];
+
+/// Last words that make a name one of something about a password or a token.
+#[rustfmt::skip]
+const TOPICS: &[&str] = &[
+    "age", "algorithm", "annotations", "arn", "attribute", "audience", "auth", "authentication",
+    "chars", "command", "count", "days", "dir", "duration", "enable", "enabled", "encoder",
+    "encryption", "endpoint", "env", "expiration", "expiry", "field", "file", "format", "header",
+    "id", "ids", "issuer", "key", "keys", "labels", "len", "length", "lifetime", "limit",
+    "location", "login", "method", "mode", "mount", "name", "names", "namespace", "parameter",
+    "path", "policy", "prefix", "property", "provider", "ref", "regex", "required", "reset",
+    "revision", "role", "rotation", "scope", "seconds", "secret", "size", "source", "special",
+    "strategy", "suffix", "timeout", "ttl", "type", "uri", "url", "user", "username", "var",
+    "version", "volume",
+];
+
 /// A name is about its last words: `tokenPath` is a path.
 pub fn meaning(name: &str) -> Meaning {
-    let words = words(name);
-    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let spaced = spaced(name);
+    let mut words: Vec<&str> = spaced.split_ascii_whitespace().collect();
+    if let ["existing" | "use" | "create" | "enable" | "automount" | "generate", _, ..] = words[..]
+    {
+        return Meaning::Other;
+    }
+    while words.pop_if(|word| QUALIFIERS.contains(&&**word)).is_some() {}
     match words[..] {
-        ["existing" | "use" | "create" | "enable" | "automount" | "generate", _, ..] => {
-            Meaning::Other
-        }
-        [.., "password" | "passwords" | "passwd" | "passphrase" | "token" | "apikey"]
-        | ["db" | "smtp" | "admin" | "root" | "user", "pass" | "pwd"]
-        | [.., "api" | "private" | "encryption" | "signing" | "license" | "master", "key"]
+        [.., "proxy" | "fastcgi" | "uwsgi" | "grpc" | "first" | "second" | "by", "pass"]
+        | ["pwd"] => Meaning::Other,
+        [.., last] if is_password(last) => Meaning::Secret,
+        [.., "pass" | "pwd" | "pw"]
+        | [
+            ..,
+            "api" | "app" | "application" | "private" | "encryption" | "signing" | "license"
+            | "master",
+            "key",
+        ]
         | [.., "secret", "access", "key"]
         | [.., "client" | "jwt" | "cookie" | "session" | "shared" | "signing", "secret"] => {
             Meaning::Secret
         }
-        [.., "secret" | "secrets" | "credentials" | "pat"]
-        | [.., "secret" | "access" | "auth", "key"]
-        | [.., "private", "key", "pem"]
+        [.., "secret" | "secrets" | "credentials" | "creds" | "pat" | "dsn" | "tokens"]
+        | [.., "secret" | "access" | "auth" | "account" | "tls" | "ssl" | "deploy", "key"]
+        | [.., "api", "keys"]
         | [.., "connection", "string"] => Meaning::SecretOrReference,
+        [.., last] if words.iter().any(|word| is_password(word)) && !TOPICS.contains(&last) => {
+            Meaning::SecretOrReference
+        }
         _ => Meaning::Other,
     }
+}
+
+/// Also as the end of a longer word, as in `PGPASSWORD`.
+fn is_password(word: &str) -> bool {
+    let endings = ["password", "passwords", "passwd", "passphrase", "token", "apikey", "dbpass"];
+    endings.iter().any(|ending| word.ends_with(ending))
 }
 
 /// Programs whose output is a secret, whatever their arguments are.
@@ -56,8 +97,8 @@ pub fn is_secret_document(key: &str) -> bool {
         })
 }
 
-/// `dbAPIKey` and `DB_API_KEY` as `db`, `api`, `key`.
-fn words(name: &str) -> Vec<String> {
+/// `dbAPIKey` and `DB_API_KEY` as `db api key`.
+fn spaced(name: &str) -> String {
     let letters = name.as_bytes();
     let mut spaced = String::with_capacity(name.len() + 4);
     for (at, letter) in letters.iter().enumerate() {
@@ -66,9 +107,10 @@ fn words(name: &str) -> Vec<String> {
         if letter.is_ascii_uppercase() && (after_lower || before_lower) {
             spaced.push(' ');
         }
-        spaced.push(if letter.is_ascii_alphabetic() { char::from(*letter) } else { ' ' });
+        let lower = letter.to_ascii_lowercase();
+        spaced.push(if lower.is_ascii_alphabetic() { char::from(lower) } else { ' ' });
     }
-    spaced.split_whitespace().map(str::to_ascii_lowercase).collect()
+    spaced
 }
 
 #[cfg(test)]
@@ -81,6 +123,18 @@ mod tests {
             assert!(looks_secret(name), "{name}");
         }
         for name in ["secretName", "tokenPath", "password_length", "existingSecret", "key", ""] {
+            assert!(!looks_secret(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn words_that_only_say_which_one_do_not_count() {
+        let names = "grafana_pass db_password_prod datadog_app_key PGPASSWORD api_key_b64 \
+                     password_for_grafana client_secret_staging private_key_pem token_eu_west_1";
+        for name in names.split(' ') {
+            assert!(looks_secret(name), "{name}");
+        }
+        for name in "proxy_pass token_ttl passwordKey secret_name_prod topologyKey".split(' ') {
             assert!(!looks_secret(name), "{name}");
         }
     }

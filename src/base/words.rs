@@ -7,6 +7,17 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// "a", "a and b", "a, b and 3 more".
+pub fn listed(items: &[String], most: usize) -> String {
+    match items {
+        _ if items.len() > most => {
+            format!("{} and {} more", items[..most].join(", "), items.len() - most)
+        }
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => items.concat(),
+    }
+}
+
 /// A user's text on one line, with nothing that a terminal would obey or that reorders text.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| {

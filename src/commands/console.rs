@@ -1,10 +1,14 @@
-//! The only place that prints. Styles are dropped for a pipe, and under `NO_COLOR`.
+//! The only place that prints. It masks the secrets that the gate knows.
+//!
+//! Styles are dropped for a pipe, and under `NO_COLOR`.
 
+use std::borrow::Cow;
 use std::io::{ErrorKind, Write};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::base::files::path;
+use crate::base::gate::{self, Cleared};
 use crate::base::shell;
 use crate::project::real_path;
 
@@ -12,21 +16,26 @@ static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 /// Results, which may be styled. A closed pipe is no error: its reader has seen enough.
 pub fn out(text: &str) {
-    write_result(anstream::stdout().lock(), text);
+    write_result(anstream::stdout().lock(), &gate::text(text));
 }
 
 /// Results for a program to read, byte for byte.
 pub fn out_exactly(text: &str) {
-    write_result(std::io::stdout().lock(), text);
+    write_result(std::io::stdout().lock(), &gate::text(text));
 }
 
 /// Diagnostics and progress. If they cannot be written, there is nowhere left to say so.
 pub fn err(text: &str) {
-    let _ = anstream::stderr().lock().write_all(text.as_bytes());
+    let _ = write(anstream::stderr().lock(), &gate::text(text));
 }
 
-fn write_result(mut stream: impl Write, text: &str) {
-    let written = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
+fn write(mut stream: impl Write, text: &Cleared<Cow<'_, str>>) -> std::io::Result<()> {
+    stream.write_all(text.get().as_bytes())?;
+    stream.flush()
+}
+
+fn write_result(stream: impl Write, text: &Cleared<Cow<'_, str>>) {
+    let written = write(stream, text);
     if let Some(error) = written.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
         err(&format!("error: cannot write the result: {error}\n"));
         HAS_FAILED.store(true, Ordering::Relaxed);

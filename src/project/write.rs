@@ -20,6 +20,8 @@ use anyhow::{Context, Result};
 use super::journal::{JOURNAL_FILE, Journal, WORK_FOLDER};
 use super::rollback;
 use super::turn::Turn;
+use crate::base::diagnostic::{Code, Diagnostic, Located};
+use crate::base::gate::{self, Cleared, Leak};
 
 /// Within a work folder: the new files, until they are renamed into place.
 pub(super) const STAGED: &str = "files";
@@ -58,7 +60,7 @@ pub(super) enum Recovery<'a> {
 pub(super) fn write(turn: &mut Turn, batches: &[Batch], recovery: Recovery) -> Result<()> {
     turn.confirm()?;
     let out = &turn.out;
-    if let Err(error) = prepare(out, batches, recovery) {
+    if let Err(error) = prepare(out, &cleared(batches)?, recovery) {
         return Err(match rollback::recover(out) {
             Ok(_) => error.context(format!("cannot write to `{out}`, which is as it was")),
             Err(second) => error.context(format!("cannot write to `{out}`, and {second:#}")),
@@ -77,7 +79,24 @@ pub(super) fn write(turn: &mut Turn, batches: &[Batch], recovery: Recovery) -> R
     }
 }
 
-fn prepare(out: &str, batches: &[Batch], recovery: Recovery) -> Result<()> {
+fn cleared<'b, 'a>(batches: &'b [Batch<'a>]) -> Result<Cleared<&'b [Batch<'a>]>> {
+    let contents = batches.iter().flat_map(|batch| {
+        let steps = batch.steps.iter();
+        steps.filter_map(|step| {
+            Some((Path::new(&batch.folder).join(&step.path), step.new.as_deref()?))
+        })
+    });
+    gate::files(batches, contents).map_err(|Leak { file, name }| {
+        let message = format!("nothing was written: this file would hold the secret in {name}");
+        let error = Diagnostic::error(Code::SecretLeak, message)
+            .hint("`tf2argo explain secret-leak` says what to do");
+        let located: Located = error.in_file(file.to_string_lossy(), None);
+        located.into()
+    })
+}
+
+fn prepare(out: &str, batches: &Cleared<&[Batch]>, recovery: Recovery) -> Result<()> {
+    let batches = *batches.get();
     let work = work_folder(out);
     fs::create_dir_all(&work)?;
     if let Recovery::RollBack = recovery {

@@ -78,6 +78,10 @@ impl Sources {
         Rc::clone(&self.0.borrow()[id.0 as usize])
     }
 
+    pub fn all(&self) -> Vec<Rc<SourceFile>> {
+        self.0.borrow().clone()
+    }
+
     /// The path and line at which a span starts.
     pub fn place(&self, span: Span) -> (String, usize) {
         let file = self.file(span.file);

@@ -4,9 +4,10 @@ use super::error::{Errors, Evaluated};
 use super::instances::referenced;
 use super::iteration::Item;
 use super::module::{ModuleId, ModuleInstance, ModuleScope, Named, names, undeclared};
+use super::provider::Mark;
 use super::reference::picked_output;
 use crate::base::diagnostic::Span;
-use crate::terraform::address::InstanceKey;
+use crate::terraform::address::{InstanceKey, without_keys};
 use crate::terraform::config::{Module, ModuleCall};
 use crate::terraform::syntax::ast::{Name, Step};
 use crate::terraform::value::{ModuleStep, Referent, Value};
@@ -16,7 +17,12 @@ impl<'a> ModuleScope<'_, 'a> {
     fn output(&self, name: &Name, span: Span) -> Evaluated {
         let output = &self.here.module.outputs[name];
         self.memoized(&Named::Output(name.clone()), span, || {
-            Ok(self.frame().evaluate(&output.value)?.sensitive_if(output.sensitive))
+            let value = self.frame().evaluate(&output.value)?;
+            if !output.sensitive {
+                return Ok(value);
+            }
+            let mark = Mark::Output(without_keys(&format!("{}{name}", self.here.prefix)));
+            Ok(self.evaluator.provider.marked(&mark, value))
         })
     }
 

@@ -9,14 +9,15 @@ use super::constraint::Constraint;
 use super::error::{Errors, Evaluated};
 use super::iteration::{Guard, Item};
 use super::memo::{Memo, Pending};
+use super::provider::Mark;
 use super::reference::Reference;
 use super::scope::{Frame, Machine, Scope, past_limit};
 use super::{Provider, variable};
 use crate::base::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use crate::base::limits;
-use crate::terraform::address::ModulePath;
+use crate::terraform::address::{ModulePath, without_keys};
 use crate::terraform::config::{Module, ModuleCall, Repetition, ResourceName, State, Variable};
-use crate::terraform::syntax::ast::{Name, Step};
+use crate::terraform::syntax::ast::{ExprKind, Name, Step};
 use crate::terraform::value::{External, ModuleStep, Referent, Type, Value};
 
 /// One evaluation of a configuration, with one set of root variables.
@@ -199,7 +200,12 @@ impl Scope for ModuleScope<'_, '_> {
         if let ("nonsensitive", [secret]) = (name, arguments) {
             self.evaluator.revealed.borrow_mut().push(secret.clone());
         }
-        None
+        let ("sensitive", [value]) = (name, arguments) else { return None };
+        Some(Ok(self.evaluator.provider.marked(&Mark::Call, value.clone())))
+    }
+
+    fn judged(&self, reference: Value) -> Value {
+        self.evaluator.provider.judged(reference)
     }
 
     fn fetched(&self, reference: &Value) -> Option<Value> {
@@ -290,7 +296,27 @@ impl<'a> ModuleScope<'_, 'a> {
             let message = format!("this call gives no value for `{}`", declaration.name);
             Diagnostic::error(Code::InvalidVariable, message).at(call.header)
         };
-        Ok(value.ok_or_else(missing)?.sensitive_if(declaration.sensitive))
+        let value = value.ok_or_else(missing)?;
+        if !declaration.sensitive {
+            return Ok(value);
+        }
+        let mark = Mark::Variable(self.names_of_variable(&declaration.name));
+        Ok(self.evaluator.provider.marked(&mark, value))
+    }
+
+    /// Its own, and that of each caller's variable that is passed to it as it is.
+    fn names_of_variable(&self, name: &Name) -> Vec<String> {
+        let mut names = vec![without_keys(&format!("{}var.{name}", self.here.prefix))];
+        if let Some((caller, call, _)) = &self.here.caller
+            && let Some(ExprKind::Traversal(base, steps)) =
+                call.arguments.get(name).map(|it| &it.kind)
+            && let ExprKind::Variable(root) = &base.kind
+            && let Some((Reference::Variable(outer), used)) = Reference::parse(root, steps)
+            && used == steps.len()
+        {
+            names.extend(self.evaluator.scope(*caller).names_of_variable(&outer));
+        }
+        names
     }
 
     /// Every module instance that has been reached, callers first.

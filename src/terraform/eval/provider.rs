@@ -6,6 +6,15 @@ use crate::base::files::Files;
 use crate::terraform::config::{ResourceName, State};
 use crate::terraform::value::{External, Value};
 
+/// Where the configuration marks a value as sensitive. Names are written without instance keys.
+pub enum Mark {
+    /// A module's variable, and then each caller's variable that is passed to it as it is.
+    Variable(Vec<String>),
+    Output(String),
+    /// `sensitive()`.
+    Call,
+}
+
 pub trait Provider {
     /// Whether attributes follow from the block's arguments. If not, the block is never evaluated.
     fn resolves(&self, name: &ResourceName) -> bool;
@@ -27,6 +36,16 @@ pub trait Provider {
     /// Whether a value that the state does not mark looks as if a secret were in it.
     fn hides_secret(&self, _value: &Value) -> bool {
         false
+    }
+
+    /// A reference to what stays in Terraform, with the mark that the user's settings give it.
+    fn judged(&self, reference: Value) -> Value {
+        reference
+    }
+
+    /// A value that the configuration marks.
+    fn marked(&self, _mark: &Mark, value: Value) -> Value {
+        value.sensitive_if(true)
     }
 }
 

@@ -26,6 +26,11 @@ pub trait Scope {
         false
     }
 
+    /// A reference to what stays in Terraform, with the mark that the user's settings give it.
+    fn judged(&self, reference: Value) -> Value {
+        reference
+    }
+
     /// The document that a reference stands for, if the state holds it.
     fn fetched(&self, _reference: &Value) -> Option<Value> {
         None

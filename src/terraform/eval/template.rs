@@ -187,6 +187,10 @@ impl Scope for TemplateVariables<'_> {
         Err(error.hint("pass it in the call, or write `$${` for a literal `${`").into())
     }
 
+    fn judged(&self, reference: Value) -> Value {
+        self.outer.judged(reference)
+    }
+
     fn is_secret(&self, external: &crate::terraform::value::External, attribute: &str) -> bool {
         self.outer.is_secret(external, attribute)
     }

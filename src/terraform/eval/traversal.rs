@@ -35,9 +35,10 @@ impl Frame<'_> {
                     (part, name.clone())
                 }
             };
-            let secret =
-                external_under(&part).is_some_and(|root| self.scope.is_secret(root, &name));
-            Ok(self.scope.fetched(&part).unwrap_or(part).sensitive_if(secret))
+            let Some(root) = external_under(&part) else { return Ok(part) };
+            let is_secret = self.scope.is_secret(root, &name);
+            let part = self.scope.judged(part.sensitive_if(is_secret));
+            Ok(self.scope.fetched(&part).unwrap_or(part))
         })
     }
 
