@@ -48,6 +48,13 @@ pub struct Conversion {
     pub is_aborted: bool,
 }
 
+impl Conversion {
+    /// Whether the Terraform has the release that installs the root Application.
+    pub fn has_bootstrap(&self) -> bool {
+        self.root.module.resources.keys().any(crate::terraform::config::ResourceName::is_bootstrap)
+    }
+}
+
 pub fn convert(request: &Request<'_>) -> Conversion {
     let Request { settings, history, .. } = *request;
     let sources = Sources::default();

@@ -168,6 +168,7 @@ fn new_lock(
     lock.bootstrap.clone_from(&old.bootstrap);
     lock.carried.clone_from(&old.carried);
     lock.handed_over.clone_from(&old.handed_over);
+    lock.taken_back.clone_from(&old.taken_back);
     lock.names.naming = old.names.naming;
     lock.names.applications.clone_from(&schedule.chart_labels);
     lock.names.inputs.clone_from(&rendered.input_names);

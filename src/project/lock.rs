@@ -1,7 +1,7 @@
 //! `tf2argo.lock`: the files that the tool owns, and where each object went.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::convert::Conversion;
-use crate::convert::history::{Carried, GivenNames, PlacedBlock};
+use crate::convert::history::{ApplicationNeeds, Carried, GivenNames, PlacedBlock, TakenBack};
 use crate::convert::layout;
 use crate::convert::plan::Settings;
 use crate::terraform::address::Address;
@@ -34,6 +34,9 @@ pub struct Lock {
     pub handed_over: BTreeMap<Address, PlacedBlock>,
     #[serde(default, skip_serializing_if = "Carried::is_empty")]
     pub carried: Carried,
+    /// By environment, while an undo is through in only some.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub taken_back: BTreeMap<String, TakenBack>,
     #[serde(default = "GivenNames::original", skip_serializing_if = "GivenNames::is_original")]
     pub names: GivenNames,
 }
@@ -47,6 +50,7 @@ impl Default for Lock {
             blocks: BTreeMap::new(),
             handed_over: BTreeMap::new(),
             carried: Carried::default(),
+            taken_back: BTreeMap::new(),
             names: GivenNames::default(),
         }
     }
@@ -107,11 +111,33 @@ impl Lock {
         carried.files.extend(files.cloned());
         self.files.retain(|path, _| !layout::is_handed_over(path));
         self.handed_over.append(&mut self.blocks);
+        let carried = &mut self.carried;
+        carried.needs.extend(application_needs(conversion));
+        carried.tidied = false;
+        let addresses: Vec<&str> = self.handed_over.keys().map(Address::as_str).collect();
+        carried.mark =
+            Some(format!("round-{}-{}", carried.rounds, hash(addresses.join(" ").as_bytes())));
     }
 
     pub fn text(&self) -> Result<String> {
         Ok(serde_json::to_string_pretty(self)? + "\n")
     }
+}
+
+fn application_needs(Conversion { plan, schedule, .. }: &Conversion) -> ApplicationNeeds {
+    let mut names: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
+    for (_, member) in plan.instances() {
+        let application = schedule.placement(member).application;
+        names.entry(application).or_default().insert(schedule.application_title(member));
+    }
+    let mut needs = ApplicationNeeds::new();
+    for (application, own) in &names {
+        let needed = schedule.applications[*application].needs.iter();
+        let needed: BTreeSet<_> =
+            needed.filter_map(|it| names.get(it)).flatten().cloned().collect();
+        needs.extend(own.iter().map(|name| (name.clone(), needed.clone())));
+    }
+    needs
 }
 
 pub fn other_version(file: &str, version: i64) -> String {

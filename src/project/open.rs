@@ -45,8 +45,8 @@ pub struct Project {
     /// As the last run left it; empty before the first.
     pub lock: Lock,
     /// What the files that were handed over hold now.
-    users_files: BTreeMap<String, Vec<u8>>,
-    file: SettingsFile,
+    pub(super) users_files: BTreeMap<String, Vec<u8>>,
+    pub(super) file: SettingsFile,
     /// The file's settings, the flags and the defaults from git. It may hold secrets.
     pub(super) wanted: Recorded,
 }
@@ -90,7 +90,7 @@ impl Project {
         self.read_users_files()
     }
 
-    fn history(&self) -> History {
+    pub fn history(&self) -> History {
         History {
             carried: self.lock.carried.clone(),
             names: self.lock.names.clone(),
@@ -171,6 +171,11 @@ impl Project {
         });
         let withheld = files.warnings().into_iter().filter_map(|it| self.unless_allowed(it));
         conversion.diagnostics.extend(withheld);
+        // A state that only the settings name may be an old copy.
+        if !self.settings.state.as_ref().is_some_and(|state| state.must_exist) {
+            conversion.diagnostics.retain(|it| it.code != Code::StateMismatch);
+        }
+        conversion.diagnostics.extend(self.moved_output().and_then(|it| self.unless_allowed(it)));
 
         if self.wanted.repo_url.is_none() && !conversion.is_aborted {
             let message = "no git remote was found, so the Applications hold a placeholder URL";
@@ -187,7 +192,7 @@ impl Project {
         (recorded != self.source).then_some(recorded)
     }
 
-    pub(super) fn unless_allowed(&self, warning: Diagnostic) -> Option<Diagnostic> {
+    pub fn unless_allowed(&self, warning: Diagnostic) -> Option<Diagnostic> {
         Some(warning).filter(|it| !self.settings.allowed.iter().any(|allowed| allowed.covers(it)))
     }
 

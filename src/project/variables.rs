@@ -52,6 +52,8 @@ pub fn recordable(wanted: &Recorded, stored: &Recorded, conversion: &Conversion)
     };
 
     let mut result = wanted.clone();
+    // A state is mostly a temporary copy, and what it gave is saved in the output.
+    result.state.clone_from(&stored.state);
     result.variables.retain(|variable| {
         let given = variable.name.as_ref().zip(variable.value.as_ref());
         given.is_none_or(|(name, text)| match nature(name, text) {

@@ -23,6 +23,26 @@ pub struct Carried {
     pub ignored: BTreeSet<String>,
     /// The files of the output that are now the user's.
     pub files: BTreeSet<String>,
+    /// What the bootstrap puts on the root Application once the last handover is applied.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mark: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub needs: ApplicationNeeds,
+    /// Whether `handover --tidy` has removed what the last handover left dead.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tidied: bool,
+}
+
+/// By an Application's name: those that it depends on.
+pub type ApplicationNeeds = BTreeMap<String, BTreeSet<String>>;
+
+/// What an undo has found in one environment. The lock keeps it until all are undone.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct TakenBack {
+    /// The id of each instance to import.
+    pub imports: BTreeMap<Address, String>,
+    /// The blocks whose charts would run a hook when Terraform imports them.
+    pub with_upgrade_hooks: BTreeSet<Address>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,12 +1,13 @@
 //! What was handed over, which a conversion must neither forget nor collide with.
 
 mod carried;
+mod homes;
 mod names;
 mod placed;
 
 use std::collections::BTreeMap;
 
-pub use carried::{Carried, CarriedValue};
+pub use carried::{ApplicationNeeds, Carried, CarriedValue, TakenBack};
 pub use names::{GivenNames, Naming};
 pub use placed::{PlacedBlock, PlacedObject};
 
@@ -14,6 +15,9 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::convert::plan::Plan;
 use crate::convert::schedule::Schedule;
 use crate::terraform::address::Address;
+
+/// What the bootstrap and the lock call the environment that has no name.
+pub const UNNAMED_ENVIRONMENT: &str = "default";
 
 #[derive(Debug, Clone, Default)]
 pub struct History {
@@ -50,8 +54,8 @@ impl History {
                 PlacedObject::all_of(plan, schedule, block).iter().find_map(repeat)
             };
             if let Some(message) = message {
-                let hint = "to undo a handover, restore the output folder from git as well; to take \
-                            one resource back, delete it from `handed_over` in tf2argo.lock";
+                let hint =
+                    "delete the block again, or take the whole handover back with `tf2argo undo`";
                 let error = Diagnostic::error(Code::Handover, message).hint(hint);
                 errors.push(error.at(block.header).within(&block.address));
             }

@@ -32,11 +32,15 @@ pub fn read(files: &dyn Files, settings: &Settings) -> Result<Vec<State>, Fault>
         Ok(bytes) => serde_json::from_str(without_bom(decode(saved, &bytes)?)).unwrap_or_default(),
         Err(_) => Map::new().into(),
     };
+    let path_of = |name: &str| state.as_ref().map(|it| it.replace(ENVIRONMENT_PLACEHOLDER, name));
+    // One environment's state may be all that is at hand.
+    let is_missing = |name: &str| path_of(name).is_some_and(|it| files.read_named(&it).is_err());
+    let must_exist = *must_exist && names.iter().all(|name| is_missing(name));
     let of_environment = |name: &&str| {
-        let path = state.as_ref().map(|path| path.replace(ENVIRONMENT_PLACEHOLDER, name));
+        let path = path_of(name);
         match path.as_ref().map(|path| (path, files.read_named(path))) {
             Some((path, Ok(bytes))) => State::parse(path, without_bom(decode(path, &bytes)?)),
-            Some((_, Err(fault))) if *must_exist => Err(fault),
+            Some((_, Err(fault))) if must_exist => Err(fault),
             _ if !earlier.is_object() => {
                 let message = format!("`{saved}` is damaged; restore it, or give `--state` again");
                 Err(Fault::new(Code::File, message))

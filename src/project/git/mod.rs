@@ -1,5 +1,6 @@
 //! What git knows: the repository around a folder, its remote, and its older revisions.
 
+mod history;
 mod pinned;
 mod revision;
 mod withholding;

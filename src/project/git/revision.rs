@@ -117,7 +117,7 @@ impl Revision {
             return Ok(Rc::clone(bytes));
         }
         let name = format!("{}:{}", self.commit, path::relative(&self.checkout.top, place));
-        let bytes: Rc<[u8]> = match self.cat_file(&name) {
+        let bytes: Rc<[u8]> = match self.checkout.cat_file(&name) {
             Ok(bytes) => bytes.into(),
             Err(error) => {
                 return Err(Fault::new(Code::File, format!("cannot read `{name}`: {error:#}")));
@@ -126,9 +126,11 @@ impl Revision {
         self.blobs.borrow_mut().insert(place.to_owned(), Rc::clone(&bytes));
         Ok(bytes)
     }
+}
 
-    fn cat_file(&self, name: &str) -> Result<Vec<u8>> {
-        let mut command = self.checkout.git(&["cat-file", "--filters", name]);
+impl Checkout {
+    pub(super) fn cat_file(&self, name: &str) -> Result<Vec<u8>> {
+        let mut command = self.git(&["cat-file", "--filters", name]);
         command.stdout(Stdio::piped()).stderr(Stdio::null());
         let mut git = command.spawn().context("cannot run git")?;
         let output = git.stdout.take().context("git has no output")?;

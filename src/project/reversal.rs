@@ -1,0 +1,50 @@
+//! What `undo` and `handover --tidy` take out of the lock and the settings.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::lock::hash;
+use super::open::Project;
+use super::settings::Recorded;
+use crate::terraform::config::VariableArgument;
+use crate::terraform::syntax::ast::Name;
+
+impl Project {
+    /// The settings as their file has them, and so with no secret.
+    pub fn recorded(&self) -> &Recorded {
+        &self.file.recorded
+    }
+
+    /// Makes this the project that it would be had nothing been handed over.
+    pub fn take_back(&mut self) {
+        for (name, bytes) in std::mem::take(&mut self.users_files) {
+            self.lock.files.insert(name, hash(&bytes));
+        }
+        self.lock.carried = <_>::default();
+        self.lock.handed_over.clear();
+        self.lock.taken_back.clear();
+    }
+
+    /// Stops giving values to variables that are no longer declared. Gives the new text of the
+    /// settings file, if that changes.
+    pub fn forget_variables(&mut self, names: &BTreeSet<Name>) -> Result<Option<String>> {
+        let forget = |settings: &mut Recorded| {
+            settings.variables.retain(|it| it.name.as_deref().is_none_or(|it| !names.contains(it)));
+            settings.tf_vars.retain(|name, _| !names.contains(name.as_str()));
+            settings.withheld.retain(|name| !names.contains(name.as_str()));
+            settings.not_secret.retain(|name| !names.contains(name.as_str()));
+        };
+        forget(&mut self.wanted);
+        self.settings.not_secret.retain(|name| !names.contains(name.as_str()));
+        self.settings.variables.arguments.retain(|argument| {
+            !matches!(argument, VariableArgument::Var { name, .. } if names.contains(name.as_str()))
+        });
+        let mut recorded = self.file.recorded.clone();
+        forget(&mut recorded);
+        if recorded == self.file.recorded {
+            return Ok(None);
+        }
+        self.file.edited(&recorded).map(Some)
+    }
+}
