@@ -16,6 +16,7 @@ mod settings;
 mod snapshots;
 mod stability;
 mod state;
+mod terragrunt;
 mod usage;
 mod withheld_files;
 mod writing;

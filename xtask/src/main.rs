@@ -11,6 +11,7 @@ mod lab;
 mod process;
 mod provider_schema;
 mod schema;
+mod terragrunt;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -23,6 +24,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   corpus DIR       convert the roots of xtask/corpus.tsv, checked out in DIR as OWNER+NAME
   e2e [FILTER]     run the scenarios whose names hold FILTER, against real programs
   expressions      record Terraform's answers in tests/expressions/
+  terragrunt [PART] record Terragrunt's answers in tests/terragrunt/
   schema           generate the table of built-in kinds from a real API server
   provider-schema  generate the table of typed resources from the real provider";
 
@@ -40,6 +42,8 @@ fn run() -> Result<()> {
         ["e2e"] => e2e::run(""),
         ["e2e", filter] => e2e::run(filter),
         ["expressions"] => expressions::record(),
+        ["terragrunt"] => terragrunt::record(""),
+        ["terragrunt", filter] => terragrunt::record(filter),
         ["schema"] => schema::write(),
         ["provider-schema"] => provider_schema::write(),
         _ => bail!(USAGE),

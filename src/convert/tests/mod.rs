@@ -1,4 +1,5 @@
 //! Properties of whole conversions. Their examples are in `tests/snapshots`.
 
 mod mutated;
+mod terragrunt;
 mod yaml;

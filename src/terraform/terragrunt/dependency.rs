@@ -61,6 +61,10 @@ impl Document<'_> {
 
         let strategy = text(block, "mock_outputs_merge_strategy_with_state");
         let merges = matches!(switch(block, "mock_outputs_merge_with_state"), Ok(Some(true)));
+        let Ok(commands) = texts(block, "mock_outputs_allowed_terraform_commands") else {
+            return Ok(whole);
+        };
+        let mocks = if commands.is_empty() || commands.contains(&"apply") { mocks } else { None };
         let mut outputs = Vec::new();
         match (mocks.map(Value::as_mapping), strategy) {
             (None, _) | (_, Ok(Some("no_merge"))) => {}
@@ -71,7 +75,9 @@ impl Document<'_> {
             _ => return Ok(whole),
         }
         outputs.extend(declared(known, &whole));
-        Ok(Value::object([("outputs", Value::object(outputs))]))
+        // Before Terragrunt 1.0 a dependency gave its inputs too.
+        let inputs = whole.unknown_part(&PathStep::Key("inputs".into()));
+        Ok(Value::object([("outputs", Value::object(outputs)), ("inputs", inputs)]))
     }
 
     fn dependency_blocks(&self, span: Span) -> Evaluated {

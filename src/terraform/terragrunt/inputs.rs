@@ -10,7 +10,7 @@ use crate::terraform::config::{Assigned, Module, Variable};
 use crate::terraform::syntax::ast::{ExprKind, Name};
 use crate::terraform::value::{Formula, Operation, Type, Value, json};
 
-/// The inputs that the module declares. One that is null is not passed, so the default holds.
+/// The inputs that the module declares.
 pub(super) fn declared(given: &Value, module: &Module) -> Result<BTreeMap<Name, Value>, Fault> {
     if !given.is_null() && given.as_mapping().is_none() && given.as_unknown().is_none() {
         return Err(Fault::new(Code::InvalidConfiguration, "`inputs` must be a map"));
@@ -34,9 +34,7 @@ pub(super) fn declared(given: &Value, module: &Module) -> Result<BTreeMap<Name, 
             );
             return Err(Fault::new(Code::Terragrunt, message));
         }
-        if !value.is_null() {
-            inputs.insert(name.clone(), value.sensitive_if(given.is_sensitive()));
-        }
+        inputs.insert(name.clone(), value.sensitive_if(given.is_sensitive()));
     }
     Ok(inputs)
 }
@@ -50,7 +48,10 @@ enum Entry {
 /// A merge with a map that is not known still settles the entries that come after that map.
 fn entry(map: &Value, name: &str) -> Entry {
     match map.formula() {
-        None => map.get(name).cloned().map_or(Entry::Absent, Entry::Is),
+        None => {
+            let value = map.as_mapping().and_then(|map| map.entries.get(name));
+            value.cloned().map_or(Entry::Absent, Entry::Is)
+        }
         Some(Formula::Call(Operation::Merge, maps)) => {
             let mut entries = maps.iter().rev().map(|map| entry(map, name));
             entries.find(|entry| !matches!(entry, Entry::Absent)).unwrap_or(Entry::Absent)
@@ -65,6 +66,9 @@ fn holds_failure(value: &Value) -> bool {
 }
 
 pub(super) fn as_passed(variable: &Variable, value: &Value) -> Assigned {
+    if value.is_null() {
+        return Assigned::Value(value.clone());
+    }
     let is_text = value.ty() == Type::String;
     let encoded = json::encode(value).ok();
     if value.is_wholly_known() && !value.holds_secret() {

@@ -42,7 +42,9 @@ pub use working_copy::*;
 
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::base::files::Files;
-use crate::terraform::config::{self, Assignment, Given, Module, Origin, TERRAGRUNT_FILE};
+use crate::terraform::config::{
+    self, Assignment, Given, Module, Origin, TERRAGRUNT_FILE, VariableArgument,
+};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
@@ -86,7 +88,11 @@ impl Unit {
         diagnostics.extend(settled.warnings.iter().cloned());
         let mut inputs = inputs::declared(&settled.inputs, &module)
             .map_err(|fault| vec![fault.at(settled.place_of_inputs)])?;
-        inputs.extend(settled.extra.variables.clone());
+        for (name, value) in &settled.extra.variables {
+            if !inputs.get(name).is_some_and(Value::is_null) {
+                inputs.insert(name.clone(), value.clone());
+            }
+        }
         inputs.retain(|name, _| module.variables.contains_key(name));
         Ok(Self { settled, module, inputs, diagnostics })
     }
@@ -104,12 +110,27 @@ impl Unit {
         given: &Given,
     ) -> (BTreeMap<Name, Assignment>, Vec<Diagnostic>) {
         let given = self.settled.extra.around(given);
-        let (mut all, errors) = config::assignments(&self.files(stored), sources, &given);
+        let files = self.files(stored);
+        let (mut all, errors) = config::assignments(&files, sources, &given);
         let may_be_overridden = errors.iter().any(|it| it.code == Code::WithheldFile);
         if may_be_overridden {
             return (all, errors);
         }
+        // A null travels in an automatic var file, which Terraform reads right after these.
+        let first_files =
+            ["terraform.tfvars", "terraform.tfvars.json"].map(|it| files.stored_at(it));
+        let yields_to_null = |earlier: &Assignment| match &earlier.origin {
+            Origin::Environment => true,
+            Origin::CommandLine => false,
+            Origin::File(file) => {
+                first_files.contains(file)
+                    && !given.arguments.contains(&VariableArgument::File(file.clone()))
+            }
+        };
         for (name, value) in &self.inputs {
+            if value.is_null() && all.get(name).is_some_and(yields_to_null) {
+                all.remove(name);
+            }
             all.entry(name.clone()).or_insert_with(|| Assignment {
                 value: inputs::as_passed(&self.module.variables[name], value),
                 origin: Origin::File(self.settled.file.clone()),

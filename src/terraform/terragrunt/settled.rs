@@ -155,11 +155,6 @@ impl Settled {
         WorkingCopy::new(stored, self.layers.clone())
     }
 
-    /// The absolute folder in which Terragrunt last ran Terraform, if it is there.
-    pub fn last_run(&self) -> Option<&str> {
-        self.layers.last_run.as_deref()
-    }
-
     /// An error if the unit selects another workspace than the one that it is converted for.
     pub fn check_workspace(&self, workspace: &str) -> Option<Diagnostic> {
         let selected = self.extra.workspace.as_deref().filter(|selected| *selected != workspace)?;

@@ -24,6 +24,7 @@ const PACKAGES: &[&str] = &[
     "terraform-provider-kubernetes=3.1.0",
     "terraform-provider-random=3.9.0",
 ];
+const TERRAGRUNT: &[&str] = &["terragrunt=1.0.6"];
 const HELM_4: &[&str] = &["kubernetes-helm=4.2.0"];
 pub(super) const OLDEST_ARGOCD: &str = "2.12.3";
 const PACKAGING: &[&str] =
@@ -46,6 +47,7 @@ impl Tools {
         Command::new("git").arg("--version").run().context("the lab needs git on PATH")?;
         install(&cache.join("main"), PACKAGES, mirror_providers)?;
         install(&cache.join("helm4"), HELM_4, |_| Ok(()))?;
+        install(&cache.join("terragrunt"), TERRAGRUNT, |_| Ok(()))?;
         Ok(Self { cache })
     }
 
@@ -53,10 +55,11 @@ impl Tools {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         let mut path = self.cache.join("main/bin:").into_os_string();
+        path.push(self.cache.join("terragrunt/bin:"));
         path.push(env::var_os("PATH").unwrap_or_default());
         for (name, _) in env::vars_os() {
             let lower = name.to_string_lossy().to_lowercase();
-            let foreign = ["tf_", "kube", "helm_", "argocd_", "git_"];
+            let foreign = ["tf_", "tg_", "terragrunt_", "kube", "helm_", "argocd_", "git_"];
             if lower.contains("proxy") || foreign.iter().any(|start| lower.starts_with(start)) {
                 command.env_remove(name);
             }
@@ -64,6 +67,7 @@ impl Tools {
         // No program may fall back on the user's own cluster or settings.
         command.env("PATH", path).env("KUBECONFIG", "/dev/null");
         command.env("TF_CLI_CONFIG_FILE", self.cache.join("main/terraformrc"));
+        command.env("TG_TF_PATH", "terraform");
         command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("CHECKPOINT_DISABLE", "1");
         command
     }
