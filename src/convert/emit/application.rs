@@ -6,12 +6,18 @@ use std::rc::Rc;
 use super::Renderer;
 use super::tuning::Tunings;
 use crate::convert::argocd::{self, SyncOption, annotation};
-use crate::convert::layout::OWN_KEY;
+use crate::convert::layout::{APPS, OWN_KEY};
 use crate::convert::plan::Cluster;
 use crate::convert::schedule::Child;
-use crate::convert::template::{LiveVariable, LiveVariables, Supply};
+use crate::convert::template::{self, LiveVariable, LiveVariables, Supply, plain_yaml};
 use crate::terraform::eval::Constraint;
-use crate::terraform::value::{Formula, Type, Value};
+use crate::terraform::value::{Formula, Operation, Type, Value};
+
+const SYNC_POLICY: &str = "tf2argo.syncPolicy";
+
+fn automation(prune: Value) -> Value {
+    fields([("prune", prune), ("selfHeal", true.into())])
+}
 
 fn own_type() -> Type {
     let fields = [
@@ -103,27 +109,17 @@ impl Renderer<'_> {
             (SyncOption::CreateNamespace, spec.create_namespace),
             (SyncOption::RespectIgnoreDifferences, respects),
         ]);
-        let refreshes = self.settings.argocd_version.refreshes_on_retry();
-        let backoff = fields([
-            ("duration", "5s".into()),
-            ("factor", 2_i64.into()),
-            ("maxDuration", "30s".into()),
-        ]);
-        let policy = fields([
-            (
-                "automated",
-                only_if(&automated, fields([("prune", prune), ("selfHeal", true.into())])),
-            ),
-            (
-                "retry",
-                fields([
-                    ("limit", (-1_i64).into()),
-                    ("refresh", only_if(&refreshes.into(), true.into())),
-                    ("backoff", backoff),
-                ]),
-            ),
-            ("syncOptions", options),
-        ]);
+        let policy = if spec.child.is_some() && prune.as_bool() == Some(self.settings.prune) {
+            let common = template::named_entries(&self.helper_name(APPS, SYNC_POLICY));
+            let own = fields([("syncOptions", options)]);
+            Value::call(Operation::Merge, Type::map(Type::Dynamic), vec![common, own])
+        } else {
+            fields([
+                ("automated", only_if(&automated, automation(prune))),
+                ("retry", self.retry()),
+                ("syncOptions", options),
+            ])
+        };
         let source = if spec.sources.len() == 1 {
             ("source", spec.sources.swap_remove(0))
         } else {
@@ -153,6 +149,31 @@ impl Renderer<'_> {
                 ]),
             ),
         ])
+    }
+
+    fn retry(&self) -> Value {
+        let refreshes = self.settings.argocd_version.refreshes_on_retry();
+        let backoff = fields([
+            ("duration", "5s".into()),
+            ("factor", 2_i64.into()),
+            ("maxDuration", "30s".into()),
+        ]);
+        fields([
+            ("limit", (-1_i64).into()),
+            ("refresh", only_if(&refreshes.into(), true.into())),
+            ("backoff", backoff),
+        ])
+    }
+
+    /// The named template for what the children's `syncPolicy` has in common.
+    pub(super) fn sync_policy_definition(&self) -> String {
+        let automated =
+            plain_yaml(&fields([("automated", automation(self.settings.prune.into()))]));
+        let retry = plain_yaml(&fields([("retry", self.retry())]));
+        let body =
+            format!("{retry}{{{{- if .Values.{OWN_KEY}.automated }}}}\n{automated}{{{{- end }}}}");
+        let definition = template::definition(&self.helper_name(APPS, SYNC_POLICY), &body);
+        format!("{{{{/* How the Applications sync. */}}}}\n{definition}")
     }
 
     /// A source in this repository, as a child Application names it.

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 use std::rc::Rc;
 
-use super::application::{Spec, fields, listed};
+use super::application::{Spec, fields, listed, only_if, own_value};
 use super::charts::chart_yaml;
-use super::templates::{Document, REPLACING, Template, helpers, words_of};
+use super::helpers::REPLACING;
+use super::templates::{Document, Template, words_of};
 use super::values::{Flow, Home, Takes, without_nulls};
 use super::{File, Ownership, Renderer};
 use crate::base::ids::IdVec;
@@ -14,7 +15,7 @@ use crate::convert::kubernetes::Object;
 use crate::convert::layout::{self, APPS, CHARTS, EnvironmentFile, INPUTS_KEY, OWN_KEY, ValueKey};
 use crate::convert::plan::{EnvironmentId, Member, Variable};
 use crate::convert::schedule::{ApplicationId, Role};
-use crate::convert::template::{self, Definitions, Pipeline, Shared, Usage, plain_yaml, scalar};
+use crate::convert::template::{self, Definitions, Pipeline, Usage, plain_yaml, scalar};
 use crate::terraform::eval::Guard;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Comprehension, Operation, Path, PathStep, Type, Value};
@@ -45,9 +46,12 @@ impl Renderer<'_> {
             self.write(layout::template(APPS, &application.label), template.text);
             usage.absorb(template.usage);
         }
-        if let Some(text) = helpers(&usage, &[]) {
-            self.write(layout::within(APPS, layout::HELPERS_FILE), text);
-        }
+        let own = if schedule.applications.is_empty() {
+            Vec::new()
+        } else {
+            vec![self.sync_policy_definition()]
+        };
+        self.write_helpers(APPS, &usage, own);
         self.write(
             layout::within(APPS, layout::CHART_FILE),
             chart_yaml(
@@ -69,11 +73,11 @@ impl Renderer<'_> {
                 self.overrides(at, &flow.at_home(&[Home::Apps]), Some(&name)),
             );
             // Apart, since the bootstrap must not merge Terraform's values into stale ones.
-            let shared = flow.at_home(&[Home::Terraform]);
-            if !shared.is_empty() {
+            let shared = self.overrides(at, &flow.at_home(&[Home::Terraform]), None);
+            if !shared.sections.is_empty() {
                 self.write_values(
                     layout::within(APPS, &EnvironmentFile::Terraform.name(Some(&name))),
-                    self.overrides(at, &shared, None),
+                    shared,
                 );
             }
         }
@@ -133,12 +137,7 @@ impl Renderer<'_> {
             .filter(|name| flow.homes.get(*name).is_some_and(|home| *home != Home::Chart))
             .collect();
         let (passed, replaces) = self.passing(flow, &used, &usage.inputs.iter().collect()).values();
-        let file = Value::text([
-            "values-".into(),
-            super::application::own_value("environment"),
-            ".yaml".into(),
-        ]);
-        let files = listed(plan.first_environment().map(|_| file));
+        let files = self.environment_files(&layout::within(CHARTS, &application.label));
         let name = Value::from(application.label.as_str());
         let helm = fields([
             ("releaseName", name.clone()),
@@ -170,13 +169,38 @@ impl Renderer<'_> {
                 },
             };
             let site = words_of(&application.label);
-            Document { environment, guards: &[], body: self.application(spec), site }
+            Document { site, ..Document::new(environment, self.application(spec)) }
         };
         let documents: Vec<_> = plan.environments.keys().map(document).collect();
         let mut template =
-            self.template(None, &documents, &Shared::default(), &mut Definitions::default());
+            self.template(None, &documents, &self.shared_in(APPS), &mut Definitions::default());
         template.usage.helpers.extend(replaces.then_some(REPLACING));
         template
+    }
+
+    /// The `valueFiles` of a chart's Application. An environment that changes nothing has none.
+    fn environment_files(&self, chart: &str) -> Value {
+        let all = self.named_environments();
+        let has_file = |name: &&String| {
+            self.output
+                .files
+                .contains_key(&layout::within(chart, &EnvironmentFile::Values.name(Some(name))))
+        };
+        let names: Vec<&String> = all.iter().map(|(_, name)| name).filter(has_file).collect();
+        if names.is_empty() {
+            return Value::NULL;
+        }
+        let files =
+            listed([Value::text(["values-".into(), own_value("environment"), ".yaml".into()])]);
+        if names.len() == all.len() {
+            return files;
+        }
+        let current = Pipeline::atom(format!(".Values.{OWN_KEY}.environment"));
+        let test = Pipeline::call(
+            "eq",
+            [current].into_iter().chain(names.iter().map(|it| Pipeline::string(it))),
+        );
+        only_if(&template::action(&test, Type::Bool), files)
     }
 
     /// What a chart hands to the next, of these variables and inputs.

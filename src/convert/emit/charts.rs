@@ -2,25 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::names::{Names, safe_stem};
-use super::templates::{Document, Template, heading, helpers, site_of};
+use super::Renderer;
+use super::names::Names;
+use super::pages::{Chart, Contents, Page};
+use super::templates::Template;
 use super::values::Flow;
-use super::{Renderer, manifest};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ids::IdVec;
-use crate::convert::layout::{self, CHART_FILE, CHARTS, HELPERS_FILE};
-use crate::convert::plan::{Block, Member};
-use crate::convert::schedule::{ApplicationId, Role, Schedule};
+use crate::convert::layout::{self, CHART_FILE, CHARTS};
+
+use crate::convert::schedule::{ApplicationId, Role};
 use crate::convert::template::{self, Definitions, Shared, Usage, Writer};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Type, Value};
 
 /// Helm refuses a larger file.
 const LARGEST_FILE: usize = 5 << 20;
-/// The weight of the objects in one file. Their YAML may be some times larger.
-const HEAVIEST_FILE: u64 = 1 << 20;
-
-type Contents<'p> = Vec<(&'p Block, Vec<&'p Member>)>;
 
 impl<'a> Renderer<'a> {
     /// Writes the templates, and gives what each Application needs from its values.
@@ -45,42 +42,19 @@ impl<'a> Renderer<'a> {
     }
 
     fn chart_templates(&mut self, chart: &str, contents: &Contents<'a>) -> Usage {
-        let schedule = self.schedule;
         let folder = layout::within(CHARTS, chart);
-        let mut shared = self.candidate_locals();
-        let mut defined = Definitions::default();
-        let parts: Vec<_> = contents
-            .iter()
-            .flat_map(|(block, members)| {
-                self.parts(members).into_iter().map(move |part| (*block, part))
-            })
-            .collect();
-        let write = |renderer: &mut Self,
-                     (block, members): &(&Block, Vec<&Member>),
-                     shared: &Shared,
-                     defined: &mut Definitions| {
-            renderer.template(
-                Some(block),
-                &members
-                    .iter()
-                    .filter_map(|member| document(schedule, block, member))
-                    .collect::<Vec<_>>(),
-                shared,
-                defined,
-            )
-        };
-        let mut templates: Vec<Template> =
-            parts.iter().map(|part| write(self, part, &shared, &mut defined)).collect();
+        let Chart { pages, files, tables } = self.arranged(contents);
+        let mut shared = self.candidate_locals(&folder);
+        let mut templates = self.page_templates(&pages, &shared);
         let (locals, mut usage) = self.share_locals(chart, &templates, &mut shared);
         if !locals.is_empty() {
-            let mut defined = Definitions::default();
-            templates = parts.iter().map(|part| write(self, part, &shared, &mut defined)).collect();
+            templates = self.page_templates(&pages, &shared);
         }
         let mut names = Names::default();
-        for ((block, members), template) in parts.iter().zip(templates) {
-            let stem = names.claim(&file_stem(block, members), members[0].address.as_str());
-            let path = layout::template(&folder, &stem);
-            let text = heading(block) + &template.text;
+        for (page, template) in pages.iter().zip(templates) {
+            let block = page.block;
+            let path = layout::template(&folder, &names.claim_first(&page.stems));
+            let text = page.heading.clone() + &template.text;
             if text.len() > LARGEST_FILE {
                 let error = Diagnostic::error(
                     Code::Limit,
@@ -88,39 +62,43 @@ impl<'a> Renderer<'a> {
                 );
                 self.diagnostics.push(error.at(block.header).within(&block.address));
             }
+            for other in &page.other_blocks {
+                self.output
+                    .shared_templates
+                    .entry(other.address.clone())
+                    .or_default()
+                    .insert(path.clone());
+            }
             self.write_for(&block.address, path, text);
             usage.absorb(template.usage);
         }
-        if let Some(text) = helpers(&usage, &locals) {
-            self.write(layout::within(&folder, HELPERS_FILE), text);
+        for (path, bytes) in files.into_files() {
+            self.write(layout::within(&folder, &path), bytes);
         }
+        self.write_helpers(&folder, &usage, locals);
+        self.tables.insert(folder, tables);
         usage
     }
 
-    /// A block's members, in as many files as they need. An instance is never parted from itself
-    /// in another environment.
-    fn parts(&self, members: &[&'a Member]) -> Vec<Vec<&'a Member>> {
-        let mut parts = vec![Vec::new()];
-        let mut part_of = BTreeMap::new();
-        let mut weight = 0;
-        for member in members {
-            let own =
-                member.payload.content().summary().weight * self.plan.environments.len() as u64;
-            let part = *part_of.entry(&member.address).or_insert_with(|| {
-                if weight > 0 && weight + own > HEAVIEST_FILE {
-                    parts.push(Vec::new());
-                    weight = 0;
-                }
-                weight += own;
-                parts.len() - 1
-            });
-            parts[part].push(*member);
+    fn page_templates(&mut self, pages: &[Page<'_>], shared: &Shared) -> Vec<Template> {
+        let mut defined = Definitions::default();
+        let mut templates = Vec::new();
+        for page in pages {
+            self.live_variables.by_name.extend(page.table.clone());
+            let mut template =
+                self.template(Some(page.block), &page.documents, shared, &mut defined);
+            // A table is no variable of the Terraform, and stays in its chart.
+            if let Some((table, _)) = &page.table {
+                self.live_variables.by_name.remove(table);
+                template.usage.variables.retain(|name| name != table);
+            }
+            templates.push(template);
         }
-        parts
+        templates
     }
 
     /// The locals that are text or flat maps made from live variables, alike in every environment.
-    fn candidate_locals(&self) -> Shared {
+    fn candidate_locals(&self, chart: &str) -> Shared {
         let suits = |local: &Value| {
             let is_flat_map =
                 |map: &Value| map.ty().is_mapping() && map.ty().element() == Type::String;
@@ -134,7 +112,7 @@ impl<'a> Renderer<'a> {
                 && reach.externals.is_empty()
                 && !reach.has_free_loop
         };
-        let mut shared = Shared::default();
+        let mut shared = self.shared_in(chart);
         let mut taken = BTreeSet::new();
         for (name, value) in self
             .plan
@@ -208,32 +186,6 @@ impl<'a> Renderer<'a> {
             self.chart_values(&folder, flow, usage);
         }
     }
-}
-
-fn document<'d>(schedule: &Schedule, block: &Block, member: &'d Member) -> Option<Document<'d>> {
-    let body = manifest::annotated(member.payload.as_object()?, block, schedule.placement(member));
-    let site = if body.is_wholly_known() && member.guards.is_empty() {
-        Vec::new()
-    } else {
-        site_of(&member.address)
-    };
-    Some(Document { environment: member.environment, guards: &member.guards, body, site })
-}
-
-/// `KIND-LABEL`, in a folder for each module on the way.
-fn file_stem(block: &Block, members: &[&Member]) -> String {
-    let kinds: BTreeSet<&str> =
-        members.iter().filter_map(|member| Some(member.payload.as_object()?.kind())).collect();
-    let kind = kinds
-        .first()
-        .filter(|_| kinds.len() == 1)
-        .map(|kind| format!("{}-", kind.to_lowercase()))
-        .unwrap_or_default();
-    let folders = block.address.module().calls().map(|call| safe_stem(call).to_lowercase());
-    folders
-        .chain([safe_stem(&format!("{kind}{}", block.name().label))])
-        .collect::<Vec<_>>()
-        .join("/")
 }
 
 pub fn chart_yaml(name: &str, description: &str) -> String {

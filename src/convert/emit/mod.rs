@@ -4,13 +4,19 @@ mod application;
 mod apps;
 mod charts;
 mod environments;
+mod files;
 mod handed;
+mod helpers;
 mod ignored;
+mod input_names;
 mod manifest;
 mod model;
 mod names;
+mod pages;
 mod readme;
+mod release_comments;
 mod releases;
+mod repeats;
 mod root;
 mod templates;
 mod tuning;
@@ -25,10 +31,12 @@ use crate::base::ids::IdVec;
 use crate::convert::history::History;
 use crate::convert::layout;
 use crate::convert::plan::{EnvironmentId, Plan, Settings};
+use crate::convert::schedule::ApplicationId;
 use crate::convert::schedule::Schedule;
-use crate::convert::template::{Inputs, LiveVariables};
+use crate::convert::template::{Inputs, LiveVariables, Usage};
 use crate::terraform::address::Address;
-use std::collections::BTreeMap;
+use crate::terraform::syntax::ast::Name;
+use std::collections::{BTreeMap, BTreeSet};
 use values_file::ValuesFile;
 
 struct Renderer<'a> {
@@ -38,6 +46,12 @@ struct Renderer<'a> {
     history: &'a History,
     live_variables: LiveVariables,
     inputs: IdVec<EnvironmentId, Inputs>,
+    /// By chart and environment: the inputs that it reads whatever the values are.
+    sure_inputs: BTreeMap<(String, EnvironmentId), BTreeSet<Name>>,
+    /// By chart: those that it is sure to read in every environment.
+    checked_inputs: BTreeMap<String, BTreeSet<Name>>,
+    /// By chart: the tables of module calls in its values.
+    tables: BTreeMap<String, Vec<repeats::Table<'a>>>,
     /// Those of the output, by path.
     values_files: BTreeMap<String, ValuesFile>,
     apps_schema: serde_json::Value,
@@ -62,13 +76,15 @@ pub fn emit(
         history,
         live_variables,
         inputs,
+        sure_inputs: BTreeMap::new(),
+        checked_inputs: BTreeMap::new(),
+        tables: BTreeMap::new(),
         values_files: BTreeMap::new(),
         apps_schema: serde_json::Value::Null,
         output: Rendered::default(),
         diagnostics,
     };
-    let mut usages = renderer.object_charts();
-    let releases = renderer.releases(&mut usages);
+    let Templates { usages, releases } = renderer.templates_with_named_inputs();
     let in_apps = renderer.variables_in_applications();
     let flow = values::Flow::new(&renderer, &usages, &in_apps);
     renderer.chart_files(&flow, &usages);
@@ -88,7 +104,26 @@ pub fn emit(
     renderer.output
 }
 
+/// What the templates of the objects and the releases need.
+struct Templates {
+    usages: IdVec<ApplicationId, Usage>,
+    /// Of all releases.
+    releases: Usage,
+}
+
 impl Renderer<'_> {
+    /// Forgets any earlier draft.
+    fn templates(&mut self) -> Templates {
+        self.output = Rendered::default();
+        self.sure_inputs.clear();
+        for inputs in &mut self.inputs {
+            inputs.clear();
+        }
+        let mut usages = self.object_charts();
+        let releases = self.releases(&mut usages);
+        Templates { usages, releases }
+    }
+
     fn write(&mut self, path: String, text: impl Into<Vec<u8>>) {
         self.output
             .files

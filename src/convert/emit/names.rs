@@ -26,12 +26,11 @@ pub fn safe_stem(text: &str) -> String {
 pub struct Names(BTreeSet<String>);
 
 impl Names {
-    /// `stem`, or if that is taken, `stem` with a checksum of `identity`, which nothing else changes.
-    pub fn claim(&mut self, stem: &str, identity: &str) -> String {
-        let mut name = stem.to_owned();
-        while !self.0.insert(name.to_ascii_lowercase()) {
-            name = format!("{name}-{:06x}", crc32fast::hash(identity.as_bytes()) >> 8);
-        }
-        name
+    /// The first of the stems that is free, or else the first with a number.
+    pub fn claim_first(&mut self, stems: &[String]) -> String {
+        let first = stems.first().cloned().unwrap_or_default();
+        let numbered = (2..=self.0.len() + 2).map(|number| format!("{first}-{number}"));
+        let mut names = stems.iter().cloned().chain(numbered);
+        names.find(|name| self.0.insert(name.to_ascii_lowercase())).unwrap_or_default()
     }
 }

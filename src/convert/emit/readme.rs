@@ -14,7 +14,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::convert::kubernetes::{GroupKind, is_built_in, stored_keys};
 use crate::convert::plan::{Block, Member, Plan, SecretMode, Settings, Status};
 use crate::convert::providers::release::{Chart, Release};
-use crate::convert::schedule::{ApplicationId, Role, Schedule, covers};
+use crate::convert::schedule::{ApplicationId, Role, Schedule, covers, is_defined_before};
 use crate::terraform::value::Value;
 
 /// Text that Markdown shows as it is, in a table's cell too.
@@ -180,6 +180,11 @@ impl Renderer<'_> {
                 files.entry(block).or_insert(path);
             }
         }
+        for (block, paths) in &self.output.shared_templates {
+            if let Some(path) = paths.first() {
+                files.entry(block).or_insert(path);
+            }
+        }
         let row = |block: &Block| {
             let placements = block.templates.iter().map(|member| self.schedule.placement(member));
             let applications: BTreeSet<String> = placements
@@ -251,6 +256,7 @@ fn missing_definitions(plan: &Plan) -> BTreeSet<GroupKind> {
         .filter(|kind| {
             !is_built_in(kind)
                 && !defined.contains(kind)
+                && !is_defined_before(kind, &plan.kept_kinds)
                 && !brought.iter().any(|pattern| covers(pattern, kind))
         })
         .collect()

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use super::Renderer;
 use super::application::{Spec, fields, listed, only_if, own_value};
 use super::names::{Names, safe_stem};
-use super::templates::{Document, heading, site_of};
+use super::release_comments::CommentedRelease;
+use super::templates::{Document, heading};
 use crate::base::ids::IdVec;
 use crate::convert::layout::{self, APPS, CHART_FILE, LOCAL_CHARTS, RELEASES};
 use crate::convert::plan::{Block, Member};
-use crate::convert::providers::release::{Chart, Layer, Release};
+use crate::convert::providers::release::{Chart, Release};
 use crate::convert::schedule::ApplicationId;
-use crate::convert::template::{self, Definitions, Shared, Usage, plain_yaml};
+use crate::convert::template::{self, Definitions, Usage};
 use crate::terraform::value::Value;
 
 type Members<'p> = Vec<(&'p Member, &'p Release)>;
@@ -31,21 +32,23 @@ impl<'a> Renderer<'a> {
             by_application.values().flat_map(|(_, members)| members).map(|(_, release)| *release),
         );
         let mut all = Usage::default();
+        let shared = self.shared_in(APPS);
         let mut defined = Definitions::default();
         for (at, (block, members)) in by_application {
             let label = &schedule.applications[at].label;
             let mut documents = Vec::new();
-            for (member, release) in &members {
-                let files = self.value_files(block, label, member, release, &members);
+            let commented: Vec<_> = members
+                .iter()
+                .map(|(member, release)| CommentedRelease::of(member, release))
+                .collect();
+            for own in &commented {
+                let CommentedRelease { member, release, .. } = own;
+                let files = self.value_files(block, label, own, &commented);
                 let body = self.release_application(block, member, release, &files, &copies);
-                documents.push(Document {
-                    environment: member.environment,
-                    guards: &member.guards,
-                    body,
-                    site: site_of(&member.address),
-                });
+                let comments = own.comments_in(&body);
+                documents.push(Document::of_member(member, body, comments));
             }
-            let template = self.template(Some(block), &documents, &Shared::default(), &mut defined);
+            let template = self.template(Some(block), &documents, &shared, &mut defined);
             self.write_for(
                 &block.address,
                 layout::template(APPS, label),
@@ -74,11 +77,16 @@ impl<'a> Renderer<'a> {
         let handed = self.history.carried.files.iter();
         for path in handed.filter_map(|path| layout::below(LOCAL_CHARTS, path)) {
             if let Some((name, CHART_FILE)) = path.split_once('/') {
-                names.claim(name, name);
+                names.claim_first(&[name.to_owned()]);
             }
         }
         for (path, chart) in local.collect::<BTreeMap<_, _>>() {
-            let folder = layout::within(LOCAL_CHARTS, &names.claim(&safe_stem(&chart.name), path));
+            let name = safe_stem(&chart.name);
+            let folders_up =
+                path.rsplit('/').filter(|it| !matches!(*it, "." | "..") && *it != chart.name);
+            let mut stems = vec![name.clone()];
+            stems.extend(folders_up.map(|folder| format!("{name}-{}", safe_stem(folder))));
+            let folder = layout::within(LOCAL_CHARTS, &names.claim_first(&stems));
             for (file, bytes) in &chart.files {
                 self.write(layout::within(&folder, file), bytes.to_vec());
             }
@@ -92,22 +100,15 @@ impl<'a> Renderer<'a> {
         &mut self,
         block: &Block,
         label: &str,
-        member: &Member,
-        release: &Release,
-        siblings: &[(&Member, &Release)],
+        commented: &CommentedRelease<'_>,
+        siblings: &[CommentedRelease<'_>],
     ) -> Vec<String> {
-        let text = |layer: &Layer| {
-            layer.text.as_deref().map_or_else(|| plain_yaml(&layer.values), str::to_owned)
-        };
+        let CommentedRelease { member, release, texts, .. } = commented;
         let mut paths = Vec::new();
-        for (at, layer) in release.values.layers.iter().enumerate() {
-            let own = text(layer);
-            let is_shared = siblings.iter().all(|(_, other)| {
-                other
-                    .values
-                    .layers
-                    .get(at)
-                    .is_some_and(|other| other.name == layer.name && text(other) == own)
+        for (at, (layer, own)) in release.values.layers.iter().zip(texts).enumerate() {
+            let is_shared = siblings.iter().all(|other| {
+                other.texts.get(at) == Some(own)
+                    && other.release.values.layers[at].name == layer.name
             });
             let environment =
                 self.plan.environments[member.environment].name.as_ref().filter(|_| !is_shared);
@@ -126,7 +127,7 @@ impl<'a> Renderer<'a> {
                     self.output.files.get(path).is_none_or(|file| file.bytes == own.as_bytes())
                 })
                 .unwrap_or_default();
-            self.write_for(&block.address, path.clone(), own);
+            self.write_for(&block.address, path.clone(), own.as_str());
             paths.push(path);
         }
         paths

@@ -3,7 +3,8 @@
 use super::Renderer;
 use super::application::{Spec, fields, listed, own_value};
 use super::charts::chart_yaml;
-use super::templates::{Document, REPLACING, helpers};
+use super::helpers::REPLACING;
+use super::templates::Document;
 use super::values::{Flow, Home};
 use crate::convert::history::CarriedValue;
 use crate::convert::layout::{self, APPS, BOOTSTRAP, EnvironmentFile, OWN_KEY};
@@ -103,19 +104,12 @@ impl Renderer<'_> {
             .plan
             .environments
             .keys()
-            .map(|environment| Document {
-                environment,
-                guards: &[],
-                body: body.clone(),
-                site: Vec::new(),
-            })
+            .map(|environment| Document::new(environment, body.clone()))
             .collect();
         let mut template =
             self.template(None, &documents, &Shared::default(), &mut Definitions::default());
         template.usage.helpers.extend(replaces.then_some(REPLACING));
-        if let Some(text) = helpers(&template.usage, &[]) {
-            self.write(layout::within(BOOTSTRAP, layout::HELPERS_FILE), text);
-        }
+        self.write_helpers(BOOTSTRAP, &template.usage, Vec::new());
         self.write(layout::template(BOOTSTRAP, "root"), template.text);
         self.write(
             layout::within(BOOTSTRAP, layout::CHART_FILE),

@@ -1,32 +1,54 @@
 //! Puts the documents of one block, in every environment, together in a template file.
 
 use std::collections::BTreeSet;
-use std::fmt::Write as _;
 
+use super::helpers::HAS_VALUES;
 use super::{Renderer, environments};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::convert::layout::OWN_KEY;
-use crate::convert::plan::{Block, EnvironmentId};
+use crate::convert::plan::{Block, EnvironmentId, Member};
 use crate::convert::providers::Family;
-use crate::convert::template::{self, PROVIDED, Pipeline, Shared, Supply, Usage, Writer, scalar};
+use crate::convert::template::{
+    self, Comments, Pipeline, REQUIRE, Shared, Supply, Usage, Writer, readable, scalar,
+};
 use crate::terraform::address::Address;
 use crate::terraform::eval::Guard;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
-pub const REPLACING: &str = "tf2argo.replacing";
-
-const HELPERS: [(&str, &str); 2] = [
-    (PROVIDED, include_str!("../../../templates/helpers/provided.tpl")),
-    (REPLACING, include_str!("../../../templates/helpers/replacing.tpl")),
-];
-
-pub struct Document<'d> {
+#[derive(Clone)]
+pub struct Document {
     pub environment: EnvironmentId,
-    pub guards: &'d [Guard],
+    pub guards: Vec<Guard>,
     pub body: Value,
     /// Words for the names of its inputs and named templates.
     pub site: Vec<String>,
+    pub comments: Comments,
+}
+
+impl Document {
+    /// One that always exists.
+    pub fn new(environment: EnvironmentId, body: Value) -> Self {
+        Self {
+            environment,
+            guards: Vec::new(),
+            body,
+            site: Vec::new(),
+            comments: Comments::default(),
+        }
+    }
+
+    pub fn of_member(member: &Member, body: Value, comments: Comments) -> Self {
+        let is_constant = body.is_wholly_known() && member.guards.is_empty();
+        let site = if is_constant { Vec::new() } else { site_of(&member.address) };
+        Self {
+            environment: member.environment,
+            guards: member.guards.clone(),
+            body,
+            site,
+            comments,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -48,18 +70,26 @@ pub fn words_of(text: &str) -> Vec<String> {
 }
 
 impl Renderer<'_> {
+    /// For the chart in this folder, with no locals yet.
+    pub(super) fn shared_in(&self, chart: &str) -> Shared {
+        let checked_inputs = self.checked_inputs.get(chart).cloned().unwrap_or_default();
+        Shared { chart: chart.to_owned(), checked_inputs, ..Shared::default() }
+    }
+
     /// `defined` holds the names of the chart's named templates, which all its files share.
     pub(super) fn template(
         &mut self,
         block: Option<&Block>,
-        documents: &[Document<'_>],
+        documents: &[Document],
         shared: &Shared,
         defined: &mut template::Definitions,
     ) -> Template {
         let mut usage = Usage::default();
         let mut texts = Vec::new();
+        let mut hints = readable::Hints::new();
         for (at, environment) in self.plan.environments.iter_enumerated() {
             let mut text = String::new();
+            let mut last_comments = None;
             for document in documents.iter().filter(|document| document.environment == at) {
                 let mut writer = Writer::new(
                     &self.live_variables,
@@ -70,7 +100,12 @@ impl Renderer<'_> {
                 );
                 writer.omits_empty =
                     block.is_some_and(|block| Family::of(block.name()) == Some(Family::Typed));
-                let written = writer.document(document.guards, &document.body);
+                writer.authored = Some(&self.plan.authored);
+                // The instances of a block have the same comments, and once is enough.
+                let is_said = last_comments.replace(&document.comments) == Some(&document.comments);
+                let comments =
+                    if is_said { Comments::default() } else { document.comments.clone() };
+                let written = writer.document(&document.guards, &document.body, comments);
                 let obstacle = writer.usage.obstacles.first().map(|obstacle| obstacle.what.clone());
                 match (written, obstacle) {
                     (Ok(written), None) => text.push_str(&written),
@@ -78,18 +113,25 @@ impl Renderer<'_> {
                         self.diagnostics.push(unwritable(block, &what))
                     }
                 }
-                usage.absorb(writer.usage);
+                let mut own = writer.usage;
+                hints.extend(own.expression_names.drain(..));
+                if !own.sure_inputs.is_empty() {
+                    let sure = self.sure_inputs.entry((shared.chart.clone(), at)).or_default();
+                    sure.extend(own.sure_inputs.drain(..));
+                }
+                usage.absorb(own);
             }
             texts.push((environment.name.as_deref().unwrap_or_default(), text));
         }
         let (mut text, differs) = environments::joined(&texts);
         usage.variables.extend(differs.then(|| OWN_KEY.into()));
         let required = self.required_among(&usage);
-        if !required.is_empty() {
-            usage.helpers.push(PROVIDED);
-            let test =
-                template::provided(Pipeline::atom(".Values"), required.iter().map(|it| &**it));
-            text = format!("{{{{- if {test} }}}}\n{text}{{{{- end }}}}\n");
+        usage.chart_checks.extend(required.iter().map(ToString::to_string));
+        text = readable::wrapped(&readable::with_variables(&text, &hints));
+        if !usage.chart_checks.is_empty() {
+            usage.helpers.push(REQUIRE);
+            let check = Pipeline::string(&self.helper_name(&shared.chart, HAS_VALUES));
+            text = format!("{{{{- if include {check} . }}}}\n{text}{{{{- end }}}}\n");
         }
         Template { text: defined.take_new() + &text, usage }
     }
@@ -129,17 +171,10 @@ fn unwritable(block: Option<&Block>, what: &str) -> Diagnostic {
 
 /// The comment that starts a block's template.
 pub fn heading(block: &Block) -> String {
-    scalar::escape_actions(&scalar::comment(&format!("{} in {}", block.address, block.file)))
-        .into_owned()
+    comment(&format!("{} in {}", block.address, block.file))
 }
 
-/// `_helpers.tpl`, or nothing if no template calls anything.
-pub fn helpers(usage: &Usage, locals: &[String]) -> Option<String> {
-    let fixed =
-        HELPERS.iter().filter(|(name, _)| usage.helpers.contains(name)).map(|(_, text)| *text);
-    let mut text = String::new();
-    for definition in locals.iter().map(String::as_str).chain(fixed) {
-        let _ = write!(text, "{}{definition}", if text.is_empty() { "" } else { "\n" });
-    }
-    Some(text).filter(|text| !text.is_empty())
+/// Comment lines in a template.
+pub fn comment(text: &str) -> String {
+    scalar::escape_actions(&scalar::comment(text)).into_owned()
 }

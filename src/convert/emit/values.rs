@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value as Json, json};
 
+use super::repeats::Table;
 use super::values_file::{Section, ValuesFile};
 use super::{ChartValue, Renderer, ValueSource};
 use crate::base::ids::IdVec;
 use crate::convert::layout::{self, EnvironmentFile, INPUTS_KEY, OWN_KEY, ValueKey};
 use crate::convert::plan::EnvironmentId;
 use crate::convert::schedule::{ApplicationId, Role};
-use crate::convert::template::{self, Place, SchemaRule, Usage, plain_yaml, scalar};
+use crate::convert::template::{self, LiveVariables, Place, SchemaRule, Usage, plain_yaml, scalar};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Data, Type, Value};
 
@@ -151,6 +152,11 @@ impl Renderer<'_> {
             own,
             is_apps: false,
         };
+        let takes_nothing =
+            takes.variables.is_empty() && takes.inputs.is_empty() && takes.own.is_none();
+        if takes_nothing && self.tables_of(folder).is_empty() {
+            return;
+        }
         self.values_files(folder, flow, &takes);
         for (at, name) in self.named_environments() {
             // A copy is overridden too, so that the chart renders alone. A map's is not: what the
@@ -165,10 +171,12 @@ impl Renderer<'_> {
             };
             let written: Vec<&Name> = takes.variables.iter().copied().filter(is_set_here).collect();
             let text = self.overrides(at, &written, takes.own.as_ref().map(|_| name.as_str()));
-            self.write_values(
-                layout::within(folder, &EnvironmentFile::Values.name(Some(&name))),
-                text,
-            );
+            if !text.sections.is_empty() {
+                self.write_values(
+                    layout::within(folder, &EnvironmentFile::Values.name(Some(&name))),
+                    text,
+                );
+            }
         }
     }
 
@@ -183,6 +191,7 @@ impl Renderer<'_> {
                 .iter()
                 .map(|name| self.variable_section(name, flow.homes[*name], takes.is_apps)),
         );
+        sections.extend(self.tables_of(folder).iter().map(table_section));
         if !takes.inputs.is_empty() {
             let line = |key: &&Name| {
                 format!(
@@ -200,14 +209,21 @@ impl Renderer<'_> {
                 text: format!("{comment}{INPUTS_KEY}: {{}}\n"),
             });
         }
-        let heading = if sections.is_empty() { "# This chart takes no values.\n" } else { "" };
-        let file = ValuesFile { heading: heading.to_owned(), sections, separator: "\n" };
+
+        let file = ValuesFile { heading: String::new(), sections, separator: "\n" };
         self.write_values(layout::within(folder, layout::VALUES_FILE), file);
-        let schema = self.schema(flow, takes);
+        let mut schema = self.schema(flow, takes);
+        for table in self.tables_of(folder) {
+            schema["properties"][&*table.name] = table_schema(table).into();
+        }
         self.write(layout::within(folder, layout::SCHEMA_FILE), format!("{schema:#}\n"));
         if takes.is_apps {
             self.apps_schema = schema;
         }
+    }
+
+    fn tables_of(&self, chart: &str) -> &[Table<'_>] {
+        self.tables.get(chart).map_or(&[], Vec::as_slice)
     }
 
     fn variable_section(&self, name: &Name, home: Home, is_apps: bool) -> Section {
@@ -248,7 +264,8 @@ impl Renderer<'_> {
     ) -> ValuesFile {
         let values = &self.plan.environments[environment].values;
         let changed = variables.iter().filter_map(|name| {
-            let (old, new) = (self.plan.variables[*name].base.as_ref()?, values.get(*name)?);
+            let old = self.plan.variables[*name].base.as_ref()?;
+            let new = &self.live_variables.as_written(name, values.get(*name)?);
             Some(((*name).clone(), difference(&without_nulls(old), &without_nulls(new))?))
         });
         let own =
@@ -310,6 +327,23 @@ impl Renderer<'_> {
         }
         schema
     }
+}
+
+fn table_section(table: &Table<'_>) -> Section {
+    let note = format!(
+        "What differs between the calls of the module in {}, with an entry for each.",
+        table.folder
+    );
+    let entry = plain_yaml(&Value::object([(table.name.clone(), without_nulls(&table.value()))]));
+    Section { key: Some(table.name.clone()), text: scalar::comment(&note) + &entry }
+}
+
+fn table_schema(table: &Table<'_>) -> Map<String, Json> {
+    let mut alone = LiveVariables::default();
+    alone.by_name.insert(table.name.clone(), table.variable());
+    let mut schema = template::variable_schema(&table.name, &alone, &[]);
+    schema.shift_insert(0, "title".into(), "Module calls".into());
+    schema
 }
 
 /// An attribute that is null is left out: Helm 3 and 4 differ on what a null in `values.yaml` is.

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "kebab-case")]
 pub enum Naming {
     /// As version 0.1.0 did: an input after its whole address, and `before-RELEASE`.
-    #[default]
     Original,
+    #[default]
     Short,
 }
 

@@ -4,7 +4,7 @@ use crate::convert::kubernetes::Identity;
 use crate::convert::kubernetes::{GroupKind, Object, is_built_in};
 use crate::convert::providers::Payload;
 use crate::convert::providers::release::Release;
-use crate::terraform::value::{Data, Operation, Value};
+use crate::terraform::value::{Coercion, Data, Formula, Operation, Value};
 
 /// Fields that hold the name of an object of a kind.
 const NAME_FIELDS: [(&str, &str); 8] = [
@@ -47,6 +47,10 @@ pub type Mention = Identity<Value>;
 
 /// A field that names an object seldom tells its group, so the group is left empty.
 pub fn mention(kind: &str, namespace: Option<&Value>, name: &Value) -> Mention {
+    let name = match name.formula() {
+        Some(Formula::Coerce(Coercion::OmitZero, name)) => name,
+        _ => name,
+    };
     let is_cluster_scoped = kind == "Namespace" || kind.ends_with("Class");
     let namespace = if is_cluster_scoped { None } else { namespace.cloned() };
     Identity::new(GroupKind::new("", kind), namespace, name.clone())

@@ -40,6 +40,12 @@ struct Index<'p> {
     by_pod_label: FxHashMap<(&'p str, &'p Value), Vec<(usize, &'p Object)>>,
 }
 
+/// Whether Argo CD itself or something that stays in Terraform defines a kind.
+pub fn is_defined_before(kind: &GroupKind, kept_kinds: &BTreeSet<GroupKind>) -> bool {
+    (kind.group == argocd::GROUP && ARGO_CD_KINDS.contains(&kind.kind.as_str()))
+        || kept_kinds.contains(kind)
+}
+
 impl Implicit {
     pub fn add_cluster(
         &mut self,
@@ -91,11 +97,9 @@ impl Implicit {
                 .filter(|(pattern, _)| facts::covers(pattern, &kind))
                 .map(|(_, release)| *release);
             let sources: Vec<usize> = defined.chain(brought).collect();
-            let is_argo_cd_kind =
-                kind.group == argocd::GROUP && ARGO_CD_KINDS.contains(&kind.kind.as_str());
+
             if sources.is_empty()
-                && !is_argo_cd_kind
-                && !kept_kinds.contains(&kind)
+                && !is_defined_before(&kind, kept_kinds)
                 && payload.as_object().is_some()
             {
                 self.undefined.insert(node);

@@ -16,6 +16,7 @@ mod written;
 use std::collections::BTreeMap;
 
 pub use facts::covers;
+pub use implicit::is_defined_before;
 pub use model::{ApplicationId, Child, Placement, ReleaseNaming, Role, Schedule};
 use nodes::{Node, Nodes};
 

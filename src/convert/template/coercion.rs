@@ -1,7 +1,7 @@
 //! Conversions: Terraform's, a provider's, and those that reading text as YAML makes.
 
 use super::input::attribute_words;
-use super::live_variable::Supply;
+use super::live_variable::{Place, Supply};
 use super::pipeline::Pipeline;
 use super::schema_rule::{SchemaRule, TextRule};
 use super::writer::{Translated, Writer, blocked};
@@ -45,7 +45,10 @@ impl Writer<'_> {
             ));
         }
         match (&from, ty) {
-            (Type::Number, Type::String) => Ok(self.expression(source)?.wrapped("toJson")),
+            (Type::Number, Type::String) => {
+                self.demand_no_exponent(source);
+                Ok(self.expression(source)?.wrapped("toJson"))
+            }
             (Type::Bool, Type::String) => Ok(self.expression(source)?.wrapped("toString")),
             (Type::String, Type::Number) if self.conforms(source, TextRule::Decimal) => {
                 Ok(self.expression(source)?.wrapped("float64"))
@@ -62,6 +65,16 @@ impl Writer<'_> {
                 self.container(source)
             }
             _ => blocked(format!("the conversion of {} to {}", from.describe(), ty.describe())),
+        }
+    }
+
+    /// For a value whose numbers become text.
+    pub(super) fn demand_no_exponent(&mut self, value: &Value) {
+        if let Some(place) = Place::of(value) {
+            self.usage.demands.push((place, SchemaRule::NoExponent));
+        } else if !self.is_int(value) {
+            let places = value.reach().variables.into_iter().map(|name| Place::whole(&name));
+            self.usage.demands.extend(places.map(|place| (place, SchemaRule::NoExponent)));
         }
     }
 
@@ -161,9 +174,10 @@ impl Writer<'_> {
             // An input is whatever Terraform gave the provider, which took it.
             Some(_) if attribute_words(text).is_some() => about_characters,
             Some(Formula::Fails(_)) => true,
-            Some(Formula::Conditional(_, then, otherwise)) => {
-                self.conforms(then, rule) && self.conforms(otherwise, rule)
-            }
+            // Null is no text, and each use tests for it.
+            Some(Formula::Conditional(_, then, otherwise)) => [then, otherwise]
+                .into_iter()
+                .all(|branch| branch.is_null() || self.conforms(branch, rule)),
             Some(Formula::Convert(source)) if source.ty() == Type::Dynamic => {
                 self.demand(source, SchemaRule::Text(rule))
             }

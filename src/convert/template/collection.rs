@@ -62,8 +62,9 @@ impl Writer<'_> {
                 vec![Value::object::<&str>([]), part.clone()],
             );
             // It may be used inside a `range` that is not open yet.
-            let expression = self.input(&whole, None).to_string().replace(" .Values", " $.Values");
-            action(&Pipeline::call(&expression, []), ty)
+            let expression =
+                format!(" {}", self.input(&whole, None)).replace(" .Values", " $.Values");
+            action(&Pipeline::atom(expression.trim_start()), ty)
         };
         let replaced: Vec<Value> = parts.iter().map(&mut input).collect();
         if replaced == *parts {
@@ -162,6 +163,10 @@ impl Writer<'_> {
                 let pieces = (0..parts.len())
                     .map(|at| writer.entries(&parts[at], &[&parts[at + 1..], later].concat()));
                 joined(pieces)
+            }
+            (_, Some(Formula::Call(Operation::NamedEntries, name))) => {
+                let arguments = [writer.expression(&name[0])?, writer.context()];
+                Ok(vec![Piece::Included(Pipeline::call("include", arguments))])
             }
             (_, Some(Formula::Call(Operation::ZipMap, lists))) if single_entry(lists).is_some() => {
                 single_entry(lists)

@@ -5,7 +5,7 @@ use super::node::Piece;
 use super::pipeline::Pipeline;
 use super::writer::{OpenLoop, Translated, Writer, blocked};
 use crate::terraform::eval::Guard;
-use crate::terraform::value::{Comprehension, Loop, PathStep, Type, Value};
+use crate::terraform::value::{Comprehension, Formula, Loop, Operation, PathStep, Type, Value};
 use std::rc::Rc;
 
 pub(super) type Pieces = Translated<Vec<Piece>>;
@@ -77,6 +77,11 @@ impl Writer<'_> {
 
     /// `$key` and `$team` for a loop over `teams`.
     fn loop_names(&self, collection: &Value) -> (String, String) {
+        if matches!(collection.formula(), Some(Formula::Call(Operation::Action, _)))
+            && collection.to_string().contains(".Files.Glob")
+        {
+            return ("$path".to_owned(), "$_".to_owned());
+        }
         let place = Place::of(&Loop::over(collection.clone()).element());
         let plural = place.and_then(|place| {
             let attribute = place.path.0.iter().rev().find_map(|step| {
@@ -92,6 +97,11 @@ impl Writer<'_> {
                 .filter(|stem| stem.len() > 1 && !stem.ends_with('s'))
                 .map(str::to_owned),
         });
+        let is_of_records = matches!(collection.ty().element(), Type::Object(_));
+        let singular = singular.or(plural
+            .as_deref()
+            .filter(|name| is_of_records && name.len() <= 16)
+            .map(str::to_owned));
         let is_map = collection.ty().is_mapping();
         let reserved = ["key", "index", "first", "empty", "Values"];
         let element = singular.filter(|name| {
@@ -99,15 +109,23 @@ impl Writer<'_> {
                 && name.starts_with(|c: char| c.is_ascii_alphabetic())
         });
         let element = element.unwrap_or_else(|| if is_map { "value" } else { "item" }.to_owned());
-        let free = |stem: &str| {
-            let name = format!("${stem}");
-            let is_taken = self
-                .loops
-                .iter()
-                .any(|open| open.element == name || open.key.as_ref() == Some(&name));
-            if is_taken { format!("{name}_{}", self.loops.len() + 1) } else { name }
+        let key = if is_map { "key" } else { "index" };
+        let is_free = |name: &String| {
+            self.loops.iter().all(|open| open.element != *name && open.key.as_ref() != Some(name))
         };
-        (free(if is_map { "key" } else { "index" }), free(&element))
+        // Within another loop, a name says which loop it is of.
+        let free = |stem: &str| {
+            let whole = plural.as_deref().filter(|name| name.starts_with(char::is_alphabetic));
+            let owner = if stem == key && !matches!(&*element, "value" | "item") {
+                Some(&*element)
+            } else {
+                whole
+            };
+            let names = [format!("${stem}"), format!("${}_{stem}", owner.unwrap_or("inner"))];
+            let numbered = || format!("${stem}_{}", self.loops.len() + 1);
+            names.into_iter().find(is_free).unwrap_or_else(numbered)
+        };
+        (free(key), free(&element))
     }
 
     pub(super) fn each_of(

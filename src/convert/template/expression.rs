@@ -24,11 +24,15 @@ impl Writer<'_> {
         } else {
             self.settled(value)
         };
-        self.marked_by(value, |writer| {
+        let expression = self.marked_by(value, |writer| {
             writer
                 .attempt(|writer| writer.translate(value))
                 .or_else(|why| writer.give_up(value, why))
-        })
+        })?;
+        if let Some(name) = self.authored.and_then(|authored| authored.name_of(value)) {
+            self.usage.expression_names.push((expression.to_string(), name.clone()));
+        }
+        Ok(expression)
     }
 
     /// For a use where Terraform refuses null, so Helm must too.

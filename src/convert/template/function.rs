@@ -57,7 +57,16 @@ impl Writer<'_> {
         }
         match (name, arguments) {
             (Operation::Action, [text]) => {
-                Ok(Pipeline::call(text.as_str().unwrap_or_default(), []))
+                let text = text.as_str().unwrap_or_default();
+                Ok(if text.contains(' ') { Pipeline::call(text, []) } else { Pipeline::atom(text) })
+            }
+            (Operation::ChartFile, [path]) => {
+                let get = if self.loops.is_empty() { ".Files.Get" } else { "$.Files.Get" };
+                Ok(Pipeline::call(get, [self.present(path)?]))
+            }
+            (Operation::ChartFileName, [path]) => Ok(self.present(path)?.wrapped("base")),
+            (Operation::Substr, [text, offset, length]) if self.may_stay_live(text) => {
+                self.substring(text, offset, length)
             }
             (Operation::Replace, [text, old, new])
                 if old.as_str().is_some_and(|old| !is_pattern(old)) =>
@@ -108,6 +117,7 @@ impl Writer<'_> {
             (Operation::JsonEncode, [value])
                 if self.is_verbatim(value) && value.reach().externals.is_empty() =>
             {
+                self.demand_no_exponent(value);
                 Ok(self.expression(value)?.pipe("toJson"))
             }
             (Operation::Min | Operation::Max, [_, ..]) => {

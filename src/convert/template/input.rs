@@ -1,36 +1,62 @@
 //! Values that only Terraform can compute, which a chart takes under `.Values.inputs`.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::input_forms::Carriers;
 use super::pipeline::Pipeline;
 use super::schema_rule::SchemaRule;
+use crate::convert::layout::ValueKey;
 use crate::terraform::config::Mode;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Data, Formula, Referent, Type, Value};
 
-/// The named template behind [`provided`].
-pub const PROVIDED: &str = "tf2argo.provided";
+/// The named template behind [`require`].
+pub const REQUIRE: &str = "tf2argo.require";
 
 #[derive(Debug, Clone)]
 pub struct Input {
     pub key: Name,
+    /// Made from its whole address or its site. It is the key, unless it is given another.
+    long_name: Name,
     /// How Terraform computes it.
     pub value: Value,
     pub demands: Vec<SchemaRule>,
+    /// Words for the resource and the field at which it is first used.
+    pub site: Vec<String>,
+}
+
+impl Input {
+    /// As [`REQUIRE`] takes it.
+    pub(super) fn requirement(&self) -> String {
+        let is_text = matches!(self.value.ty(), Type::String | Type::Dynamic);
+        let mark = if is_text && !may_be_empty(&self.value) { "!" } else { "" };
+        format!("{}{mark}", ValueKey::Input(self.key.clone()))
+    }
 }
 
 /// The inputs of one environment.
 #[derive(Debug, Clone, Default)]
 pub struct Inputs {
     by_value: IndexMap<Value, Input, FxBuildHasher>,
+    /// The long names that are taken.
     keys: FxHashSet<Name>,
+    /// By long name.
+    pub given_keys: BTreeMap<Name, Name>,
+    pub carriers: Carriers,
 }
 
 impl Inputs {
     /// With keys that no new input may take.
     pub fn beside<'k>(taken: impl Iterator<Item = &'k str>) -> Self {
         Self { keys: taken.map(Name::from).collect(), ..Self::default() }
+    }
+
+    /// Leaves only what was decided about them, so that the templates can be written again.
+    pub fn clear(&mut self) {
+        self.truncate(0);
     }
 
     /// A plain attribute is named after itself, and anything else after `site`, where it is used.
@@ -44,7 +70,8 @@ impl Inputs {
                 Some(Formula::InYaml(_, text)) => text,
                 _ => value,
             };
-            let stem = snake_case(&attribute_words(named).unwrap_or_else(site));
+            let site = site();
+            let stem = snake_case(attribute_words(named).as_ref().unwrap_or(&site));
             // The numbers in use have no gaps, so halving finds the last.
             let is_taken = |number: usize| self.keys.contains(format!("{stem}_{number}").as_str());
             let (mut last, mut step) = (1, self.keys.len().next_power_of_two());
@@ -55,11 +82,12 @@ impl Inputs {
             let numbered =
                 (last + 1..=last + self.keys.len() + 1).map(|number| format!("{stem}_{number}"));
             let mut candidates = std::iter::once(stem.clone()).chain(numbered);
-            let key: Name =
+            let long_name: Name =
                 candidates.find(|key| !self.keys.contains(key.as_str())).unwrap_or_default().into();
-            self.keys.insert(key.clone());
-            self.by_value
-                .insert(value.clone(), Input { key, value: value.clone(), demands: Vec::new() });
+            self.keys.insert(long_name.clone());
+            let key = self.given_keys.get(&long_name).unwrap_or(&long_name).clone();
+            let input = Input { key, long_name, value: value.clone(), demands: Vec::new(), site };
+            self.by_value.insert(value.clone(), input);
         }
         let input = &mut self.by_value[value];
         input.value = input.value.clone().sensitive_if(value.holds_secret());
@@ -76,7 +104,7 @@ impl Inputs {
 
     pub(super) fn truncate(&mut self, count: usize) {
         for (_, input) in self.by_value.drain(count..) {
-            self.keys.remove(&input.key);
+            self.keys.remove(&input.long_name);
         }
     }
 }
@@ -90,9 +118,9 @@ pub(super) fn may_be_empty(input: &Value) -> bool {
 }
 
 /// A condition that fails unless each of these chart values is set.
-pub fn provided<'n>(values: Pipeline, names: impl IntoIterator<Item = &'n str>) -> Pipeline {
+pub(super) fn require<'n>(values: Pipeline, names: impl IntoIterator<Item = &'n str>) -> Pipeline {
     let arguments = [values].into_iter().chain(names.into_iter().map(Pipeline::string));
-    Pipeline::call("include", [Pipeline::string(PROVIDED), Pipeline::call("list", arguments)])
+    Pipeline::call("include", [Pipeline::string(REQUIRE), Pipeline::call("list", arguments)])
 }
 
 /// The parts of `module.a.aws_iam_role.b.arn`, if the value is no more than such a reference.

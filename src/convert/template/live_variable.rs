@@ -241,6 +241,21 @@ impl LiveVariables {
 
     /// The declaration of the attribute at a place.
     pub fn attribute(&self, place: &Place) -> Option<&Attribute> {
+        self.declaration(place)?.1
+    }
+
+    /// Whether it is declared as a collection of `any`, whose elements Terraform gives one type.
+    pub fn unifies_elements(&self, place: &Place) -> bool {
+        match self.declaration(place) {
+            Some((
+                Constraint::List(element) | Constraint::Set(element) | Constraint::Map(element),
+                _,
+            )) => element.ty() == Type::Dynamic,
+            _ => false,
+        }
+    }
+
+    fn declaration(&self, place: &Place) -> Option<(&Constraint, Option<&Attribute>)> {
         let mut constraint = &self.by_name.get(&place.variable)?.constraint;
         let mut last = None;
         for step in &place.path.0 {
@@ -255,7 +270,7 @@ impl LiveVariables {
                 _ => return None,
             };
         }
-        last
+        Some((constraint, last))
     }
 
     /// What stands in for an optional attribute that is left out, unless that is null.
@@ -293,6 +308,10 @@ impl LiveVariables {
     /// which spares the templates a test at every use.
     pub fn is_nullable(&self, place: &Place) -> bool {
         if place.path.0.last() == Some(&PathStep::Every) {
+            return false;
+        }
+        let refuses_null = |live: &LiveVariable| live.declared.refuses_null;
+        if place.path.0.is_empty() && self.by_name.get(&place.variable).is_some_and(refuses_null) {
             return false;
         }
         match self.attribute(place).and_then(|attribute| attribute.default.as_ref()) {

@@ -14,6 +14,11 @@ pub fn embedded(document: Value) -> Value {
     Value::call(Operation::EmbeddedYaml, Type::String, vec![document])
 }
 
+/// The entries that a named template prints, as a part of a `merge` whose other parts have other keys.
+pub fn named_entries(name: &str) -> Value {
+    Value::call(Operation::NamedEntries, Type::map(Type::Dynamic), vec![name.into()])
+}
+
 /// A value that Helm computes with `expression`.
 pub fn action(expression: &Pipeline, ty: Type) -> Value {
     Value::call(Operation::Action, ty, vec![expression.to_string().into()])
@@ -30,6 +35,11 @@ pub(super) enum Node {
     /// A collection that the conditions around it show to have an entry.
     Filled(Vec<Piece>),
     Embedded(Box<Node>),
+    Commented {
+        above: Vec<String>,
+        beside: Option<String>,
+        node: Box<Node>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,6 +61,8 @@ pub(super) enum Piece {
     },
     /// All the entries of a collection.
     Spread(Pipeline),
+    /// An action that prints at least one entry.
+    Included(Pipeline),
 }
 
 impl Writer<'_> {
@@ -160,12 +172,16 @@ impl Writer<'_> {
 
     fn embedded(&mut self, document: &Value) -> Translated<Node> {
         let outer = std::mem::replace(&mut self.nulls, Nulls::Written);
-        let node = self.node(document);
+        let document = self.settled(document);
+        let node = self.node(&document);
         self.nulls = outer;
         Ok(Node::Embedded(Box::new(node?)))
     }
 
     fn scalar(&mut self, value: &Value) -> Translated<Node> {
+        if let Some(printed) = self.printed_input(value) {
+            return Ok(Node::Inline(printed));
+        }
         let expression = self.expression(value)?;
         let ty = match value.formula() {
             Some(Formula::Coerce(Coercion::IntOrString, _)) => Type::Dynamic,
@@ -193,8 +209,8 @@ impl Writer<'_> {
         for name in value.reach().variables {
             self.variable(&name);
         }
-        let context = Pipeline::atom(if self.loops.is_empty() { "." } else { "$" });
-        let include = Pipeline::call("include", [Pipeline::string(template), context]);
+
+        let include = Pipeline::call("include", [Pipeline::string(template), self.context()]);
         Some(if value.ty() == Type::String {
             Node::Inline(include.pipe("quote"))
         } else {

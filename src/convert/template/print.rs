@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::fmt::{Display, Write as _};
 
+use super::comments::{Comments, Destination, commented};
 use super::node::{Layout, Node, Piece};
 use super::pipeline::Pipeline;
-use super::scalar::{escape_actions, inline, suits_block};
+use super::readable::WIDEST_LINE;
+use super::scalar::{self, escape_actions, inline, suits_block};
 use crate::terraform::value::{Data, Value};
 
 /// YAML reads a longer key only after `?`.
@@ -13,21 +15,34 @@ const LONGEST_KEY: usize = 1000;
 
 /// A known map as a YAML file. Nulls are written.
 pub fn plain_yaml(value: &Value) -> String {
-    let mut printer = Printer { text: String::new(), is_template: false, continues_line: false };
-    printer.top_level(&Node::Known(value.clone()));
+    commented_yaml(value, &mut Comments::default())
+}
+
+/// [`plain_yaml`], with the comments whose fields it has. The others are left.
+pub fn commented_yaml(value: &Value, comments: &mut Comments) -> String {
+    let mut printer = Printer { output: Output::Plain, ..Printer::for_template() };
+    printer.top_level(&commented(Node::Known(value.clone()), comments, Destination::ValuesFile));
     printer.finish()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Output {
+    Plain,
+    Template,
+    /// YAML within a string of a template. A `#` comment would be part of that string.
+    Embedded,
 }
 
 pub(super) struct Printer {
     text: String,
-    is_template: bool,
+    output: Output,
     /// Whether the next entry follows a `- ` on the same line.
     continues_line: bool,
 }
 
 impl Printer {
     pub fn for_template() -> Self {
-        Self { text: String::new(), is_template: true, continues_line: false }
+        Self { text: String::new(), output: Output::Template, continues_line: false }
     }
 
     pub fn finish(self) -> String {
@@ -50,7 +65,7 @@ impl Printer {
     }
 
     fn escaped<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        if self.is_template { escape_actions(text) } else { Cow::Borrowed(text) }
+        if self.output == Output::Plain { Cow::Borrowed(text) } else { escape_actions(text) }
     }
 
     pub fn top_level(&mut self, node: &Node) {
@@ -76,7 +91,49 @@ impl Printer {
             }
             Node::Collection(layout, pieces) => self.collection(*layout, pieces, indent),
             Node::Filled(pieces) => self.pieces(pieces, indent),
-            Node::Embedded(inner) => self.document(inner, indent),
+            Node::Embedded(inner) => {
+                let outer = std::mem::replace(&mut self.output, Output::Embedded);
+                self.document(inner, indent);
+                self.output = outer;
+            }
+            Node::Commented { above, beside, node } => {
+                let start = self.line_start();
+                self.block(node, indent);
+                self.comment_above(start, above.iter().chain(beside));
+            }
+        }
+    }
+
+    fn line_start(&self) -> usize {
+        self.text.rfind('\n').map_or(0, |end| end + 1)
+    }
+
+    /// Before the line that begins at `start`.
+    fn comment_above<'l>(&mut self, start: usize, lines: impl Iterator<Item = &'l String>) {
+        let indent: String = self.text[start..].chars().take_while(|c| *c == ' ').collect();
+        let mut comment = String::new();
+        for line in lines {
+            if self.output == Output::Embedded {
+                comment.push_str(&scalar::template_comment(line, &indent));
+            } else {
+                let _ = writeln!(comment, "{indent}{}", self.escaped(&scalar::comment_line(line)));
+            }
+        }
+        self.text.insert_str(start, &comment);
+    }
+
+    /// At the end of the line that begins at `start`, if it suits there, or else above it.
+    fn comment_beside(&mut self, start: usize, text: &String) {
+        let line = self.text[start..].lines().next().unwrap_or_default();
+        let comment = format!(" {}", self.escaped(&scalar::comment_line(text)));
+        let suits = self.output != Output::Embedded
+            && !line.trim_start().starts_with(['#', '?'])
+            && !line.trim_end_matches(['-', '+']).ends_with('|')
+            && line.len() + comment.len() <= WIDEST_LINE;
+        if suits {
+            self.text.insert_str(start + line.len(), &comment);
+        } else {
+            self.comment_above(start, std::iter::once(text));
         }
     }
 
@@ -161,7 +218,7 @@ impl Printer {
             self.line(if line.is_empty() { 0 } else { indent + 2 }, line);
         }
         // Helm trims white space at the end of a document, and before `{{-`.
-        if self.is_template && body.ends_with(char::is_whitespace) {
+        if self.output != Output::Plain && body.ends_with(char::is_whitespace) {
             self.line(indent, "# The white space above is part of the text.");
         }
     }
@@ -234,6 +291,9 @@ impl Printer {
                     self.flagged(body, indent, flag);
                     self.control(indent, "end");
                 }
+                Piece::Included(include) => {
+                    self.control(indent, format_args!("{include} | nindent {indent}"));
+                }
                 Piece::Spread(collection) => {
                     self.control(indent, format_args!("with {collection}"));
                     if let Some(flag) = flag {
@@ -247,6 +307,14 @@ impl Printer {
     }
 
     fn entry(&mut self, key: Option<&str>, node: &Node, indent: usize) {
+        if let Node::Commented { above, beside, node } = node {
+            let start = self.line_start();
+            self.entry(key, node, indent);
+            if let Some(text) = beside {
+                self.comment_beside(start, text);
+            }
+            return self.comment_above(start, above.iter());
+        }
         self.key(key, indent);
         match node {
             Node::Known(value) => return self.known(value, indent, key.is_none()),
@@ -267,7 +335,7 @@ impl Printer {
                 self.open(false);
             }
             Node::Embedded(_) => self.text.push_str(" |\n"),
-            Node::Lines(_) | Node::Collection(..) | Node::Filled(_) => self.open(false),
+            _ => self.open(false),
         }
         self.block(node, indent + 2);
     }
@@ -281,10 +349,12 @@ fn may_end_in_lines(node: &Node) -> bool {
             Piece::If(_, then, otherwise) => at_end_of(then) || at_end_of(otherwise),
             Piece::Range { body, .. } => at_end_of(body),
             Piece::Spread(_) => true,
+            Piece::Included(_) => false,
         })
     }
     match node {
         Node::Lines(_) => true,
+        Node::Commented { node, .. } => may_end_in_lines(node),
         // In a list's item, an entry that is always there may have moved to the front.
         Node::Collection(_, pieces) | Node::Filled(pieces) => {
             at_end_of(pieces)
@@ -297,7 +367,7 @@ fn may_end_in_lines(node: &Node) -> bool {
 /// Whether the pieces give at least one entry, whatever the values.
 fn is_certain(pieces: &[Piece]) -> bool {
     pieces.iter().any(|piece| match piece {
-        Piece::Entry(..) | Piece::Document(_) => true,
+        Piece::Included(_) | Piece::Entry(..) | Piece::Document(_) => true,
         Piece::If(_, then, otherwise) => is_certain(then) && is_certain(otherwise),
         Piece::Range { .. } | Piece::Spread(_) => false,
     })
@@ -310,7 +380,7 @@ pub(super) fn any_entry(pieces: &[Piece]) -> Option<Pipeline> {
 }
 
 /// An expression that is true just when the piece gives an entry.
-fn presence_test(piece: &Piece) -> Option<Pipeline> {
+pub(super) fn presence_test(piece: &Piece) -> Option<Pipeline> {
     match piece {
         Piece::If(condition, then, otherwise) if otherwise.is_empty() && is_certain(then) => {
             Some(condition.clone())

@@ -119,9 +119,32 @@ pub fn escape_actions(text: &str) -> Cow<'_, str> {
 
 /// Text as comment lines, whatever it holds.
 pub fn comment(text: &str) -> String {
-    let line = |line: &str| {
-        let line: String = line.chars().map(|c| if is_printable(c) { c } else { ' ' }).collect();
-        format!("{}\n", format!("# {line}").trim_end())
-    };
-    text.trim_end().lines().map(line).collect()
+    text.trim_end().lines().map(|line| comment_line(line) + "\n").collect()
+}
+
+/// Without a line break.
+pub fn comment_line(line: &str) -> String {
+    // A row of `#` stays one.
+    let space = if line.starts_with('#') { "" } else { " " };
+    format!("#{space}{}", printable(line)).trim_end().to_owned()
+}
+
+/// Lines of a template that print nothing.
+pub fn template_comment(line: &str, indent: &str) -> String {
+    const WIDEST: usize = 90;
+    let text = printable(line).replace("*/", "* /");
+    let mut rest = text.trim_end();
+    let mut comment = String::new();
+    while !rest.is_empty() {
+        let longest = rest.floor_char_boundary(WIDEST);
+        let space = rest[..longest].rfind(' ').filter(|at| *at > 0 && longest < rest.len());
+        let (start, end) = rest.split_at(space.unwrap_or(longest));
+        let _ = writeln!(comment, "{indent}{{{{- /* {start} */}}}}");
+        rest = end.trim_start();
+    }
+    comment
+}
+
+fn printable(text: &str) -> String {
+    text.chars().map(|c| if is_printable(c) { c } else { ' ' }).collect()
 }

@@ -3,10 +3,10 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::input::Input;
-use super::live_variable::{LARGEST_EXACT, LiveVariables, Place};
+use super::live_variable::{LARGEST_EXACT, LiveVariables, Place, Supply};
 use super::schema_rule::{LARGEST_SMALL, SchemaRule};
 use crate::terraform::syntax::ast::Name;
-use crate::terraform::value::{PathStep, Type};
+use crate::terraform::value::{PathStep, Type, Value};
 
 pub fn variable_schema(
     name: &Name,
@@ -109,6 +109,14 @@ impl Describer<'_> {
         for demand in demands {
             enforce(demand, &mut schema);
         }
+        self.refuse_exponents(place, name, &mut schema);
+        if declared.element() == Type::Dynamic && self.live_variables.unifies_elements(place) {
+            self.refuse_mixed_elements(place, declared, &mut schema);
+        }
+        self.add_validations(place, &mut schema);
+        if let Some(default) = self.live_variables.stand_in(place).and_then(Value::to_json) {
+            schema.insert("default".into(), default);
+        }
         let nullable = self.live_variables.is_nullable(place);
         match name {
             Some(name) => schema.shift_insert(
@@ -120,6 +128,72 @@ impl Describer<'_> {
             None => schema.insert("not".into(), json!({ "type": "null" })),
         };
         schema
+    }
+
+    fn refuse_exponents(
+        &self,
+        place: &Place,
+        type_name: Option<&str>,
+        schema: &mut Map<String, Json>,
+    ) {
+        let covers = |(at, rule): &&(Place, SchemaRule)| {
+            *rule == SchemaRule::NoExponent && place.path.0.starts_with(&at.path.0)
+        };
+        if matches!(type_name, Some("number") | None) && self.demands.iter().any(covers) {
+            let tiny = json!({ "type": "number", "exclusiveMinimum": -1e-6, "exclusiveMaximum": 1e-6, "not": { "const": 0 } });
+            append(schema, "allOf", json!({ "not": tiny }));
+        }
+    }
+
+    /// Terraform would convert them, and Helm would not. What Terraform passes is converted already.
+    fn refuse_mixed_elements(&self, place: &Place, ty: &Type, schema: &mut Map<String, Json>) {
+        let (each, most) = if ty.is_mapping() {
+            ("additionalProperties", "maxProperties")
+        } else {
+            ("items", "maxItems")
+        };
+        let mut choices: Vec<Json> = ["string", "number", "boolean"]
+            .iter()
+            .map(|name| json!({ each: { "type": name } }))
+            .collect();
+        let has_elements =
+            self.live_variables.samples(place).iter().any(|it| !it.parts().is_empty());
+        if has_elements || !self.is_written(place) {
+            choices.push(json!({ each: { "type": ["object", "array"] } }));
+        } else {
+            choices.push(json!({ most: 1 }));
+        }
+        schema.insert("anyOf".into(), choices.into());
+    }
+
+    fn is_written(&self, place: &Place) -> bool {
+        self.live_variables
+            .by_name
+            .get(&place.variable)
+            .is_some_and(|it| it.supply == Supply::Written)
+    }
+
+    fn add_validations(&self, place: &Place, schema: &mut Map<String, Json>) {
+        let Some(live) = self.live_variables.by_name.get(&place.variable) else { return };
+        let mut stated = Vec::new();
+        for (_, rule) in live.declared.validations.iter().filter(|(path, _)| *path == place.path) {
+            let Some((keyword, mut limit)) = rule.keyword() else { continue };
+            // `diff` makes up a stand-in for a required value, which could not follow a pattern.
+            if keyword == "pattern" && !self.is_written(place) {
+                continue;
+            }
+            if let Json::Array(choices) = &mut limit
+                && self.live_variables.is_nullable(place)
+            {
+                choices.push(Json::Null);
+            }
+            if stated.contains(&keyword) || (keyword == "pattern" && schema.contains_key(keyword)) {
+                append(schema, "allOf", json!({ keyword: limit }));
+            } else {
+                schema.insert(keyword.into(), limit);
+                stated.push(keyword);
+            }
+        }
     }
 }
 
@@ -151,7 +225,7 @@ fn enforce(demand: &SchemaRule, schema: &mut Map<String, Json>) {
             );
         }
         SchemaRule::HasKey(key) => append(schema, "required", json!(&**key)),
-        SchemaRule::Type(_) | SchemaRule::Integer | SchemaRule::Small => {}
+        SchemaRule::Type(_) | SchemaRule::Integer | SchemaRule::Small | SchemaRule::NoExponent => {}
     }
 }
 

@@ -16,6 +16,8 @@ pub enum SchemaRule {
     Integer,
     /// Small enough that a product cannot overflow.
     Small,
+    /// No number in it is so near to 0 that Helm prints it with an exponent.
+    NoExponent,
     Text(TextRule),
     OneOf(BTreeSet<Rc<str>>),
     HasKey(Rc<str>),
@@ -30,6 +32,8 @@ impl SchemaRule {
             _ if value.is_null() => true,
             Self::Type(ty) => has_type(value, ty),
             Self::Integer => whole().is_some(),
+            // A variable that is given such a number is fixed.
+            Self::NoExponent => true,
             Self::Small => whole().is_some_and(|number| number.abs() <= LARGEST_SMALL),
             Self::Text(rule) => value.as_str().is_some_and(|text| rule.admits(text)),
             Self::OneOf(choices) => value.as_str().is_some_and(|text| choices.contains(text)),
@@ -61,6 +65,8 @@ pub enum TextRule {
     InBlock,
     /// `--set` takes it as it is.
     InSet,
+    /// Each byte is a character.
+    Ascii,
     Decimal,
     Digits,
     OctalDigits,
@@ -98,6 +104,7 @@ impl TextRule {
             Self::DoubleQuoted => ("^[ !#-\\[\\]-~]*$", None),
             Self::InBlock => ("^[!-~]([ -~]*[!-~])?$", None),
             Self::InSet => ("^([^,\\\\{][^,\\\\]*)?$", None),
+            Self::Ascii => ("^[ -~]*$", None),
             Self::Decimal => ("^-?(0|[1-9][0-9]{0,8})(\\.[0-9]{1,6})?$", None),
             Self::Digits => ("^-?(0|[1-9][0-9]{0,14})$", None),
             Self::OctalDigits => ("^0[0-7]{1,4}$", None),

@@ -216,7 +216,7 @@ pub fn definition(name: &str, body: &str) -> String {
         (!body.starts_with(char::is_whitespace), !body.ends_with(char::is_whitespace));
     let mut text =
         format!("{{{{- define {} {}", Pipeline::string(name), if open { "-}}\n" } else { "}}" });
-    append(&mut text, body);
+    append(&mut text, &super::readable::wrapped(body));
     append(&mut text, if close { "\n{{- end }}\n" } else { "{{ end }}\n" });
     text
 }

@@ -4,17 +4,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::arithmetic::is_count;
-use super::input::{Inputs, PROVIDED, may_be_empty, provided};
+use super::comments::{self, Comments};
+use super::input::Inputs;
 use super::live_variable::{LiveVariables, Place, Supply};
 use super::node::Piece;
 use super::pipeline::Pipeline;
 use super::print::Printer;
 use super::schema_rule::SchemaRule;
 use super::text::Definitions;
+use super::tidy::Facts;
 use crate::base::limits;
-use crate::convert::layout::{INPUTS_KEY, ValueKey};
-use crate::terraform::eval::Guard;
+use crate::convert::history::Naming;
+use crate::terraform::eval::{Authored, Guard};
 use crate::terraform::syntax::ast::{BinaryOperator, Name, UnaryOperator};
 use crate::terraform::value::{Formula, LoopId, Value};
 
@@ -49,6 +50,14 @@ pub struct Usage {
     /// The variables that are used where no secret is.
     pub in_the_open: Vec<Name>,
     pub inputs: Vec<Name>,
+    /// The inputs that it reads whatever the values are.
+    pub sure_inputs: Vec<Name>,
+    /// What the chart's one check must require.
+    pub chart_checks: Vec<String>,
+    /// What the check around the current document requires.
+    pub document_checks: Vec<String>,
+    /// What the author called an expression, by its text.
+    pub expression_names: Vec<(String, Name)>,
     pub demands: Vec<(Place, SchemaRule)>,
     pub obstacles: Vec<Obstacle>,
     /// The fixed named templates that it calls.
@@ -62,6 +71,8 @@ impl Usage {
         self.variables.extend(other.variables);
         self.in_the_open.extend(other.in_the_open);
         self.inputs.extend(other.inputs);
+        self.sure_inputs.extend(other.sure_inputs);
+        self.chart_checks.extend(other.chart_checks);
         self.demands.extend(other.demands);
         self.obstacles.extend(other.obstacles);
         self.helpers.extend(other.helpers);
@@ -69,9 +80,14 @@ impl Usage {
     }
 }
 
-/// Locals that may be written once, in `_helpers.tpl`.
+/// What the templates of one chart have in common.
 #[derive(Debug, Default)]
 pub struct Shared {
+    /// Its folder.
+    pub chart: String,
+    /// The inputs that the chart's one check requires.
+    pub checked_inputs: BTreeSet<Name>,
+    /// Locals that may be written once, in `_helpers.tpl`.
     pub names: rustc_hash::FxHashMap<Value, Name>,
     /// Those that are used often enough, with the names of their templates.
     pub templates: BTreeMap<Name, String>,
@@ -94,6 +110,9 @@ pub struct Writer<'a> {
     pub(super) nulls: Nulls,
     /// Whether a list or map that turns out empty is left out, as a typed resource leaves it.
     pub omits_empty: bool,
+    pub authored: Option<&'a Authored>,
+    /// The [`Self::depth`] at which the document stands, once it is reached.
+    pub(super) document_depth: Option<usize>,
     pub(super) loops: Vec<OpenLoop>,
     /// Conditions that hold here.
     assumptions: Vec<Value>,
@@ -122,6 +141,8 @@ impl<'a> Writer<'a> {
             usage: Usage::default(),
             nulls: Nulls::LeftOut,
             omits_empty: false,
+            authored: None,
+            document_depth: None,
             loops: Vec::new(),
             assumptions: Vec::new(),
             fallible_count: 0,
@@ -134,8 +155,14 @@ impl<'a> Writer<'a> {
     }
 
     /// A YAML document that exists under `guards`. It fails if only Terraform could repeat it.
-    pub fn document(&mut self, guards: &[Guard], body: &Value) -> Translated<String> {
-        let pieces = self.pieces(guards, body)?;
+    pub fn document(
+        &mut self,
+        guards: &[Guard],
+        body: &Value,
+        mut comments: Comments,
+    ) -> Translated<String> {
+        let mut pieces = Facts::default().tidied(self.pieces(guards, body)?);
+        comments::into_document(&mut pieces, &mut comments);
         let mut printer = Printer::for_template();
         printer.pieces(&pieces, 0);
         Ok(printer.finish())
@@ -147,8 +174,7 @@ impl<'a> Writer<'a> {
     }
 
     fn pieces(&mut self, guards: &[Guard], body: &Value) -> Translated<Vec<Piece>> {
-        let pieces =
-            self.guarded(guards, &mut |writer| Ok(vec![Piece::Document(writer.node(body)?)]));
+        let pieces = self.guarded(guards, &mut |writer| Ok(vec![writer.checked_document(body)?]));
         self.spend(0).and(pieces)
     }
 
@@ -191,6 +217,10 @@ impl<'a> Writer<'a> {
             usage.in_the_open.len(),
             usage.inputs.len(),
             usage.demands.len(),
+            usage.sure_inputs.len(),
+            usage.chart_checks.len(),
+            usage.document_checks.len(),
+            usage.helpers.len(),
         ];
         let (inputs, texts) = (self.inputs.count(), self.definitions.count());
         translate(self).inspect_err(|_| {
@@ -198,6 +228,10 @@ impl<'a> Writer<'a> {
             self.usage.in_the_open.truncate(before[1]);
             self.usage.inputs.truncate(before[2]);
             self.usage.demands.truncate(before[3]);
+            self.usage.sure_inputs.truncate(before[4]);
+            self.usage.chart_checks.truncate(before[5]);
+            self.usage.document_checks.truncate(before[6]);
+            self.usage.helpers.truncate(before[7]);
             self.inputs.truncate(inputs);
             self.definitions.truncate(texts);
         })
@@ -223,31 +257,20 @@ impl<'a> Writer<'a> {
         Ok(self.input(value, None))
     }
 
-    pub(super) fn input(&mut self, value: &Value, demand: Option<SchemaRule>) -> Pipeline {
-        let value = value.clone().sensitive_if(self.in_secret);
-        let input = self.inputs.register(&value, || {
-            self.site.iter().cloned().chain(self.field.as_deref().map(str::to_owned)).collect()
-        });
-        input.demands.extend(demand);
-        let key = input.key.clone();
-        self.usage.inputs.push(key.clone());
-        self.fallible_count += 1;
-        let name = ValueKey::Input(key.clone()).to_string();
-        let place = self.values().field(INPUTS_KEY).field(&key);
-        if may_be_empty(&value) {
-            self.usage.helpers.push(PROVIDED);
-            return Pipeline::call("and", [provided(self.values(), [name.as_str()]), place]);
-        }
-        let message = Pipeline::string(&format!("{name} is required"));
-        let input = Pipeline::call("required", [message, place]);
-        // Under `helm lint`, `required` gives "" for what is missing.
-        match value.ty() {
-            ty if ty.is_mapping() => input.pipe("default dict"),
-            ty if ty.is_sequence() => input.pipe("default list"),
-            // Helm reads every number as a float.
-            _ if is_count(&value) => input.pipe("int64"),
-            _ => input,
-        }
+    /// For a form that the first version lacked. It is not used where it would change the keys of
+    /// a folder's values, or of an input.
+    pub(super) fn may_stay_live(&self, value: &Value) -> bool {
+        self.live_variables.naming != Naming::Original && value.reach().externals.is_empty()
+    }
+
+    /// How many conditions and loops stand around this place.
+    pub(super) fn depth(&self) -> usize {
+        self.assumptions.len() + self.loops.len()
+    }
+
+    /// What a named template is given.
+    pub(super) fn context(&self) -> Pipeline {
+        Pipeline::atom(if self.loops.is_empty() { "." } else { "$" })
     }
 
     pub(super) fn values(&self) -> Pipeline {

@@ -31,7 +31,7 @@ mod traversal;
 mod validation;
 pub mod variable;
 
-pub use authored::{Authored, FileRead};
+pub use authored::{Authored, FileEncoding, FileRead};
 pub use constants::Constants;
 pub use constraint::{Attribute, Constraint};
 pub use dependencies::{Dependencies, Fate, JunctionId, Needs, Order};

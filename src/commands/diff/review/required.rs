@@ -73,7 +73,13 @@ fn stand_in(key: &str, schema: &Json) -> Json {
     }
     match items(&schema["type"]).first().unwrap_or(&schema["type"]).as_str() {
         Some("boolean") => true.into(),
-        Some("integer" | "number") => 1.into(),
+        Some("integer" | "number") => {
+            let bound = |name: &str, step: i64| schema[name].as_i64().map(|bound| bound + step);
+            let least = bound("minimum", 0).max(bound("exclusiveMinimum", 1)).unwrap_or(1);
+            let most =
+                [bound("maximum", 0), bound("exclusiveMaximum", -1)].into_iter().flatten().min();
+            least.max(1).min(most.unwrap_or(i64::MAX)).into()
+        }
         Some("array") => match &schema["items"] {
             Json::Array(each) => each.iter().map(|item| stand_in(key, item)).collect(),
             every => json!([stand_in(key, every)]),

@@ -39,6 +39,8 @@ pub(super) enum Fallback {
 pub(super) enum Zero {
     /// The API does not tell it from nothing.
     Immaterial,
+    /// The same, in a field by which something is found. A live value is written as it is.
+    Naming,
     Sent,
     /// With what follows from that, if it may surprise.
     Omitted(Option<&'static str>),
@@ -134,7 +136,11 @@ impl Block {
         let fate = if declared.is_read_only() { Fate::NeverSent } else { self.fate_by_name(name) };
         let mut argument = Argument {
             key: name.into(),
-            zero: if declared.is_required() { Zero::Sent } else { Zero::Immaterial },
+            zero: match name {
+                _ if declared.is_required() => Zero::Sent,
+                "name" | "namespace" | "image" => Zero::Naming,
+                _ => Zero::Immaterial,
+            },
             declared,
             fate,
             fallback: None,

@@ -63,7 +63,13 @@ impl Scalar<'_> {
         // The provider takes some numbers as strings, where "0" is not zero.
         let is_plain_number = value.ty() == Type::Number && *self.declared == Type::String;
         let never_zero = is_plain_number || matches!(value.formula(), Some(Formula::Text(_)));
-        let omits_zero = matches!(self.zero, Zero::Omitted(_)) && !never_zero;
+        let omits_zero = !never_zero
+            && match self.zero {
+                Zero::Omitted(_) => true,
+                // An input's value is not the user's to turn.
+                Zero::Immaterial => value.reach().externals.is_empty(),
+                Zero::Naming | Zero::Sent => false,
+            };
         let source = if is_plain_number { value } else { &converted };
         let sent = match (self.schema, self.notation) {
             (Schema::Integer, Notation::Octal) => {

@@ -1,5 +1,9 @@
 //! The author's comments, by the fields that they stand at.
 
+mod placing;
+
+pub(super) use placing::{Destination, commented, into_document};
+
 /// The comments at one field, and at those within it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Comments {

@@ -20,8 +20,8 @@ fn gather(text: &Value, wanted: fn(&Value) -> bool, limit: usize, found: &mut Ve
         if let Some(Formula::Conditional(condition, then, otherwise)) = part.formula()
             && found.len() <= limit
             && wanted(part)
-            && !then.is_failure()
-            && !otherwise.is_failure()
+            // Null is an error in text, and so no outcome.
+&& [then, otherwise].iter().all(|branch| !branch.is_failure() && !branch.is_null())
         {
             if !found.contains(condition) {
                 found.push(condition.clone());

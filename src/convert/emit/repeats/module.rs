@@ -1,0 +1,279 @@
+//! A module that is called several times, as one template for each of its resources and a table of
+//! what differs between the calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::columns::{Draft, Rows};
+use super::pattern::Matcher;
+use super::{Context, Instance, can_write, identifier};
+use crate::base::files::path;
+use crate::convert::layout::{INPUTS_KEY, OWN_KEY};
+use crate::convert::plan::Block;
+use crate::convert::template::{LiveVariable, Supply};
+use crate::terraform::address::{InstanceKey, ModulePath};
+use crate::terraform::eval::{Constraint, Guard};
+use crate::terraform::syntax::ast::Name;
+use crate::terraform::value::{Formula, Loop, Type, Value};
+
+/// Helm refuses a `values.yaml` of 5 MiB, and nobody could read one that comes near.
+const HEAVIEST_TABLE: u64 = 1 << 20;
+/// A resource whose calls fall into more shapes than this is not one thing.
+const MOST_SHAPES: usize = 8;
+
+/// The calls of one module in one chart.
+pub struct Table<'a> {
+    /// Its key in the chart's values.
+    pub name: Name,
+    /// The module's folder.
+    pub folder: String,
+    /// By call.
+    rows: Rows,
+    /// What ranges over it.
+    pub templates: Vec<Ranged<'a>>,
+    /// The blocks that are still written once for each call.
+    pub copied: Vec<&'a Block>,
+}
+
+/// One resource of the module, for all calls in which it has one shape.
+pub struct Ranged<'a> {
+    /// The first call's.
+    pub instance: Instance<'a>,
+    /// The table, as far as this template reads it.
+    pub variable: LiveVariable,
+    pub blocks: Vec<&'a Block>,
+    /// What tells it from the resource's other templates.
+    pub distinction: String,
+}
+
+/// Takes out of `instances` those that a table stands for.
+pub fn tables<'a>(instances: &mut Vec<Instance<'a>>, context: &Context<'_>) -> Vec<Table<'a>> {
+    let is_free = |name: &str| {
+        name.starts_with(|first: char| first.is_ascii_alphabetic())
+            && !context.plan.variables.contains_key(name)
+            && ![INPUTS_KEY, OWN_KEY, "global"].contains(&name)
+    };
+    let mut by_folder: BTreeMap<&str, Vec<&Instance<'a>>> = BTreeMap::new();
+    for instance in instances.iter().filter(|it| it.block.top_call().is_some()) {
+        let file = &instance.block.file;
+        let folder = file[..file.len() - path::file_name(file).len()].trim_end_matches('/');
+        by_folder.entry(folder).or_default().push(instance);
+    }
+    let mut tables: Vec<Table<'a>> = Vec::new();
+    let mut taken = BTreeSet::new();
+    for (folder, own) in by_folder {
+        let stem = identifier(path::file_name(folder));
+        let names =
+            [stem.clone(), format!("{stem}_calls"), format!("module_{}", identifier(folder))];
+        let is_new = |name: &String| is_free(name) && tables.iter().all(|it| *it.name != **name);
+        let Some(name) = names.into_iter().find(is_new) else { continue };
+        let mut table = Table {
+            name: name.into(),
+            folder: folder.to_owned(),
+            rows: Rows::new(),
+            templates: Vec::new(),
+            copied: Vec::new(),
+        };
+        let groups = groups(&own, context);
+        let members = groups.iter().filter(|group| group.len() > 1).flatten();
+        let calls = call_names(members.map(|it| it.address.module()));
+        table.rows = calls.values().map(|name| (name.clone(), IndexMap::new())).collect();
+        for group in groups.iter().filter(|group| group.len() > 1) {
+            if table.add(group, &calls, context).is_some() {
+                taken.extend(group.iter().map(|instance| instance.address));
+            }
+        }
+        let mut callers: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
+        for instance in &own {
+            callers
+                .entry(instance.block.name())
+                .or_default()
+                .insert(instance.address.module().to_string());
+        }
+        let copies = own
+            .iter()
+            .filter(|it| !taken.contains(it.address) && callers[it.block.name()].len() > 1);
+        table.copied = copies.map(|instance| instance.block).collect();
+        tables.push(table);
+    }
+    instances.retain(|instance| !taken.contains(instance.address));
+    tables
+}
+
+/// The instances that could be one template: of one resource, under the same conditions, and
+/// different only in what is known.
+fn groups<'i, 'a>(
+    instances: &[&'i Instance<'a>],
+    context: &Context<'_>,
+) -> Vec<Vec<&'i Instance<'a>>> {
+    let mut by_resource: IndexMap<_, Vec<Vec<&Instance<'a>>>> = IndexMap::new();
+    for &instance in instances {
+        let Some(document) = instance.uniform(context) else { continue };
+        let resource = (instance.block.name(), instance.address.key(), &instance.kinds);
+        let shapes = by_resource.entry(resource).or_default();
+        let is_alike = |shape: &&mut Vec<&Instance<'a>>| {
+            let other = &shape[0].documents[0];
+            let mut any_column = |_: &[Rc<str>], cells: &[Value]| Some(cells[0].clone());
+            let mut matcher =
+                Matcher { arguments: &[], new_column: &mut any_column, keys: Vec::new() };
+            shape.last().is_some_and(|last| last.address.module() != instance.address.module())
+                && other.guards == document.guards
+                && other.body.get("apiVersion") == document.body.get("apiVersion")
+                && matcher.pattern(&[other.body.clone(), document.body.clone()]).is_some()
+        };
+        if let Some(shape) = shapes.iter_mut().find(is_alike) {
+            shape.push(instance);
+        } else if shapes.len() < MOST_SHAPES {
+            shapes.push(vec![instance]);
+        }
+    }
+    by_resource.into_values().flatten().collect()
+}
+
+/// A name for each call, by what starts its addresses: its path, less the parts that all share.
+fn call_names<'p>(paths: impl Iterator<Item = &'p ModulePath>) -> BTreeMap<String, String> {
+    let words_of = |path: &ModulePath| -> Vec<String> {
+        let step =
+            |(call, key): &(Name, InstanceKey)| [call.to_string(), identifier(&key.to_string())];
+        path.steps().iter().flat_map(step).collect()
+    };
+    let all: BTreeMap<String, Vec<String>> =
+        paths.map(|path| (path.to_string(), words_of(path))).collect();
+    let longest = all.values().map(Vec::len).max().unwrap_or_default();
+    let differs =
+        |at: &usize| all.values().map(|words| words.get(*at)).collect::<BTreeSet<_>>().len() > 1;
+    let telling: Vec<usize> = (0..longest).filter(differs).collect();
+    let mut names = BTreeMap::new();
+    let mut taken = BTreeSet::new();
+    for (prefix, words) in &all {
+        let own = telling.iter().filter_map(|at| words.get(*at)).filter(|word| !word.is_empty());
+        let name = own.cloned().collect::<Vec<_>>().join("_");
+        let is_new = !name.is_empty() && taken.insert(name.clone());
+        names.insert(
+            prefix.clone(),
+            if is_new { name } else { prefix.trim_end_matches('.').to_owned() },
+        );
+    }
+    names
+}
+
+impl<'a> Table<'a> {
+    /// Changes nothing if the group has no exact pattern.
+    fn add(
+        &mut self,
+        group: &[&Instance<'a>],
+        calls: &BTreeMap<String, String>,
+        context: &Context<'_>,
+    ) -> Option<()> {
+        let authored = &context.plan.authored;
+        let prefixes: Vec<String> =
+            group.iter().map(|it| it.address.module().to_string()).collect();
+        let row_names: Vec<&String> = prefixes.iter().map(|prefix| &calls[prefix]).collect();
+        let ty = Type::map(Type::Object(Rc::default()));
+        let over = Loop::over(Value::unknown(ty, Formula::Variable(self.name.clone())));
+        let label = &group[0].block.name().label;
+        let mut draft = Draft {
+            rows: &self.rows,
+            row_names: &row_names,
+            row: over.element(),
+            label,
+            authored,
+            prefixes: &prefixes,
+            columns: Vec::new(),
+        };
+        let arguments = draft.arguments();
+        let bodies: Vec<Value> = group.iter().map(|it| it.documents[0].body.clone()).collect();
+        let mut new_column = |keys: &[Rc<str>], cells: &[Value]| draft.column(keys, cells);
+        let body = Matcher { arguments: &arguments, new_column: &mut new_column, keys: Vec::new() }
+            .pattern(&bodies)?;
+        let mut guards = vec![Guard::Range(Rc::clone(&over))];
+        if group.len() < calls.len() {
+            guards.push(Guard::If(draft.switch(group[0].kinds.first()?)?));
+        }
+        let mut columns = draft.columns;
+        columns.splice(..0, arguments.into_iter().filter(|argument| holds(&body, &argument.read)));
+
+        let mut rows = self.rows.clone();
+        for column in &columns {
+            for (name, cell) in row_names.iter().zip(&column.cells) {
+                rows.entry((*name).clone())
+                    .or_default()
+                    .insert(column.name.as_str().into(), cell.clone());
+            }
+        }
+        let row = |position: usize| {
+            Value::object(columns.iter().map(|it| (&*it.name, it.cells[position].clone())))
+        };
+        let sample = Value::object(
+            row_names.iter().enumerate().map(|(position, name)| (name.as_str(), row(position))),
+        );
+        let types = columns.iter().map(|it| (Rc::from(&*it.name), it.read.ty()));
+        let variable = variable(types.collect(), sample);
+        if variable.unfit().is_some() || table_value(&rows).summary().weight > HEAVIEST_TABLE {
+            return None;
+        }
+        let mut instance = group[0].clone();
+        for document in &mut instance.documents {
+            document.guards.extend(guards.iter().cloned());
+            document.body = body.clone();
+            document.site = vec![self.name.to_string(), label.to_string()];
+        }
+        let mut live_variables = context.live_variables.clone();
+        live_variables.by_name.insert(self.name.clone(), variable.clone());
+        if !can_write(&instance.documents[0], &live_variables) {
+            return None;
+        }
+        self.rows = rows;
+        let key = identifier(&instance.address.key().to_string());
+        let distinction = if key.is_empty() || key == "0" { row_names[0].clone() } else { key };
+        let blocks = group.iter().map(|it| it.block).collect();
+        self.templates.push(Ranged { instance, variable, blocks, distinction });
+        Some(())
+    }
+
+    pub fn value(&self) -> Value {
+        table_value(&self.rows)
+    }
+
+    /// The whole table, for its schema. What a call lacks is null in it.
+    pub fn variable(&self) -> LiveVariable {
+        let mut types = BTreeMap::new();
+        for ranged in &self.templates {
+            let Type::Object(own) = ranged.variable.ty.element() else { continue };
+            for (name, ty) in own.iter() {
+                let known = types.entry(name.clone()).or_insert_with(|| ty.clone());
+                if known != ty {
+                    *known = Type::Dynamic;
+                }
+            }
+        }
+        let filled = |row: &IndexMap<Rc<str>, Value>| {
+            Value::object(
+                types
+                    .keys()
+                    .map(|name| (name.clone(), row.get(name).cloned().unwrap_or(Value::NULL))),
+            )
+        };
+        let sample =
+            Value::object(self.rows.iter().map(|(name, row)| (name.as_str(), filled(row))));
+        variable(types, sample)
+    }
+}
+
+fn table_value(rows: &Rows) -> Value {
+    Value::object(rows.iter().map(|(name, row)| (name.as_str(), Value::object(row.clone()))))
+}
+
+fn variable(columns: BTreeMap<Rc<str>, Type>, sample: Value) -> LiveVariable {
+    let mut variable = LiveVariable::new(Constraint::ANY, vec![sample], Supply::Written);
+    variable.ty = Type::map(Type::Object(Rc::new(columns)));
+    variable
+}
+
+fn holds(whole: &Value, wanted: &Value) -> bool {
+    whole == wanted
+        || (whole.reach().has_free_loop
+            && whole.parts().into_iter().any(|part| holds(part, wanted)))
+}
