@@ -7,6 +7,7 @@ pub mod ids;
 pub mod json;
 pub mod label;
 pub mod limits;
+pub mod markdown;
 pub mod parallel;
 pub mod secret_names;
 pub mod shell;

@@ -33,6 +33,9 @@ pub struct ProjectFlags {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Settings")]
 pub struct SettingFlags {
+    /// Convert every root and Terragrunt unit below DIR into this one output
+    #[arg(long)]
+    all: bool,
     /// The repository that Argo CD reads [default: git's remote]
     #[arg(long, value_name = "URL")]
     repo_url: Option<String>,
@@ -127,6 +130,7 @@ impl ProjectFlags {
 impl SettingFlags {
     pub fn added_to(self, invocation: Invocation) -> Result<Invocation> {
         let flags = Recorded {
+            all: self.all.then_some(true),
             name: self.name,
             repo_url: self.repo_url,
             revision: self.revision,

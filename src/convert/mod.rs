@@ -8,6 +8,7 @@ pub mod kubernetes;
 pub mod layout;
 pub mod plan;
 pub mod providers;
+pub mod roots;
 pub mod schedule;
 pub mod secrets;
 pub mod template;
@@ -20,6 +21,7 @@ use crate::base::label::dns_label;
 use crate::convert::emit::Rendered;
 use crate::convert::history::History;
 use crate::convert::plan::{Block, Configuration, Neighbours, Plan, Settings};
+use crate::convert::providers::{RemoteStates, States};
 use crate::convert::schedule::Schedule;
 use crate::terraform::config::Given;
 use crate::terraform::root::Root;
@@ -30,6 +32,8 @@ pub struct Request<'a> {
     pub settings: &'a Settings,
     pub history: &'a History,
     pub surroundings: Surroundings<'a>,
+    /// If it is one root of several.
+    pub states: Option<&'a dyn States>,
     /// Of a var file.
     pub custody: &'a dyn Fn(&str) -> Custody,
 }
@@ -96,7 +100,8 @@ fn plan_of(
     sources: &Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Plan> {
-    let Request { files: stored, settings, history, surroundings, custody } = *request;
+    let Request { files: stored, settings, history, surroundings, states, custody } = *request;
+    let remote_states = &RemoteStates::new(states);
     if let Some(error) =
         root.unit.as_ref().and_then(|it| it.settled.check_workspace(&settings.workspace))
     {
@@ -111,8 +116,16 @@ fn plan_of(
     let assignments = &|given: &Given| root.assignments(stored, sources, given);
     root.with_files(stored, |files| {
         let root = &root.module;
-        let configuration =
-            Configuration { root, files, sources, settings, history, assignments, custody };
+        let configuration = Configuration {
+            root,
+            files,
+            sources,
+            settings,
+            history,
+            assignments,
+            remote_states,
+            custody,
+        };
         plan::plan(&configuration, diagnostics)
     })
 }

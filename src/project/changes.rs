@@ -22,8 +22,8 @@ use crate::convert::emit::Ownership;
 use crate::convert::history::{PlacedBlock, PlacedObject};
 use crate::convert::plan::Status;
 
-const ATTRIBUTES_FILE: &str = ".gitattributes";
-const ATTRIBUTES: &str = "\
+pub(super) const ATTRIBUTES_FILE: &str = ".gitattributes";
+pub(super) const ATTRIBUTES: &str = "\
 # Written by tf2argo.
 * text=auto eol=lf
 # Copies of other people's files keep every byte.
@@ -51,12 +51,14 @@ impl Change<'_> {
 
 #[derive(Debug)]
 pub struct Changes<'a> {
-    out: &'a str,
+    out: String,
+    /// The root's path, if `out` is the folder of one of several.
+    root: Option<String>,
     /// The lock is the last, if it changes.
     pub files: Vec<Change<'a>>,
     /// An error for each change that would lose something of the user's.
     pub conflicts: Vec<Located>,
-    settings: Option<String>,
+    pub(super) settings: Option<String>,
     journal: Journal,
 }
 
@@ -66,10 +68,12 @@ impl<'a> Changes<'a> {
         let mut wanted: BTreeMap<&str, (&[u8], Ownership)> = (conversion.rendered.files.iter())
             .map(|(path, file)| (path.as_str(), (&file.bytes[..], file.ownership)))
             .collect();
-        wanted.insert(ATTRIBUTES_FILE, (ATTRIBUTES.as_bytes(), Ownership::Tool));
+        wanted.entry(ATTRIBUTES_FILE).or_insert((ATTRIBUTES.as_bytes(), Ownership::Tool));
+        let takes = project.takes_file(conversion);
+        wanted.retain(|path, _| takes(path));
         let lock = new_lock(&project.lock, conversion, &wanted)?;
 
-        let mut journal = Journal::read(out)?;
+        let mut journal = project.journal()?;
         for (path, hash) in &project.lock.files {
             journal.note(path, hash.clone());
         }
@@ -109,14 +113,63 @@ impl<'a> Changes<'a> {
                 journal.note(&change.path, hash.clone());
             }
         }
-        let old = folder.read(LOCK_FILE)?;
+        let old = match &project.member {
+            Some(member) => member.stored_lock.clone().map(String::into_bytes),
+            None => folder.read(LOCK_FILE)?,
+        };
         let new = lock.text()?.into_bytes();
         if old.as_ref() != Some(&new) && !is_only_upgrade(old.as_deref(), &project.lock, &lock) {
             let path = LOCK_FILE.to_owned();
             files.push(Change { path, old, new: Some(new.into()), ownership: Ownership::Tool });
         }
         let settings = project.settings_to_write(conversion)?;
-        Ok(Self { out, files, conflicts, settings, journal })
+        let root = project.member.as_ref().map(|member| member.path.clone());
+        Ok(Self { out: out.to_owned(), root, files, conflicts, settings, journal })
+    }
+
+    pub fn into_owned(self) -> Changes<'static> {
+        let Self { out, root, files, conflicts, settings, journal } = self;
+        let owned = |Change { path, old, new, ownership }| {
+            let new = new.map(|new| Cow::Owned(new.into_owned()));
+            Change { path, old, new, ownership }
+        };
+        let files = files.into_iter().map(owned).collect();
+        Changes { out, root, files, conflicts, settings, journal }
+    }
+
+    pub(super) fn none(out: &str) -> Self {
+        Self {
+            out: out.to_owned(),
+            root: None,
+            files: Vec::new(),
+            conflicts: Vec::new(),
+            settings: None,
+            journal: Journal::default(),
+        }
+    }
+
+    /// The new text of the lock, which is then no longer among the changes.
+    pub(super) fn take_lock(&mut self) -> Option<Cow<'a, [u8]>> {
+        self.files.pop_if(|change| change.path == LOCK_FILE)?.new
+    }
+
+    /// Adds those of a folder within this one.
+    pub(super) fn absorb(&mut self, folder: &str, inner: Self) {
+        let lock = self.files.pop_if(|change| change.path == LOCK_FILE);
+        for change in inner.files {
+            // A root's lock is a part of the one on top.
+            let path = if change.path == LOCK_FILE {
+                change.path
+            } else {
+                path::join(folder, &change.path)
+            };
+            self.files.push(Change { path, ..change });
+        }
+        self.files.extend(lock);
+        self.conflicts.extend(inner.conflicts);
+        for (path, hashes) in inner.journal.0 {
+            self.journal.0.insert(path::join(folder, &path), hashes);
+        }
     }
 
     pub fn any_matters(&self) -> bool {
@@ -125,6 +178,7 @@ impl<'a> Changes<'a> {
 
     /// The settings come first and the lock last, so that the next run can repair a kill.
     pub fn write(&self, turn: &mut Turn) -> Result<()> {
+        ensure!(self.root.is_none(), "a root of several is written only with the whole output");
         let mut steps = Vec::new();
         if let Some(text) = &self.settings {
             let new = Some(text.as_bytes().into());
@@ -134,11 +188,11 @@ impl<'a> Changes<'a> {
             let new = change.new.as_deref().map(Cow::from);
             steps.push(Step { path: change.path.clone(), new, permissions: None });
         }
-        let follows_a_kill = Path::new(self.out).join(WORK_FOLDER).exists();
+        let follows_a_kill = Path::new(&self.out).join(WORK_FOLDER).exists();
         if steps.is_empty() && !follows_a_kill {
             return Ok(());
         }
-        let batch = Batch { folder: self.out.to_owned(), steps };
+        let batch = Batch { folder: self.out.clone(), steps };
         write(turn, &[batch], Recovery::Repeat(&self.journal))
     }
 }
@@ -167,6 +221,7 @@ fn new_lock(
     let mut lock = Lock::default();
     lock.bootstrap.clone_from(&old.bootstrap);
     lock.carried.clone_from(&old.carried);
+    lock.roots.clone_from(&old.roots);
     lock.handed_over.clone_from(&old.handed_over);
     lock.taken_back.clone_from(&old.taken_back);
     lock.names.naming = old.names.naming;

@@ -8,7 +8,9 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::roots::LockedRoot;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::label::{LONGEST_NAME, is_label};
 use crate::convert::Conversion;
 use crate::convert::history::{ApplicationNeeds, Carried, GivenNames, PlacedBlock, TakenBack};
 use crate::convert::layout;
@@ -34,6 +36,9 @@ pub struct Lock {
     pub handed_over: BTreeMap<Address, PlacedBlock>,
     #[serde(default, skip_serializing_if = "Carried::is_empty")]
     pub carried: Carried,
+    /// In an output with several roots, by their paths.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub roots: BTreeMap<String, LockedRoot>,
     /// By environment, while an undo is through in only some.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub taken_back: BTreeMap<String, TakenBack>,
@@ -50,6 +55,7 @@ impl Default for Lock {
             blocks: BTreeMap::new(),
             handed_over: BTreeMap::new(),
             carried: Carried::default(),
+            roots: BTreeMap::new(),
             taken_back: BTreeMap::new(),
             names: GivenNames::default(),
         }
@@ -84,6 +90,9 @@ impl Lock {
         {
             let message = format!("the lock lists `{path}`, which is no file of the output folder");
             return Err(error(message, None).into());
+        }
+        if let Some(root) = lock.roots.values().find(|root| !is_label(&root.name, LONGEST_NAME)) {
+            return Err(error(format!("`{}` cannot be a root's name", root.name), None).into());
         }
         Ok(lock)
     }

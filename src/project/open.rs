@@ -7,12 +7,17 @@ use anyhow::{Result, anyhow, bail};
 
 use super::changes::{read_own, read_own_bytes};
 use super::lock::{LOCK_FILE, Lock};
+use super::namesakes;
+use super::roots::{Member, ROOT_PLACEHOLDER};
 use super::settings::Recorded;
 use super::settings_file::{SETTINGS_FILE, SettingsFile};
 use super::{migration, real_path, variables};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::{Boundary, Disk, Files, path};
-use crate::base::label::{LONGEST_NAME, nearest_label};
+use crate::convert::plan::outputs_of;
+use crate::convert::providers::States;
+use crate::terraform::terragrunt::Outputs;
+
 use crate::convert::history::History;
 use crate::convert::inspection::Inspected;
 use crate::convert::layout;
@@ -46,14 +51,28 @@ pub struct Project {
     pub lock: Lock,
     /// What the files that were handed over hold now.
     pub(super) users_files: BTreeMap<String, Vec<u8>>,
+    /// If it is one root of several.
+    pub member: Option<Member>,
     pub(super) file: SettingsFile,
     /// The file's settings, the flags and the defaults from git. It may hold secrets.
     pub(super) wanted: Recorded,
 }
 
+/// All that a project is made from.
+pub(super) struct Foundation {
+    pub out: String,
+    pub source: String,
+    pub boundary: Boundary,
+    pub file: SettingsFile,
+    /// Its paths are absolute, or start at `out`.
+    pub wanted: Recorded,
+    pub lock: Lock,
+    pub is_state_given: bool,
+}
+
 impl Project {
     /// An output folder that `convert` has written.
-    pub fn open(invocation: Invocation) -> Result<Self> {
+    pub(super) fn open_written(invocation: Invocation) -> Result<Self> {
         let out = invocation.out.display();
         if !invocation.out.join(SETTINGS_FILE).exists() {
             bail!("`{out}` has no {SETTINGS_FILE}; run `tf2argo convert DIR -o {out}` first");
@@ -62,7 +81,7 @@ impl Project {
     }
 
     /// An output folder that need not exist yet.
-    pub fn open_or_start(invocation: Invocation) -> Result<Self> {
+    pub(super) fn open_or_start(invocation: Invocation) -> Result<Self> {
         if invocation.out.is_file() {
             bail!("`{}` is a file; `-o` names a folder", invocation.out.display());
         }
@@ -75,7 +94,7 @@ impl Project {
         Ok(project)
     }
 
-    fn read_users_files(&mut self) -> Result<()> {
+    pub(super) fn read_users_files(&mut self) -> Result<()> {
         for name in &self.lock.carried.files {
             if let Some(bytes) = read_own_bytes(&self.out, name)? {
                 self.users_files.insert(name.clone(), bytes);
@@ -93,6 +112,7 @@ impl Project {
     pub fn history(&self) -> History {
         History {
             carried: self.lock.carried.clone(),
+            others: self.member.as_ref().map(|it| it.others.clone()).unwrap_or_default(),
             names: self.lock.names.clone(),
             handed_over: self.lock.handed_over.clone(),
             files: self.users_files.clone(),
@@ -110,7 +130,7 @@ impl Project {
         let file = settings.map(|text| SettingsFile::parse(&path::join(&out, SETTINGS_FILE), text));
         let file = file.transpose()?.unwrap_or_default();
         let lock = lock.map(|text| Lock::parse(&path::join(&out, LOCK_FILE), &text));
-        let mut lock = lock.transpose()?.unwrap_or_default();
+        let lock = lock.transpose()?.unwrap_or_default();
         let source = match (source, &file.recorded.source) {
             (Some(given), _) => real_path(given),
             (None, Some(recorded)) => real_path(path::join(&out, recorded)),
@@ -122,6 +142,12 @@ impl Project {
         flags.map_paths(&|given| path::relative(&out, &find(given, &source)));
         let mut wanted = file.recorded.clone().overridden_by(flags);
         add_defaults(&mut wanted, &out, &source);
+        Self::on(Foundation { out, source, boundary, file, wanted, lock, is_state_given })
+    }
+
+    pub(super) fn on(foundation: Foundation) -> Result<Self> {
+        let Foundation { out, source, boundary, file, wanted, mut lock, is_state_given } =
+            foundation;
 
         let mut from_root = wanted.clone();
         from_root.map_paths(&|recorded| path::relative(&source, &path::join(&out, recorded)));
@@ -142,6 +168,7 @@ impl Project {
             boundary,
             lock,
             users_files: BTreeMap::new(),
+            member: None,
             file,
             wanted,
         })
@@ -153,7 +180,23 @@ impl Project {
 
     /// Converts the Terraform on disk, in memory.
     pub fn convert(&self) -> Conversion {
-        self.convert_from(&self.files())
+        match &self.member {
+            Some(member) => {
+                member.siblings.with_files(&self.source, |files| self.convert_from(files))
+            }
+            None => self.convert_from(&self.files()),
+        }
+    }
+
+    /// What another root can know of its outputs.
+    pub(super) fn outputs_from(&self, files: &dyn Files) -> Option<Outputs> {
+        let files = Withholding::new(files);
+        let custody = |file: &str| files.custody(file);
+        self.in_surroundings(|it| outputs_of(&files, &self.settings, &it, self.states(), &custody))
+    }
+
+    fn states(&self) -> Option<&dyn States> {
+        Some(&*self.member.as_ref()?.siblings)
     }
 
     pub fn convert_from(&self, files: &dyn Files) -> Conversion {
@@ -166,6 +209,7 @@ impl Project {
                 settings: &self.settings,
                 history,
                 surroundings,
+                states: self.states(),
                 custody: &custody,
             })
         });
@@ -202,7 +246,7 @@ impl Project {
         run(Surroundings {
             options: &self.settings.terragrunt,
             history: commits.as_ref().map(|commits| commits as &dyn Revisions),
-            ..Surroundings::default()
+            outputs: &|folder| self.member.as_ref()?.siblings.outputs_at(folder),
         })
     }
 
@@ -224,8 +268,15 @@ impl Project {
 
     /// The new text of the settings file, if it changes.
     pub(super) fn settings_to_write(&self, conversion: &Conversion) -> Result<Option<String>> {
+        if self.member.is_some() {
+            return Ok(None);
+        }
         let recordable = variables::recordable(&self.wanted, &self.file.recorded, conversion);
-        let text = self.file.edited(&recordable)?;
+        self.edited_settings(&recordable)
+    }
+
+    pub(super) fn edited_settings(&self, new: &Recorded) -> Result<Option<String>> {
+        let text = self.file.edited(new)?;
         Ok(Some(text).filter(|text| Some(text) != self.file.text.as_ref()))
     }
 }
@@ -233,17 +284,15 @@ impl Project {
 /// A path from the working directory; failing that, from the root, as `terraform -chdir` reads it.
 fn find(given: &str, source: &str) -> String {
     let in_root = Path::new(source).join(given);
-    real_path(if !Path::new(given).exists() && in_root.exists() { in_root } else { given.into() })
+    let is_in_root =
+        given.starts_with(ROOT_PLACEHOLDER) || !Path::new(given).exists() && in_root.exists();
+    real_path(if is_in_root { in_root } else { given.into() })
 }
 
 /// These are recorded, so that another clone or branch gives the same output without asking git.
 fn add_defaults(wanted: &mut Recorded, out: &str, source: &str) {
     let default = Settings::default();
-    wanted.name.get_or_insert_with(|| {
-        let inner = Checkout::around(source).and_then(|checkout| checkout.inner(source));
-        let named = inner.and_then(|inner| nearest_label(path::file_name(&inner), LONGEST_NAME));
-        named.unwrap_or(default.name)
-    });
+    wanted.name.get_or_insert_with(|| namesakes::free_name(out, source).unwrap_or(default.name));
     let checkout = Checkout::around(out);
     let url = wanted.repo_url.take().or_else(|| checkout.as_ref()?.remote_url());
     wanted.repo_url = url.as_deref().map(without_credentials);

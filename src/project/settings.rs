@@ -74,7 +74,7 @@ pub struct Recorded {
     pub roots: BTreeMap<String, Recorded>,
     /// Of a root: `true` leaves it out, and `false` takes it in though it looks like no root.
     pub exclude: Option<bool>,
-    /// Of a root: any name for its cluster, which tells it from those of other roots.
+    /// Of a root: a label for its cluster, which tells it from those of other roots.
     pub cluster: Option<String>,
     /// Of a root: Terraform no longer installs its root Application.
     pub retired: Option<bool>,
@@ -186,6 +186,10 @@ impl Recorded {
         for part in self.project.iter().flat_map(|project| project.split('.')) {
             checked_label("project", part, LONGEST_LABEL)?;
         }
+        if let Some(cluster) = &self.cluster {
+            checked_label("cluster", cluster, LONGEST_LABEL)?;
+        }
+        super::roots::check_entries(&self.roots)?;
         let Repository { url, revision, path } = default.repository;
         let name = label("name", &self.name, default.name, LONGEST_NAME)?;
         Ok(Settings {

@@ -28,6 +28,7 @@ impl Turn {
     /// Waits for any other run, and takes back what one that was cut off left half done.
     pub fn take(out: &Path) -> Result<Self> {
         let out = real_path(out);
+        let out = super::roots::top_of(&out).unwrap_or(out);
         if !Path::new(&out).is_dir() {
             return Ok(Self { out, recovered: None, folder: None, seen: [None, None] });
         }

@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod config;
+pub mod data_source;
 pub mod eval;
 pub mod root;
 pub mod syntax;

@@ -1,5 +1,6 @@
 //! `tf2argo convert`.
 
+mod all;
 mod state;
 mod summary;
 
@@ -15,17 +16,20 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::words::counted;
 use crate::convert::Conversion;
 use crate::convert::plan::Status;
-use crate::project::{Changes, Depth, Invocation, Project, Recovered, Turn, abandoned, moves};
+use crate::project::{
+    Changes, Depth, Invocation, Output, Project, Recovered, Turn, abandoned, moves,
+};
 
 const EXAMPLES: &str = "\
 Examples:
   tf2argo convert infra -o gitops
+  tf2argo convert infra -o gitops --all
   tf2argo convert infra -o gitops --inspect
   tf2argo convert infra -o gitops --var-file prod.tfvars --secrets external-secrets
   tf2argo convert infra -o gitops --env dev=dev.tfvars --env prod=prod.tfvars
   tf2argo convert -o gitops            Again, with the settings in gitops/tf2argo.toml";
 
-/// Write the Helm charts and Argo CD Applications for a Terraform root
+/// Write the Helm charts and Argo CD Applications for a Terraform root, or for many
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
@@ -56,6 +60,36 @@ pub struct Arguments {
     settings: SettingFlags,
 }
 
+/// What the flags let `convert` do.
+#[derive(Debug, Clone, Copy)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
+struct Policy {
+    depth: Depth,
+    strict: bool,
+    keep_going: bool,
+    accept_moves: bool,
+    force: bool,
+}
+
+impl Policy {
+    fn accepts_moves(self) -> bool {
+        self.accept_moves || self.force
+    }
+
+    /// The errors that `--keep-going` does not go past.
+    fn refusals(self, project: &Project, conversion: &Conversion) -> Vec<Diagnostic> {
+        let mut refusals = Vec::new();
+        if !self.accepts_moves() && !conversion.is_aborted {
+            refusals.extend(moves(&project.lock, conversion));
+            refusals.extend(abandoned(project, conversion));
+        }
+        if self.strict {
+            refusals.extend(strictness(conversion));
+        }
+        refusals
+    }
+}
+
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let Arguments {
         dir,
@@ -71,19 +105,26 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let invocation =
         settings.added_to(Invocation { source: dir, ..project.invocation(matches)? })?;
     let mut turn = take_turn(&invocation.out)?;
-    let mut project = Project::open_or_start(invocation)?;
     let depth = if inspect { Depth::IntoCharts } else { Depth::Offline };
-    let conversion = progress::during("Converting", || project.convert_and_learn(depth))?;
-    let mut report = Report::of(&project, &conversion);
+    let policy = Policy { depth, strict, keep_going, accept_moves, force };
+    match Output::open_or_start(invocation)? {
+        Output::One(project) => convert_one(*project, policy, format, &mut turn),
+        Output::Many(set) => all::run(*set, policy, format, &mut turn),
+    }
+}
 
-    let mut refusals = Vec::new();
-    if !(accept_moves || force || conversion.is_aborted) {
-        refusals.extend(moves(&project.lock, &conversion));
-        refusals.extend(abandoned(&project, &conversion));
-    }
-    if strict {
-        refusals.extend(strictness(&conversion));
-    }
+fn convert_one(
+    mut project: Project,
+    policy: Policy,
+    format: Format,
+    turn: &mut Turn,
+) -> Result<Exit> {
+    let Policy { depth, keep_going, force, .. } = policy;
+    let mut conversion = progress::during("Converting", || project.convert_and_learn(depth))?;
+    let namesakes = project.namesakes(&project.new_names(&conversion));
+    conversion.diagnostics.extend(namesakes);
+    let mut report = Report::of(&project, &conversion);
+    let refusals = policy.refusals(&project, &conversion);
     let may_write =
         refusals.is_empty() && !conversion.is_aborted && (keep_going || !report.has_errors());
     report.extend(refusals);
@@ -93,7 +134,7 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         let mut changes = Changes::find(&project, &conversion)?;
         state::fill_in(&project, &conversion, &mut changes)?;
         if force || changes.conflicts.is_empty() {
-            progress::during("Writing", || changes.write(&mut turn))?;
+            progress::during("Writing", || changes.write(turn))?;
             if changes.any_matters() {
                 report.extend(project.missing_secrets());
             }

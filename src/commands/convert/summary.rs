@@ -50,14 +50,7 @@ pub fn summary(project: &Project, conversion: &Conversion, changes: &Changes) ->
     }
 
     let out = shown(&project.out);
-    let removed = changes.files.iter().filter(|change| change.new.is_none()).count();
-    lines.push(match (changes.files.len() - removed, removed) {
-        (0, 0) => format!("\n{out} is up to date."),
-        (written, 0) => format!("\nWrote {} in {out}.", counted(written, "file")),
-        (written, _) => {
-            format!("\nWrote {} in {out}, and removed {removed}.", counted(written, "file"))
-        }
-    });
+    lines.push(format!("\n{}", written(project, changes)));
     if project.lock.files.is_empty() {
         let repository = &project.settings.repository;
         lines.push(format!("Argo CD will read {} at {}.", repository.url, repository.revision));
@@ -71,6 +64,18 @@ pub fn summary(project: &Project, conversion: &Conversion, changes: &Changes) ->
         lines.push(format!("Next: review with `tf2argo diff -o {out} --base HEAD`, and commit."));
     }
     lines.join("\n") + "\n"
+}
+
+pub fn written(project: &Project, changes: &Changes) -> String {
+    let out = shown(&project.out);
+    let removed = changes.files.iter().filter(|change| change.new.is_none()).count();
+    match (changes.files.len() - removed, removed) {
+        (0, 0) => format!("{out} is up to date."),
+        (written, 0) => format!("Wrote {} in {out}.", counted(written, "file")),
+        (written, _) => {
+            format!("Wrote {} in {out}, and removed {removed}.", counted(written, "file"))
+        }
+    }
 }
 
 pub fn nothing_written(conversion: &Conversion, report: &Report, keep_going: bool) -> String {
@@ -92,7 +97,7 @@ fn instances(block: &Block) -> usize {
 }
 
 /// The releases that move though nobody has rendered their charts.
-fn unseen(blocks: &[Block]) -> Vec<String> {
+pub fn unseen(blocks: &[Block]) -> Vec<String> {
     let is_unseen = |block: &&Block| {
         block.moves()
             && block.charts.iter().any(|it| matches!(it.sight, Sight::Read | Sight::Unseen))
@@ -144,7 +149,7 @@ fn kept_by_cause(blocks: &[Block]) -> Vec<String> {
     groups.into_iter().map(describe).collect()
 }
 
-fn shortened(mut lines: Vec<String>, noun: &str) -> Vec<String> {
+pub fn shortened(mut lines: Vec<String>, noun: &str) -> Vec<String> {
     if lines.len() > LISTED + 1 {
         let rest = counted(lines.len() - LISTED, &format!("more {noun}"));
         lines.truncate(LISTED);

@@ -1,5 +1,6 @@
 //! `tf2argo diff`.
 
+mod all;
 pub mod review;
 
 use std::path::{Path, PathBuf};
@@ -8,14 +9,16 @@ use anyhow::{Context, Result};
 use clap::{ArgMatches, Args, ValueEnum};
 
 use super::flags::ProjectFlags;
+use super::report::roots::RootFlags;
 use super::report::{self, Report};
 use super::{Exit, console, progress};
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Located};
 use crate::base::files::{Disk, Files, read_text};
 use crate::commands::diff::review::{Review, Snapshot, compared_charts};
+use crate::convert::Conversion;
 use crate::convert::plan::Status;
 use crate::project::git::{Checkout, Revision, RevisionFiles};
-use crate::project::{Invocation, LOCK_FILE, Project, SETTINGS_FILE};
+use crate::project::{Invocation, LOCK_FILE, Output, Project, SETTINGS_FILE};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,6 +31,8 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     project: ProjectFlags,
+    #[command(flatten)]
+    roots: RootFlags,
     /// The branch, tag or commit to compare with
     #[arg(long, value_name = "REF")]
     base: String,
@@ -59,41 +64,30 @@ enum Format {
     Markdown,
 }
 
-pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
-    let Arguments { project, base, fail_on, values, format } = arguments;
-    let invocation = project.invocation(matches)?;
-    let project = Project::open(invocation.clone())?;
-    let has_handed_over = !project.lock.handed_over.is_empty();
-    let compared = if has_handed_over { &project.out } else { &project.source };
-    let checkout = Checkout::around(compared)
-        .with_context(|| format!("`{}` is in no git repository", console::shown(compared)))?;
-    let revision = Revision::open(checkout, &base)?;
-    let at = |root: &str| RevisionFiles {
-        revision: &revision,
-        disk: Disk::new(Path::new(root), project.boundary),
-    };
+/// What is compared.
+struct Request<'a> {
+    invocation: Invocation,
+    base: &'a str,
+    values: &'a [PathBuf],
+    /// Of the errors in today's Terraform.
+    format: report::Format,
+}
 
-    let (old, new) = if has_handed_over {
-        progress::during("Rendering", || compared_charts(&at(&project.out), &values))?
-    } else {
-        let conversion = progress::during("Converting", || project.convert());
-        let report = Report::of(&project, &conversion);
-        if report.has_errors() {
-            report.print(if format == Format::Json {
-                report::Format::Json
-            } else {
-                report::Format::Text
-            });
-            return Ok(Exit::Found);
-        }
-        // A change of the settings changes the cluster too.
-        let earlier = project_at(&at(&project.out), invocation)?;
-        let earlier = earlier.as_ref().unwrap_or(&project);
-        let old = progress::during("Converting the base", || {
-            snapshot(earlier, &at(&earlier.source), &base)
-        })?;
-        (old, Snapshot::of(&conversion).ignoring(&project.settings.ignore_differences))
+/// The snapshots at the base and now, or `None` once errors have been printed.
+type Sides = Option<(Snapshot, Snapshot)>;
+
+pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
+    let Arguments { project, roots, base, fail_on, values, format } = arguments;
+    let invocation = project.invocation(matches)?;
+    let output = Output::open(invocation.clone(), &roots.roots)?;
+    let of_errors =
+        if format == Format::Json { report::Format::Json } else { report::Format::Text };
+    let request = Request { invocation, base: &base, values: &values, format: of_errors };
+    let sides = match output {
+        Output::One(project) => sides(&project, request)?,
+        Output::Many(set) => all::sides(&set, request)?,
     };
+    let Some((old, new)) = sides else { return Ok(Exit::Found) };
     let review = Review::between(&base, &old, &new);
     match format {
         Format::Text => console::out(&review.text()),
@@ -101,6 +95,47 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         Format::Markdown => console::out_exactly(&review.markdown()),
     }
     Ok(Exit::found_if(fail_on.is_some() && !review.dangerous.is_empty()))
+}
+
+fn sides(project: &Project, request: Request<'_>) -> Result<Sides> {
+    let Request { invocation, base, values, format } = request;
+    let has_handed_over = !project.lock.handed_over.is_empty();
+    let revision =
+        revision_around(if has_handed_over { &project.out } else { &project.source }, base)?;
+    let at = |root: &str| RevisionFiles {
+        revision: &revision,
+        disk: Disk::new(Path::new(root), project.boundary),
+    };
+    if has_handed_over {
+        return progress::during("Rendering", || compared_charts(&at(&project.out), values))
+            .map(Some);
+    }
+    let conversion = progress::during("Converting", || project.convert());
+    let report = Report::of(project, &conversion);
+    if report.has_errors() {
+        report.print(format);
+        return Ok(None);
+    }
+    // A change of the settings changes the cluster too.
+    let earlier = project_at(&at(&project.out), invocation)?;
+    let earlier = earlier.as_ref().unwrap_or(project);
+    let files = at(&earlier.source);
+    let mut old = Snapshot::default();
+    if files.kind(".") != Ok(None) {
+        let conversion = progress::during("Converting the base", || earlier.convert_from(&files));
+        old = snapshot_at_base(&conversion, base)?;
+    }
+    Ok(Some((old, snapshot_now(project, &conversion))))
+}
+
+fn revision_around(folder: &str, base: &str) -> Result<Revision> {
+    let checkout = Checkout::around(folder)
+        .with_context(|| format!("`{}` is in no git repository", console::shown(folder)))?;
+    Revision::open(checkout, base)
+}
+
+fn snapshot_now(project: &Project, conversion: &Conversion) -> Snapshot {
+    Snapshot::of(conversion).ignoring(&project.settings.ignore_differences)
 }
 
 /// `None` if the output folder did not exist yet.
@@ -120,11 +155,7 @@ fn text_at_base(out: &dyn Files, name: &str) -> Result<Option<String>> {
     Ok(Some(read_text(out, name).map_err(unreadable)?.to_string()))
 }
 
-fn snapshot(project: &Project, files: &dyn Files, base: &str) -> Result<Snapshot> {
-    if files.kind(".").is_ok_and(|kind| kind.is_none()) {
-        return Ok(Snapshot::default());
-    }
-    let conversion = project.convert_from(files);
+fn snapshot_at_base(conversion: &Conversion, base: &str) -> Result<Snapshot> {
     let mut errors = conversion.diagnostics.iter().filter(|it| it.is_error());
     if let Some(error) =
         errors.find(|it| it.code != Code::NoResources).filter(|_| conversion.is_aborted)
@@ -136,7 +167,7 @@ fn snapshot(project: &Project, files: &dyn Files, base: &str) -> Result<Snapshot
         let error = Diagnostic::error(error.code, message).hint("compare with an earlier revision");
         return Err(Located::from(error).into());
     }
-    let mut snapshot = Snapshot::of(&conversion);
+    let mut snapshot = Snapshot::of(conversion);
     let failed = conversion.plan.blocks.iter().filter(|it| matches!(it.status, Status::Failed(_)));
     snapshot.notes.extend(failed.map(|block| {
         format!(

@@ -12,17 +12,26 @@ use crate::convert::plan::{Block, Status};
 use crate::convert::schedule::Schedule;
 
 pub fn document(conversion: Option<&Conversion>, diagnostics: &[Located]) -> String {
-    let resources = conversion.iter().flat_map(|Conversion { plan, schedule, .. }| {
-        plan.blocks.iter().flat_map(|block| resources(schedule, block))
-    });
-    let values = conversion.iter().flat_map(|it| &it.rendered.values).map(value);
-    let document = Json::from_iter([
+    let diagnostics = diagnostics.iter().map(diagnostic).collect();
+    format!("{:#}\n", of_parts(all_resources(conversion), all_values(conversion), diagnostics))
+}
+
+pub fn of_parts(resources: Vec<Json>, values: Vec<Json>, diagnostics: Vec<Json>) -> Json {
+    Json::from_iter([
         ("format_version", json!(1)),
-        ("resources", resources.collect()),
-        ("values", values.collect()),
-        ("diagnostics", diagnostics.iter().map(diagnostic).collect()),
-    ]);
-    format!("{document:#}\n")
+        ("resources", resources.into()),
+        ("values", values.into()),
+        ("diagnostics", diagnostics.into()),
+    ])
+}
+
+pub fn all_resources(conversion: Option<&Conversion>) -> Vec<Json> {
+    let Some(Conversion { plan, schedule, .. }) = conversion else { return Vec::new() };
+    plan.blocks.iter().flat_map(|block| resources(schedule, block)).collect()
+}
+
+pub fn all_values(conversion: Option<&Conversion>) -> Vec<Json> {
+    conversion.iter().flat_map(|it| &it.rendered.values).map(value).collect()
 }
 
 fn resources(schedule: &Schedule, block: &Block) -> Vec<Json> {
@@ -58,7 +67,7 @@ fn value(value: &ChartValue) -> Json {
     })
 }
 
-fn diagnostic(Located { diagnostic, file, line }: &Located) -> Json {
+pub fn diagnostic(Located { diagnostic, file, line }: &Located) -> Json {
     json!({
         "code": diagnostic.code.name(),
         "severity": if diagnostic.is_error() { "error" } else { "warning" },

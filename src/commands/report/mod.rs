@@ -1,8 +1,10 @@
 //! A run's diagnostics and resources, for people, scripts and GitHub.
 
 mod excerpt;
+mod gathered;
 pub mod github;
 mod json;
+pub mod roots;
 mod text;
 
 use super::console;
@@ -11,6 +13,7 @@ use crate::base::files::path;
 use crate::convert::Conversion;
 use crate::project::Project;
 pub use excerpt::Quoter;
+pub use gathered::{Detached, Gathered};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

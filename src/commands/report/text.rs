@@ -11,7 +11,7 @@ use crate::commands::console::shown;
 
 /// Of one code: how many are shown with their source, and how many more get a line each.
 const WARNINGS_IN_FULL: usize = 2;
-const ERRORS_IN_FULL: usize = 20;
+pub const ERRORS_IN_FULL: usize = 20;
 const IN_BRIEF: usize = 8;
 
 type Quote<'a> = dyn FnMut(&Diagnostic) -> Option<Excerpt> + 'a;

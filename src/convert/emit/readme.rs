@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::Renderer;
 use crate::base::ids::IdVec;
+use crate::base::markdown::{code, markdown_text};
 use crate::convert::layout::{self, EnvironmentFile};
 use crate::terraform::address::Address;
 
@@ -17,36 +18,12 @@ use crate::convert::providers::release::{Chart, Release};
 use crate::convert::schedule::{ApplicationId, Role, Schedule, covers, is_defined_before};
 use crate::terraform::value::Value;
 
-/// Text that Markdown shows as it is, in a table's cell too.
-pub fn markdown_text(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in text.chars() {
-        match character {
-            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '#' | '!' | '$' => {
-                escaped.extend(['\\', character])
-            }
-            _ if character.is_control() => escaped.push(' '),
-            _ => escaped.push(character),
-        }
-    }
-    escaped
-}
-
 /// Text for a Mermaid label: whatever Mermaid or HTML could act on becomes an entity.
 pub fn mermaid_text(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || " -.,:/()".contains(c);
     text.chars()
         .map(|c| if is_plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) })
         .collect()
-}
-
-fn code(text: &str) -> String {
-    let text: String = text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-    if text.contains('`') {
-        markdown_text(&text)
-    } else {
-        format!("`{}`", text.replace('|', "\\|"))
-    }
 }
 
 /// A sentence of ours, in which code spans are meant.
@@ -160,7 +137,7 @@ impl Renderer<'_> {
             "kept": unmoved.collect::<Vec<_>>(),
             "stored": stored(plan, settings),
             "repositories": repositories(plan),
-            "definitions": missing_definitions(plan).iter().map(|kind| code(&kind.to_string())).collect::<Vec<_>>(),
+            "definitions": missing_definitions(plan).iter().filter(|kind| !self.history.others.definitions.contains_key(kind)).map(|kind| code(&kind.to_string())).collect::<Vec<_>>(),
         });
         let mut handlebars = handlebars::Handlebars::new();
         handlebars.register_escape_fn(handlebars::no_escape);

@@ -13,6 +13,7 @@ pub use placed::{PlacedBlock, PlacedObject};
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::convert::plan::Plan;
+use crate::convert::roots::OtherRoots;
 use crate::convert::schedule::Schedule;
 use crate::terraform::address::Address;
 
@@ -22,6 +23,8 @@ pub const UNNAMED_ENVIRONMENT: &str = "default";
 #[derive(Debug, Clone, Default)]
 pub struct History {
     pub carried: Carried,
+    /// What the other roots of its output have, and ask of it.
+    pub others: OtherRoots,
     pub names: GivenNames,
     /// The blocks that Terraform has let go of.
     pub handed_over: BTreeMap<Address, PlacedBlock>,

@@ -2,9 +2,12 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::terraform::value::{Path, Value};
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
 pub struct GroupKind {
     /// Empty for the core group.
     pub group: String,
@@ -30,6 +33,19 @@ impl fmt::Display for GroupKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let dot = if self.group.is_empty() { "" } else { "." };
         write!(f, "{}{dot}{}", self.kind, self.group)
+    }
+}
+
+impl From<String> for GroupKind {
+    fn from(text: String) -> Self {
+        let (kind, group) = text.split_once('.').unwrap_or((&text, ""));
+        Self::new(group, kind)
+    }
+}
+
+impl From<GroupKind> for String {
+    fn from(kind: GroupKind) -> Self {
+        kind.to_string()
     }
 }
 

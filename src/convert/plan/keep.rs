@@ -180,6 +180,14 @@ impl<'a> Foundations<'a> {
         self.words.extend(foreign.words.iter().map(String::as_str));
     }
 
+    pub fn namespaces(&self) -> impl Iterator<Item = &Value> {
+        self.namespaces.iter()
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = &GroupKind> {
+        self.kinds.iter()
+    }
+
     pub fn add(&mut self, kept: &Lowered) {
         let arguments = &kept.arguments;
         let metadata = arguments

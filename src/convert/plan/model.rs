@@ -8,10 +8,12 @@ use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::ids::{IdVec, id};
 use crate::convert::inspection::Inspections;
 use crate::convert::kubernetes::GroupKind;
+use crate::convert::kubernetes::Object;
 use crate::convert::kubernetes::{ClusterId, Identity};
 use crate::convert::providers::Keep;
 pub use crate::convert::providers::Payload;
 use crate::convert::providers::Providers;
+use crate::convert::roots::Footprint;
 use crate::terraform::address::Address;
 
 use crate::convert::template::{Comments, LiveVariables};
@@ -36,7 +38,7 @@ pub struct Plan {
     pub variables: BTreeMap<Name, Variable>,
     /// The variables that are not fixed.
     pub live_variables: LiveVariables,
-    /// Custom kinds that are defined by what stays in Terraform.
+    /// Custom kinds that are defined by what stays in Terraform, or by another root.
     pub kept_kinds: BTreeSet<GroupKind>,
     /// What `--inspect` found, in this run or an earlier one.
     pub inspections: Inspections,
@@ -45,6 +47,11 @@ pub struct Plan {
     pub authored: Authored,
     /// The known arguments that say where the root's default providers connect, such as `host`.
     pub cluster_clues: BTreeMap<String, String>,
+    pub footprint: Footprint,
+    /// The CRDs of all blocks and their charts, whether or not they move.
+    pub definitions: Vec<Object>,
+    /// The words in what other tools, such as a provisioner's `kubectl`, are given.
+    pub foreign_words: BTreeSet<String>,
 }
 
 #[derive(Debug, Default)]

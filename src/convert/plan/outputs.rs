@@ -10,6 +10,7 @@ use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::{Custody, Files, path};
 use crate::base::secret_names::looks_secret;
 use crate::convert::history::History;
+use crate::convert::providers::{RemoteStates, States};
 use crate::terraform::config::{self, Given, State};
 use crate::terraform::eval::{Evaluator, Machine};
 use crate::terraform::root::Root;
@@ -65,7 +66,7 @@ impl<'a> Neighbours<'a> {
         let view = |root: &Root| {
             if root.unit.is_some() && !has_own_values { View::Given } else { View::Live }
         };
-        evaluate(&Rooted::at(self.files, folder), &settings, &surroundings, &custody, view)
+        evaluate(&Rooted::at(self.files, folder), &settings, &surroundings, None, &custody, view)
     }
 }
 
@@ -75,9 +76,10 @@ pub fn outputs_of(
     files: &dyn Files,
     settings: &Settings,
     surroundings: &Surroundings<'_>,
+    states: Option<&dyn States>,
     custody: &dyn Fn(&str) -> Custody,
 ) -> Option<Outputs> {
-    evaluate(files, settings, surroundings, custody, |_| View::Given)
+    evaluate(files, settings, surroundings, states, custody, |_| View::Given)
 }
 
 /// What is wrong with the root is for its own conversion to report. Here it leaves a value unknown.
@@ -85,10 +87,12 @@ fn evaluate(
     stored: &dyn Files,
     settings: &Settings,
     surroundings: &Surroundings<'_>,
+    states: Option<&dyn States>,
     custody: &dyn Fn(&str) -> Custody,
     view: impl FnOnce(&Root) -> View,
 ) -> Option<Outputs> {
     let sources = &Sources::default();
+    let remote_states = &RemoteStates::new(states);
     let mut diagnostics = Vec::new();
     let root = Root::load(stored, sources, surroundings, &mut diagnostics)?;
     let view = view(&root);
@@ -96,7 +100,16 @@ fn evaluate(
     root.with_files(stored, |files| {
         let history = &History::default();
         let root = &*root.module;
-        let input = Configuration { root, files, sources, settings, history, assignments, custody };
+        let input = Configuration {
+            root,
+            files,
+            sources,
+            settings,
+            history,
+            assignments,
+            remote_states,
+            custody,
+        };
         let state = Rc::new(State::default());
         let states = vec![state; settings.environments.len().max(1)];
         let variables = RootVariables::read(&input, &states, &BTreeSet::new(), &mut diagnostics);
@@ -108,7 +121,8 @@ fn evaluate(
         for environment in variables.environments.keys() {
             let bindings = variables.bindings(environment, view, &BTreeSet::new());
             let machine = Machine::new(files, sources);
-            let evaluator = Evaluator::new(machine, root, &bindings, None, &providers);
+            let evaluator =
+                Evaluator::new(machine, root, &bindings, None, &providers).reading(remote_states);
             for (name, output) in &root.outputs {
                 let values = evaluator.in_each_instance(&[], &output.value).unwrap_or_default();
                 let value = values.into_iter().next().map(|(_, value)| value);

@@ -74,6 +74,7 @@ impl Run<'_, '_> {
         let machine = Machine::new(input.files, input.sources);
         let evaluation = Evaluator::new(machine, input.root, variables, workspace, &providers)
             .with_state(state)
+            .reading(input.remote_states)
             .sharing(constants)
             .run(self.outline, self.skipped);
         pass.varies.resize(evaluation.blocks.len(), false);

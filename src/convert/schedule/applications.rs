@@ -132,6 +132,10 @@ pub fn arrange(
         });
     }
     set_waves(&mut applications);
+    // A later root waits for this one's root Application, whose health is that of its gates.
+    for application in &mut applications {
+        application.is_gate |= history.others.is_needed;
+    }
     // Terraform no longer tells whether a later round needs an earlier one or is needed by it.
     // Started first, and holding nothing up, it cannot deadlock either way: its syncs retry.
     if !history.is_empty() {

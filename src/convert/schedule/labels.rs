@@ -23,6 +23,7 @@ impl Taken {
     pub fn new(settings: &Settings, history: &History) -> Self {
         let mut taken = history.carried.applications.clone();
         taken.insert(settings.root_name());
+        taken.extend(history.others.applications.iter().cloned());
         Self(taken)
     }
 

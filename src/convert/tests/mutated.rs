@@ -72,7 +72,7 @@ proptest! {
         let files = Memory::new(files.iter().map(|(path, text)| (path.as_str(), text.as_str())));
         let settings = Settings { secrets: SecretMode::Values, ..Settings::default() };
         let history = &History::default();
-        let result = convert(&Request { files: &files, settings: &settings, history, surroundings: Surroundings::default(), custody: &|_| Custody::InGit });
+        let result = convert(&Request { files: &files, settings: &settings, history, surroundings: Surroundings::default(), states: None, custody: &|_| Custody::InGit });
         let has_error = result.diagnostics.iter().any(crate::base::diagnostic::Diagnostic::is_error);
         prop_assert!(has_error || !result.rendered.files.is_empty());
     }

@@ -1,10 +1,10 @@
 //! The files of a commit, read without checking it out.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::process::Stdio;
 use std::rc::Rc;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
@@ -32,7 +32,7 @@ pub struct Revision {
     entries: BTreeMap<String, Entry>,
     /// Where the working tree differs. Every other file is read from there, which is faster.
     changed: BTreeSet<String>,
-    blobs: RefCell<BTreeMap<String, Rc<[u8]>>>,
+    blobs: Mutex<BTreeMap<String, Vec<u8>>>,
 }
 
 /// A revision, seen from a Terraform root.
@@ -73,7 +73,7 @@ impl Revision {
         }
         let changed = list(&["diff", "--name-only", "--no-renames", "-z", &commit, "--"])?;
         let changed = changed.split_terminator('\0').map(place).collect();
-        let mut revision = Self { checkout, commit, entries, changed, blobs: RefCell::default() };
+        let mut revision = Self { checkout, commit, entries, changed, blobs: Mutex::default() };
         for place in ignored {
             // A folder that the commit has may hold only ignored files today.
             if revision.below(&place).next().is_none() {
@@ -113,8 +113,9 @@ impl Revision {
 
     /// As a checkout would write it: with its line ends, and decrypted.
     fn blob(&self, place: &str) -> Result<Rc<[u8]>, Fault> {
-        if let Some(bytes) = self.blobs.borrow().get(place) {
-            return Ok(Rc::clone(bytes));
+        let blobs = || self.blobs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(bytes) = blobs().get(place) {
+            return Ok(bytes.as_slice().into());
         }
         let name = format!("{}:{}", self.commit, path::relative(&self.checkout.top, place));
         let bytes: Rc<[u8]> = match self.checkout.cat_file(&name) {
@@ -123,7 +124,7 @@ impl Revision {
                 return Err(Fault::new(Code::File, format!("cannot read `{name}`: {error:#}")));
             }
         };
-        self.blobs.borrow_mut().insert(place.to_owned(), Rc::clone(&bytes));
+        blobs().insert(place.to_owned(), bytes.to_vec());
         Ok(bytes)
     }
 }
@@ -140,6 +141,23 @@ impl Checkout {
         ensure!(read? <= limits::FILE_BYTES, "it is too large");
         ensure!(status.success(), "`git cat-file --filters` ended with {status}");
         Ok(bytes)
+    }
+}
+
+impl Checkout {
+    /// The files of this name that git has or would add, from the top.
+    pub fn files_named(&self, name: &str) -> Result<Vec<String>> {
+        let pattern = format!(":(glob)**/{name}");
+        let listed = self.ask(&[
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+            "--",
+            &pattern,
+        ])?;
+        Ok(listed.split_terminator('\0').map(str::to_owned).collect())
     }
 }
 

@@ -17,6 +17,15 @@ impl Confidential {
     /// Takes in every string and number of a value: plain, line by line, quoted and in base64.
     pub fn add(&mut self, value: &Json) {
         self.collect(value);
+        self.tidy();
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.forms.extend(other.forms);
+        self.tidy();
+    }
+
+    fn tidy(&mut self) {
         self.forms.retain(|form| !form.is_empty());
         self.forms.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
         self.forms.dedup();

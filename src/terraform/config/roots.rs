@@ -1,6 +1,7 @@
 //! Finds the folders to convert, for a user who pointed at the top of a repository.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::load::Loader;
 use super::{Mode, Module};
@@ -12,9 +13,10 @@ pub const TERRAGRUNT_FILE: &str = "terragrunt.hcl";
 const RUN_BY_TERRAGRUNT: [&str; 3] =
     [TERRAGRUNT_FILE, "terragrunt.hcl.json", "terragrunt.stack.hcl"];
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Root {
     pub folder: String,
+    pub module: Rc<Module>,
     /// What a unit or a stack holds is not known until its Terragrunt file is evaluated.
     pub is_terragrunt_unit: bool,
     pub reaches_kubernetes: bool,
@@ -79,6 +81,7 @@ pub fn find_roots(files: &dyn Files) -> Vec<Root> {
             let module = module.unwrap_or_default();
             roots.push(Root {
                 folder,
+                module: Rc::clone(&module),
                 is_terragrunt_unit,
                 reaches_kubernetes: module.reaches_kubernetes(),
                 evidence: Evidence::of(&module, &entries),

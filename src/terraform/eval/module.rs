@@ -17,6 +17,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use crate::base::limits;
 use crate::terraform::address::{ModulePath, without_keys};
 use crate::terraform::config::{Module, ModuleCall, Repetition, ResourceName, State, Variable};
+use crate::terraform::data_source::DataSource;
 use crate::terraform::syntax::ast::{ExprKind, Name, Step};
 use crate::terraform::value::{External, ModuleStep, Referent, Type, Value};
 
@@ -30,6 +31,7 @@ pub struct Evaluator<'a> {
     /// `None` if it is not known.
     workspace: Option<&'a str>,
     pub(super) state: Option<&'a State>,
+    data_source: Option<&'a dyn DataSource>,
     pub(super) modules: RefCell<Vec<Rc<ModuleInstance<'a>>>>,
     instance_count: Cell<usize>,
     /// Root variables that `nonsensitive` was applied to.
@@ -91,6 +93,7 @@ impl<'a> Evaluator<'a> {
             root_values,
             workspace,
             state: None,
+            data_source: None,
             modules: RefCell::new(vec![Rc::new(root)]),
             instance_count: Cell::new(0),
             revealed: RefCell::default(),
@@ -99,6 +102,14 @@ impl<'a> Evaluator<'a> {
 
     pub fn with_state(self, state: &'a State) -> Self {
         Self { state: Some(state), ..self }
+    }
+
+    pub fn reading(self, data_source: &'a dyn DataSource) -> Self {
+        Self { data_source: Some(data_source), ..self }
+    }
+
+    pub(super) fn data_source_of(&self, name: &ResourceName) -> Option<&'a dyn DataSource> {
+        self.data_source.filter(|source| source.resolves(name))
     }
 
     pub(super) fn scope_at(&self, path: &[ModuleStep]) -> Option<ModuleScope<'_, 'a>> {

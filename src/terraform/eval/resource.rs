@@ -91,7 +91,7 @@ impl ModuleScope<'_, '_> {
                 span,
             ));
         };
-        if !provider.resolves(name) {
+        if !provider.resolves(name) && self.evaluator.data_source_of(name).is_none() {
             let block = self.external_block(Referent::Resource(name.clone()), &resource.repetition);
             return Ok(block.sensitive_if(provider.is_secret_store(name)));
         }
@@ -124,6 +124,9 @@ impl ModuleScope<'_, '_> {
         let arguments = instance.arguments.as_ref().map_err(Clone::clone)?;
         let (name, external, files) = (&resource.name, &instance.external, machine.files);
         let query = Query { name, arguments, external, files, render: &render };
+        if let Some(source) = self.evaluator.data_source_of(name) {
+            return Ok(source.attributes(&query));
+        }
         let attributes = self.evaluator.provider.attributes(&query).at(resource.header)?;
         // A secret whose changes are ignored gets its real content elsewhere.
         Ok(resource.lifecycle.ignore_changes.iter().fold(attributes, |attributes, path| match path

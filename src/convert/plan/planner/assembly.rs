@@ -119,6 +119,9 @@ impl Planner<'_, '_> {
             });
         }
         duplicates::refuse(&mut plan.blocks, &self.variables.environments, diagnostics);
+        let others = &self.input.history.others;
+        others.refuse_duplicates(&mut plan.blocks, &self.variables.environments, diagnostics);
+        self.describe_for_other_roots(given, &mut plan);
         needs::connect(&mut plan, &self.dependencies, folds, diagnostics);
         let used_by_terraform = self.dependencies.variables_of_rest(&|id| self.moves(id));
         for (name, variable) in self.variables.by_name {

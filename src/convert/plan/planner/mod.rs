@@ -6,6 +6,7 @@ mod assembly;
 mod charts;
 mod fixing;
 mod folding;
+mod other_roots;
 mod statuses;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,6 +28,7 @@ use crate::convert::history::History;
 use crate::convert::inspection::Inspections;
 use crate::convert::kubernetes::{self, Object};
 use crate::convert::layout;
+use crate::convert::providers::RemoteStates;
 use crate::convert::providers::foreign::Foreign;
 use crate::convert::providers::release::LocalCharts;
 use crate::convert::providers::{Family, Stop};
@@ -46,6 +48,7 @@ pub struct Configuration<'a> {
     pub settings: &'a Settings,
     pub history: &'a History,
     pub assignments: &'a Assign<'a>,
+    pub remote_states: &'a RemoteStates<'a>,
     pub custody: &'a dyn Fn(&str) -> Custody,
 }
 
@@ -134,7 +137,7 @@ fn given_crds(
     input: &Configuration<'_>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<(Object, Option<String>)> {
-    let mut crds = Vec::new();
+    let mut crds: Vec<_> = input.history.others.crds().map(|crd| (crd, None)).collect();
     for source in &input.settings.crds {
         match kubernetes::read_crds(input.files, &source.path) {
             Ok(read) => crds.extend(read.into_iter().map(|crd| (crd, source.release.clone()))),
@@ -154,7 +157,7 @@ struct Planner<'p, 'a> {
     foreign: BTreeMap<Address, Foreign>,
     variables: RootVariables,
     constants: IdVec<EnvironmentId, Constants>,
-    /// From `--crds`, each with the release that brings it.
+    /// From other roots and from `--crds`, each with the release that brings it.
     crds: Vec<(Object, Option<String>)>,
     inspections: Inspections,
     charts: IdVec<BlockId, Vec<ReleaseChart>>,

@@ -61,6 +61,7 @@ impl Planner<'_, '_> {
 
     /// Keeps what the blocks that stay cannot be created without.
     pub(super) fn keep_foundations(&mut self, given: &Pass) {
+        self.keep_for_other_roots(given);
         self.keep_what_argocd_needs(given);
         while self.keep_loose_patches(given) || self.keep_namespaces_and_definitions(given) {}
     }

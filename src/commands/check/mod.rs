@@ -1,5 +1,7 @@
 //! `tf2argo check`.
 
+mod all;
+
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,13 +9,14 @@ use clap::{ArgMatches, Args};
 use similar::TextDiff;
 
 use super::flags::ProjectFlags;
+use super::report::roots::RootFlags;
 use super::report::{Format, Report};
 use super::{Exit, console, convert, progress};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::path;
 use crate::base::words::counted;
 use crate::commands::diff::review::coloured;
-use crate::project::{Change, Changes, LOCK_FILE, Project, moves};
+use crate::project::{Change, Changes, LOCK_FILE, Output, Project, moves};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,6 +29,8 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     project: ProjectFlags,
+    #[command(flatten)]
+    roots: RootFlags,
     /// Fail on a warning or a resource that stays in Terraform, too
     #[arg(long)]
     strict: bool,
@@ -34,8 +39,19 @@ pub struct Arguments {
     format: Format,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Strictness {
+    Lenient,
+    Strict,
+}
+
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
-    let project = Project::open(arguments.project.invocation(matches)?)?;
+    let Arguments { project, roots, strict, format } = arguments;
+    let strict = if strict { Strictness::Strict } else { Strictness::Lenient };
+    let project = match Output::open(project.invocation(matches)?, &roots.roots)? {
+        Output::One(project) => *project,
+        Output::Many(set) => return all::run(*set, strict, format),
+    };
     let conversion = progress::during("Converting", || project.convert());
     let mut report = Report::of(&project, &conversion);
     let mut result = String::new();
@@ -45,31 +61,47 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
         if stale.is_empty() {
             result = format!("{} is up to date.\n", console::shown(&project.out));
         } else {
-            // The lock's hashes would only repeat what the other files show.
-            let telling = stale.iter().filter(|it| it.path != LOCK_FILE || stale.len() == 1);
-            result = telling.map(|change| unified_diff(&project.out, change)).collect();
+            result = differences(&project.out, &stale);
             let moves = moves(&project.lock, &conversion);
-            let flag = match (changes.conflicts.is_empty(), moves.is_empty()) {
-                (false, _) => " --force",
-                (true, false) => " --accept-moves",
-                (true, true) => "",
-            };
+            let flag = flag_for(&changes, moves.len());
             report.diagnostics.extend(changes.conflicts.iter().cloned());
             report.extend(moves);
             report.extend(project.missing_secrets());
             report.add(out_of_date(&project, stale.len(), flag));
         }
     }
-    if arguments.strict {
+    if strict == Strictness::Strict {
         report.extend(convert::strictness(&conversion));
     }
-    match arguments.format {
-        Format::Json => {}
-        Format::Text => console::out(&result),
-        Format::Github => console::out(&super::report::github::inert(&result)),
-    }
-    report.print(arguments.format);
+    show(&result, format);
+    report.print(format);
     Ok(Exit::found_if(report.has_errors()))
+}
+
+fn show(result: &str, format: Format) {
+    match format {
+        Format::Json => {}
+        Format::Text => console::out(result),
+        Format::Github => console::out(&super::report::github::inert(result)),
+    }
+}
+
+fn differences(out: &str, stale: &[&Change]) -> String {
+    // The lock's hashes would only repeat what the other files show.
+    let is_only_lock = stale.iter().all(|it| it.path == LOCK_FILE);
+    let telling = stale.iter().filter(|it| it.path != LOCK_FILE || is_only_lock);
+    telling.map(|change| unified_diff(out, change)).collect()
+}
+
+/// What `convert` needs in order to make these changes.
+fn flag_for(changes: &Changes, moves: usize) -> &'static str {
+    if !changes.conflicts.is_empty() {
+        " --force"
+    } else if moves > 0 {
+        " --accept-moves"
+    } else {
+        ""
+    }
 }
 
 fn out_of_date(project: &Project, files: usize, flag: &str) -> Diagnostic {
