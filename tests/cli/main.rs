@@ -5,6 +5,7 @@
 
 mod diff;
 mod handover;
+mod inspection;
 mod interruption;
 mod limits;
 mod released;

@@ -45,10 +45,11 @@ impl Application {
         annotation::listed(&self.0, annotation::ACCEPT).contains(&risk)
     }
 
-    /// Whether a sync applies its Namespace, even one that exists.
+    /// Whether a sync applies its Namespace, even one that exists, and the user has not accepted that.
     pub fn manages_namespace(&self) -> bool {
         self.has_option(SyncOption::CreateNamespace)
             && self.0["spec"]["syncPolicy"]["managedNamespaceMetadata"].is_object()
+            && !self.accepts("namespace-change")
     }
 
     pub fn release_name(&self) -> &str {

@@ -32,13 +32,16 @@ pub(super) struct Hook<'a> {
 }
 
 impl<'a> Hook<'a> {
-    /// `None` for an object that is no hook of Helm's, or whose author has written for Argo CD.
+    /// `None` for an object that is no hook of Helm's, or a Job whose author has told Argo CD when
+    /// to run it. What holds state is lost by a rerun whoever asked for that.
     pub fn of(manifest: &'a Manifest) -> Option<Self> {
-        let is_for_argocd = !annotation::read(&manifest.body, annotation::HOOK).is_empty();
-        if !manifest.is_hook || is_for_argocd {
-            return None;
-        }
-        Some(Self { manifest, events: annotation::listed(&manifest.body, annotation::HELM_HOOK) })
+        let hook =
+            Self { manifest, events: annotation::listed(&manifest.body, annotation::HELM_HOOK) };
+        let phases = annotation::listed(&manifest.body, annotation::HOOK);
+        let is_in_syncs =
+            !phases.is_empty() && phases.iter().all(|phase| !phase.ends_with("Delete"));
+        let is_meant = phases == ["Skip"] || is_in_syncs && hook.is_run();
+        (manifest.is_hook && !is_meant).then_some(hook)
     }
 
     fn has(&self, event: &str) -> bool {

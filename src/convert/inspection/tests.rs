@@ -63,6 +63,17 @@ fn what_helm_makes_once_must_not_be_made_again() {
 }
 
 #[test]
+fn a_chart_that_is_written_for_argo_cd_may_repeat_a_job_but_no_claim() {
+    let for_argocd = |kind, name| {
+        let mut manifest = hook(kind, name, "pre-install", &json!({}));
+        manifest.body["metadata"]["annotations"]["argocd.argoproj.io/hook"] = "PreSync".into();
+        steady(&[manifest])
+    };
+    check(&for_argocd("Job", "seed"), &[]);
+    check(&for_argocd("PersistentVolumeClaim", "data"), &["install-hook data"]);
+}
+
+#[test]
 fn an_account_that_pods_use_holds_their_tokens() {
     let web = object("Deployment", "web", &pods(&json!({ "serviceAccountName": "a" })));
     check(

@@ -8,7 +8,7 @@ use crate::convert::argocd::{
     self, HEALTH_CHECK_KEY, INSTANCE_LABEL, Tracking, Version, annotation,
 };
 use crate::convert::history::History;
-use crate::convert::inspection::selected_namespaces;
+use crate::convert::inspection::{Risk, selected_namespaces};
 use crate::convert::kubernetes::Object;
 use crate::convert::layout::{self, APPS};
 use crate::convert::providers::{Keep, release};
@@ -205,6 +205,7 @@ fn namespace_metadata_warnings(history: &History) -> Vec<Diagnostic> {
     let has_it = |bytes: &[u8]| {
         let text = String::from_utf8_lossy(bytes);
         text.lines().any(|line| line.trim_start().starts_with("managedNamespaceMetadata:"))
+            && !text.contains(&Risk::NamespaceChange.to_string())
     };
     let files = history
         .files

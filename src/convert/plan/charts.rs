@@ -59,6 +59,14 @@ impl ReleaseChart {
             }
             (None, Chart::Remote { .. }) => (Sight::Unseen, Facts::default()),
         };
+        // What the text of a changed chart shows counts at once.
+        if let (Sight::Stale(_), Chart::Local(chart)) = (&sight, &release.chart) {
+            facts.findings.extend(read_chart(chart, &key.name, &key.namespace).findings);
+            facts.findings.sort();
+            facts
+                .findings
+                .dedup_by(|a, b| (a.risk, &a.kind, &a.name) == (b.risk, &b.kind, &b.name));
+        }
         if release.skip_crds.as_bool() == Some(true) {
             facts.definitions.retain(|definition| !definition.in_crds_folder);
         }

@@ -2,12 +2,15 @@
 
 mod adopt;
 mod broken;
+mod day_two;
 mod distribution;
 mod environments;
+mod findings;
 mod gate;
 mod handover;
 mod live_values;
 mod manifests;
+mod oldest_argocd;
 mod other_values;
 mod releases;
 mod review;
@@ -48,6 +51,9 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("broken-example", broken::run),
     ("verify", verify::run),
     ("adopt", adopt::run),
+    ("findings", findings::run),
+    ("day-two", day_two::run),
+    ("oldest-argocd", oldest_argocd::run),
     ("distribution", distribution::run),
 ];
 

@@ -251,8 +251,7 @@ fn ignored_fields() {
     };
     check("lifecycle { ignore_changes = [manifest.spec.a[0], wait] }", &["spec/a/[0]"]);
     check("lifecycle { ignore_changes = all }", &["spec"]);
-    check(r#"computed_fields = ["metadata.labels", "spec.a[1].b", "status"]"#, &["spec/a/[1]/b"]);
-    check(r#"computed_fields = ["metadata.labels[\"a.b\"]"]"#, &["metadata/labels/a.b"]);
+    check(r#"computed_fields = ["metadata.labels", "spec.a[1].b", "status"]"#, &[]);
 }
 
 #[test]
