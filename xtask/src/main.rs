@@ -21,7 +21,8 @@ use anyhow::{Result, bail};
 const USAGE: &str = "usage: cargo xtask TASK
 
   bench            time a release build beside `terraform validate`, for docs/performance.md
-  corpus DIR       convert the roots of xtask/corpus.tsv, checked out in DIR as OWNER+NAME
+  corpus DIR       convert the roots of xtask/corpus.tsv, checked out in DIR as OWNER+NAME, and
+                   then each whole repository; `roots` or `repositories` after DIR runs one half
   e2e [FILTER]     run the scenarios whose names hold FILTER, against real programs
   expressions      record Terraform's answers in tests/expressions/
   terragrunt [PART] record Terragrunt's answers in tests/terragrunt/
@@ -39,6 +40,8 @@ fn run() -> Result<()> {
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["bench"] => bench::run(),
         ["corpus", checkouts] => corpus::run(Path::new(checkouts)),
+        ["corpus", checkouts, "roots"] => corpus::listed_roots(Path::new(checkouts)),
+        ["corpus", checkouts, "repositories"] => corpus::whole_repositories(Path::new(checkouts)),
         ["e2e"] => e2e::run(""),
         ["e2e", filter] => e2e::run(filter),
         ["expressions"] => expressions::record(),

@@ -2,7 +2,9 @@
 
 mod charts;
 mod figures;
+mod repositories;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
@@ -28,6 +30,17 @@ struct Root {
 
 /// `checkouts` holds each repository as `OWNER+NAME`.
 pub fn run(checkouts: &Path) -> Result<()> {
+    listed_roots(checkouts)?;
+    whole_repositories(checkouts)
+}
+
+pub fn whole_repositories(checkouts: &Path) -> Result<()> {
+    let roots = ROOTS.lines().filter(|line| !line.starts_with('#')).filter_map(Root::parse);
+    let names: BTreeSet<&str> = roots.map(|root| root.repository).collect();
+    repositories::run(&crate::e2e::binary()?, checkouts, &Vec::from_iter(names))
+}
+
+pub fn listed_roots(checkouts: &Path) -> Result<()> {
     let (tools, tf2argo) = (Tools::install()?, crate::e2e::binary()?);
     let mut figures = Figures::default();
     for line in ROOTS.lines().filter(|line| !line.starts_with('#')) {
