@@ -65,7 +65,7 @@ fn a_field_that_the_settings_ignore_restarts_nothing() {
     diff(&scratch, &[]).says("Will restart");
     scratch.append(
         "gitops/tf2argo.toml",
-        "\n[[ignore_differences]]\napplication = \"infra\"\ngroup = \"apps\"\nkind = \"Deployment\"\n\
+        "\n[[ignore_differences]]\napplication = \"platform\"\ngroup = \"apps\"\nkind = \"Deployment\"\n\
          json_pointers = [\"/spec/template\"]\n",
     );
     diff(&scratch, &[]).exits(0).says("image is ignored").never_says("restart");

@@ -5,5 +5,5 @@ use anyhow::Result;
 use crate::harness::{Bench, Comparison};
 
 pub fn run(bench: &Bench) -> Result<String> {
-    Comparison::of(bench, &["typed-wide"])?.run(bench)
+    Comparison::of(bench, &["typed-wide", "patches"])?.run(bench)
 }

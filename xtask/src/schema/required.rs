@@ -48,7 +48,9 @@ pub fn needless<'a>(
             continue;
         }
         for field in required_of(&definitions[site.definition]) {
-            if site.does_without(api, field)? {
+            // The server cannot tell a flag that is left out from one that is false.
+            let is_flag = definitions[site.definition]["properties"][field]["type"] == "boolean";
+            if is_flag || site.does_without(api, field)? {
                 needless.insert((site.definition, field));
             }
         }
@@ -74,7 +76,9 @@ fn least(definitions: &Value, schema: &Value) -> Value {
         (_, Some("array"), _) => json!([least(definitions, &schema["items"])]),
         _ => {
             let field = |name| (name, least(definitions, &schema["properties"][name]));
-            required_of(schema).map(field).collect()
+            // With its image a least Pod is valid, and so tells of every type in it.
+            let is_container = schema["properties"].get("imagePullPolicy").is_some();
+            required_of(schema).chain(is_container.then_some("image")).map(field).collect()
         }
     }
 }

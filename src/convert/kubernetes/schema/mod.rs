@@ -87,11 +87,6 @@ pub struct Field {
 }
 
 impl Record {
-    /// The name without its group and version: `PodSpec`.
-    pub fn short_name(&self) -> &'static str {
-        self.name.rsplit('.').next().unwrap_or_default()
-    }
-
     /// Sorted by name.
     pub fn fields(&self) -> &[Field] {
         self.fields.get_or_init(|| built_in::fields(self.unparsed))

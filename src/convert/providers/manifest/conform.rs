@@ -10,20 +10,6 @@ use crate::convert::kubernetes::Schema;
 use crate::convert::kubernetes::schema::Record;
 use crate::terraform::value::{Data, Formula, Mapping, Operation, Path, PathStep, Type, Value};
 
-/// Fields that the API's description calls required, though the server does without them.
-const OPTIONAL_IN_PRACTICE: [(&str, &str); 10] = [
-    ("CSIDriver", "spec"),
-    ("CustomResourceDefinitionVersion", "served"),
-    ("CustomResourceDefinitionVersion", "storage"),
-    ("HTTPHeader", "value"),
-    ("LimitRangeSpec", "limits"),
-    ("PreferredSchedulingTerm", "preference"),
-    ("PriorityClass", "value"),
-    ("RoleRef", "apiGroup"),
-    ("SleepAction", "seconds"),
-    ("Sysctl", "value"),
-];
-
 /// The object as it is sent, and what is wrong with it, each at its path.
 pub(super) fn conform(body: &Value, schema: &Schema, sender: Sender) -> (Value, Findings) {
     let mut walk = Walk { sender, path: Path::default(), findings: Vec::new() };
@@ -183,9 +169,7 @@ impl Walk {
     fn require(&mut self, value: &Value, record: &Record, setting: Setting) {
         for field in record.fields().iter().filter(|field| field.required) {
             let name = &*field.name;
-            if value.get(name).is_none()
-                && !OPTIONAL_IN_PRACTICE.contains(&(record.short_name(), name))
-            {
+            if value.get(name).is_none() {
                 let hint =
                     "add it; if this only patches an object, leave it in Terraform with --keep";
                 self.below(name.into(), |walk| {
