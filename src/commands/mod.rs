@@ -15,6 +15,9 @@ mod handover;
 mod man;
 mod progress;
 mod report;
+mod status;
+#[cfg(feature = "cluster")]
+mod undo;
 #[cfg(feature = "cluster")]
 mod verify;
 
@@ -31,6 +34,7 @@ const STACK_BYTES: usize = 512 << 20;
 const EXAMPLES: &str = "\
 Examples:
   tf2argo convert infra -o gitops      Write charts and Applications, and record the settings
+  tf2argo status -o gitops             Say where the migration stands, and what comes next
   tf2argo check -o gitops              Fail if they are out of date
   tf2argo diff -o gitops --base main   Show what a branch changes in the cluster
   tf2argo explain missing-namespace    Say what a diagnostic means
@@ -50,12 +54,15 @@ struct Cli {
 enum Command {
     Convert(Box<convert::Arguments>),
     Check(check::Arguments),
+    Status(status::Arguments),
     Handover(handover::Arguments),
     Diff(diff::Arguments),
     #[cfg(feature = "cluster")]
     Verify(verify::Arguments),
     #[cfg(feature = "cluster")]
     Adopt(adopt::Arguments),
+    #[cfg(feature = "cluster")]
+    Undo(undo::Arguments),
     Explain(explain::Arguments),
     Completions(completions::Arguments),
     Man(man::Arguments),
@@ -99,12 +106,15 @@ fn dispatch() -> Exit {
     let result = match cli.command {
         Command::Convert(arguments) => convert::run(*arguments, &matches),
         Command::Check(arguments) => check::run(arguments, &matches),
+        Command::Status(arguments) => status::run(arguments, &matches),
         Command::Handover(arguments) => handover::run(arguments, &matches),
         Command::Diff(arguments) => diff::run(arguments, &matches),
         #[cfg(feature = "cluster")]
         Command::Verify(arguments) => verify::run(arguments),
         #[cfg(feature = "cluster")]
-        Command::Adopt(arguments) => adopt::run(arguments),
+        Command::Adopt(arguments) => adopt::run(&arguments),
+        #[cfg(feature = "cluster")]
+        Command::Undo(arguments) => undo::run(&arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Completions(arguments) => Ok(completions::run(&arguments)),
         Command::Man(_) => man::run(),

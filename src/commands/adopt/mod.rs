@@ -2,7 +2,6 @@
 
 mod adoption;
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -10,14 +9,18 @@ use clap::Args;
 
 use super::verify::{ClusterFlags, plain};
 use super::{Exit, console, progress};
-use crate::commands::adopt::adoption::{Adoption, Options, Stopped};
-use crate::commands::cluster::Site;
+use crate::base::shell::word;
+use crate::commands::cluster::migration::has_let_go;
+use crate::commands::cluster::{Site, Target};
 use crate::project::{Invocation, Project};
+use adoption::{Adoption, Options};
+pub use adoption::{Stopped, watch};
 
 const EXAMPLES: &str = "\
 Examples:
   tf2argo adopt -o gitops --dry-run
-  tf2argo adopt -o gitops --env prod --context prod";
+  tf2argo adopt -o gitops --env prod --context prod
+  tf2argo adopt -o gitops --application cert-manager";
 
 /// Make Argo CD take over the live objects, without restarts or hooks
 #[derive(Debug, Args)]
@@ -26,6 +29,9 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     cluster: ClusterFlags,
+    /// Only this Application; may be repeated [default: all]
+    #[arg(long, value_name = "NAME")]
+    application: Vec<String>,
     /// Only show the plan. Fails unless Argo CD renders every child and would alter nothing
     #[arg(long)]
     dry_run: bool,
@@ -43,8 +49,14 @@ pub struct Arguments {
     timeout: u64,
 }
 
-pub fn run(arguments: Arguments) -> Result<Exit> {
-    match adopt(arguments) {
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let target = arguments.cluster.clone().target(Vec::new())?;
+    unless_stopped(adopt(arguments, &target))
+}
+
+/// A run that has stopped has found something. Any other error kept it from running.
+pub fn unless_stopped(result: Result<Exit>) -> Result<Exit> {
+    match result {
         Err(error) if error.is::<Stopped>() => {
             console::err(&plain(&format!("stopped: {error}")));
             Ok(Exit::Found)
@@ -53,52 +65,78 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     }
 }
 
-fn adopt(arguments: Arguments) -> Result<Exit> {
+fn adopt(arguments: &Arguments, target: &Target) -> Result<Exit> {
+    let project = Project::open(Invocation { out: target.output.clone(), ..<_>::default() })?;
     let options = Options {
         is_dry_run: arguments.dry_run,
         removes_helm_records: arguments.remove_helm_records,
         patience: Duration::from_secs(arguments.timeout),
+        chosen: &arguments.application,
+        needs: &project.lock.carried.needs,
     };
-    let target = arguments.cluster.target(Vec::new())?;
-    if !options.is_dry_run && !arguments.state_removed {
-        ensure_handed_over(&target.output)?;
+    let needs_handover = !options.is_dry_run && !arguments.state_removed;
+    if needs_handover {
+        ensure_handed_over(&project)?;
     }
-    let site = progress::during("Connecting", || Site::open(&target))?;
+    let site = progress::during("Connecting", || Site::open(target))?;
+    let status = status_command(&project, target);
+    let is_let_go = site.live_root.as_ref().and_then(|it| has_let_go(it, &project.lock.carried));
+    if needs_handover && is_let_go == Some(false) {
+        bail!(Stopped(format!(
+            "Terraform has not applied the handover on {site}, and would fight Argo CD over the \
+             objects; `{status}` gives the command that applies it"
+        )));
+    }
     let adoption = progress::in_steps("Planning", |step| Adoption::plan(&site, options, step))?;
     console::out(&plain(&adoption.to_string()));
-    if !adoption.obstacles.is_empty() {
-        bail!(Stopped(format!(
-            "nothing was synced, because\n  {}",
-            adoption.obstacles.join("\n  ")
-        )));
+    let obstacles = adoption.obstacles().join("\n  ");
+    if !obstacles.is_empty() && (options.is_dry_run || !adoption.has_work()) {
+        bail!(Stopped(format!("nothing was synced, because\n  {obstacles}")));
     }
     if options.is_dry_run {
         let verdict = if adoption.alters_nothing() { "nothing" } else { "what is listed above" };
-        console::out(&format!("Argo CD renders every Application, and would alter {verdict}.\n"));
+        let which = if options.chosen.is_empty() { "every Application" } else { "these" };
+        console::out(&format!("Argo CD renders {which}, and would alter {verdict}.\n"));
         return Ok(Exit::found_if(!adoption.alters_nothing()));
     }
-    if !arguments.yes && !is_confirmed()? {
+    let question = match is_let_go {
+        Some(true) => "Terraform has let go of these objects. Adopt them?",
+        _ => "Terraform's state must no longer hold these objects. Adopt them?",
+    };
+    if !arguments.yes && !is_confirmed(question)? {
         bail!(Stopped("nothing was synced; answer `yes`, or pass --yes".to_owned()));
     }
     let closing = adoption.carry_out(&|line| console::err(&plain(line)))?;
-    console::out(&format!("{closing}\nNext: set `tf2argo_automated = true` and apply.\n"));
+    console::out(&format!("{closing}\n"));
+    if !obstacles.is_empty() {
+        bail!(Stopped(format!("the others were not synced, because\n  {obstacles}")));
+    }
+    console::out(&format!("Next: {status}\n"));
     Ok(Exit::Done)
 }
 
+fn status_command(project: &Project, target: &Target) -> String {
+    let mut words = vec![format!("tf2argo status -o {}", console::shown_as_word(&project.out))];
+    words.extend(target.environment.as_ref().map(|name| format!("--env {name}")));
+    words.extend(target.context.as_ref().map(|name| format!("--context {}", word(name))));
+    words.join(" ")
+}
+
 /// Terraform would undo Argo CD's annotation, and recreate some custom resources to do so.
-fn ensure_handed_over(out: &Path) -> Result<()> {
-    let lock = Project::open(Invocation { out: out.to_owned(), ..Invocation::default() })?.lock;
+fn ensure_handed_over(project: &Project) -> Result<()> {
+    let lock = &project.lock;
+    let out = console::shown_as_word(&project.out);
     if let Some(held) = lock.blocks.keys().find(|block| !lock.handed_over.contains_key(*block)) {
         bail!(Stopped(format!(
             "Terraform still manages {held}, and would fight Argo CD over it; run `tf2argo \
-             handover --write` and `terraform apply` first, or only look with --dry-run"
+             handover -o {out} --write` and apply first, or only look with --dry-run"
         )));
     }
     Ok(())
 }
 
-fn is_confirmed() -> Result<bool> {
-    console::err("Terraform's state must no longer hold these objects. Adopt them? [yes/no] ");
+pub fn is_confirmed(question: &str) -> Result<bool> {
+    console::err(&format!("{question} [yes/no] "));
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer)?;
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))

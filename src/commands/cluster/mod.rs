@@ -10,6 +10,7 @@ pub mod fix;
 pub mod forecast;
 mod hazard;
 pub mod installation;
+pub mod migration;
 mod patch;
 mod refusal;
 pub mod report;

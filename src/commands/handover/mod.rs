@@ -1,7 +1,15 @@
 //! `tf2argo handover`.
 
+pub mod automate;
+pub mod foresight;
+pub mod left_behind;
+pub mod moments;
 mod preview;
-mod rewrite;
+#[cfg(feature = "cluster")]
+pub mod restore;
+pub mod rewrite;
+mod tidy;
+pub mod var_files;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -13,10 +21,11 @@ use super::convert::take_turn;
 use super::flags::ProjectFlags;
 use super::report::{Format, Report};
 use super::{Exit, console, progress};
-use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::diagnostic::{Code, Diagnostic, Severity};
 use crate::base::shell;
 use crate::base::words::counted;
-use crate::commands::handover::rewrite::{AUTOMATED, Moving, Options, place_units};
+use crate::commands::handover::rewrite::text::address_text;
+use crate::commands::handover::rewrite::{Moving, Options, place_units};
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Status};
 use crate::project::{Changes, Invocation, Project};
@@ -26,7 +35,9 @@ const EXAMPLES: &str = "\
 Examples:
   tf2argo handover -o gitops                            Show the change to the Terraform
   tf2argo handover -o gitops --bootstrap-only --write   Add only the held root Application
-  tf2argo handover -o gitops --write";
+  tf2argo handover -o gitops --write
+  tf2argo handover -o gitops --automate --write         After `adopt`, let Argo CD sync by itself
+  tf2argo handover -o gitops --tidy --write             At the end, remove what is left dead";
 
 /// Rewrite the Terraform so that it forgets what moved and starts the root Application
 #[derive(Debug, Args)]
@@ -49,19 +60,46 @@ pub struct Arguments {
     /// Only print the `terraform state rm` commands that do the work of the `removed` blocks
     #[arg(long, conflicts_with_all = ["write", "bootstrap_only", "health_check"])]
     state_rm: bool,
+    /// Only set `tf2argo_automated`, which lets Argo CD sync by itself
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true", hide_possible_values = true)]
+    #[arg(conflicts_with_all = ["state_rm", "bootstrap_only", "health_check"])]
+    automate: Option<bool>,
+    /// The environment for --automate
+    #[arg(long, value_name = "NAME", requires = "automate")]
+    env: Option<String>,
+    /// Remove the variables, modules and files that the handover left dead. `undo` then refuses
+    #[arg(long, conflicts_with_all = ["state_rm", "bootstrap_only", "health_check", "automate"])]
+    tidy: bool,
 }
 
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
-    let Arguments { dir, project, write, bootstrap_only, health_check, state_rm } = arguments;
+    let Arguments {
+        dir,
+        project,
+        write,
+        bootstrap_only,
+        health_check,
+        state_rm,
+        automate,
+        env,
+        tidy,
+    } = arguments;
     let invocation = Invocation { source: dir, ..project.invocation(matches)? };
     let mut turn = write.then(|| take_turn(&invocation.out)).transpose()?;
-    let mut project = Project::open(invocation)?;
+    let mut project = Project::open(invocation.clone())?;
     let before = progress::during("Converting", || project.convert());
     if has_errors(&project, &before, errors_of(&before)) {
         return Ok(Exit::Found);
     }
+    if let Some(value) = automate {
+        return automate::run(&project, &before, env.as_deref(), &value.to_string(), turn.as_mut());
+    }
     if has_errors(&project, &before, unreadiness(&project, &before)?.as_slice()) {
         return Ok(Exit::Found);
+    }
+    if tidy {
+        return tidy::run(project, Project::open(invocation)?, &before, turn.as_mut());
     }
     if state_rm {
         console::out_exactly(&state_rm_commands(&project, &before));
@@ -123,7 +161,13 @@ fn has_errors<'d>(
 /// Why Argo CD could not take over from the output folder as it is.
 fn unreadiness(project: &Project, conversion: &Conversion) -> Result<Option<Diagnostic>> {
     let out = console::shown_as_word(&project.out);
-    let error = if Changes::find(project, conversion)?.any_matters() {
+    let moved_output = conversion.diagnostics.iter().find(|it| it.code == Code::MovedOutput);
+    let error = if let Some(warning) = moved_output {
+        Diagnostic { severity: Severity::Error, ..warning.clone() }
+    } else if !project.lock.taken_back.is_empty() {
+        Diagnostic::error(Code::Handover, "an undo is through in only some environments")
+            .hint(format!("`tf2argo status -o {out}` says how to finish it"))
+    } else if Changes::find(project, conversion)?.any_matters() {
         Diagnostic::error(
             Code::Stale,
             format!("{out} is out of date, so Argo CD would build something else"),
@@ -152,7 +196,7 @@ fn state_rm_commands(project: &Project, conversion: &Conversion) -> String {
         commands.extend([
             conversion.root.program(),
             " state rm ",
-            &shell::quoted(address.as_str()),
+            &shell::quoted(&address_text(address)),
             "\n",
         ]);
     }
@@ -178,22 +222,16 @@ fn summary(
             "Terraform will forget {blocks}. Their files in {out} are now yours to edit."
         ));
     }
-    lines.push("\nNext, commit and push both folders. Then, in each environment:".to_owned());
-    lines.push(format!(
-        "  1. {} init, and apply with {AUTOMATED} = false. The plan must destroy nothing.",
-        before.root.program()
-    ));
-    if leaving == 0 {
-        lines.push(format!("  2. tf2argo adopt -o {out} --dry-run"));
-    } else {
-        lines.push(format!("  2. tf2argo adopt -o {out}"));
-        lines.push(format!("  3. Set {AUTOMATED} = true, and apply again."));
-    }
     if !has_health_check && before.plan.blocks.iter().any(|block| block.installs_argocd) {
         lines.push(
             "\n`--health-check` gives Argo CD's release the check that makes waves wait."
                 .to_owned(),
         );
     }
+    lines.push(format!("\n{}", next_step(project)));
     lines.join("\n") + "\n"
+}
+
+fn next_step(project: &Project) -> String {
+    format!("Next: tf2argo status -o {}", console::shown_as_word(&project.out))
 }

@@ -81,8 +81,9 @@ pub fn plain(text: &str) -> String {
     text.lines().map(|line| printable(line).into_owned() + "\n").collect()
 }
 
-pub fn run(arguments: Arguments) -> Result<Exit> {
-    let values = arguments.values.iter().map(|file| {
+/// The texts of files of values.
+pub fn read_values(files: &[PathBuf]) -> Result<Vec<String>> {
+    let values = files.iter().map(|file| {
         let read = || {
             let text = fs::read_to_string(file)?;
             let values = read_yaml(&text)?;
@@ -91,7 +92,11 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         };
         read().with_context(|| format!("cannot read {}", file.display()))
     });
-    let target = arguments.cluster.target(values.collect::<Result<_>>()?)?;
+    values.collect()
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit> {
+    let target = arguments.cluster.target(read_values(&arguments.values)?)?;
     let site = progress::during("Connecting", || Site::open(&target))?;
     let result = progress::in_steps("Rendering", |step| verify(&site, step))?;
     let text = plain(&if arguments.all { format!("{result:#}") } else { result.to_string() });

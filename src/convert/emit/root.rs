@@ -6,6 +6,7 @@ use super::charts::chart_yaml;
 use super::helpers::REPLACING;
 use super::templates::Document;
 use super::values::{Flow, Home};
+use crate::convert::argocd::annotation;
 use crate::convert::history::CarriedValue;
 use crate::convert::layout::{self, APPS, BOOTSTRAP, EnvironmentFile, OWN_KEY};
 
@@ -99,7 +100,11 @@ impl Renderer<'_> {
             Type::String,
         );
         let file = Value::text(["values-".into(), chosen, ".yaml".into()]);
-        let body = self.root(listed(has_names.then_some(file)), template::embedded(values));
+        let mut body = self.root(listed(has_names.then_some(file)), template::embedded(values));
+        if let Some(mark) = &carried.mark {
+            let annotations = fields([(annotation::HANDOVER, mark.as_str().into())]);
+            body = body.with(&["metadata", "annotations"], Some(annotations)).unwrap_or(body);
+        }
         let documents: Vec<_> = self
             .plan
             .environments

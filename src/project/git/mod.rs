@@ -10,6 +10,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+pub use history::{FileState, Moment};
 pub use pinned::Commits;
 pub use revision::{Revision, RevisionFiles};
 pub use withholding::Withholding;

@@ -8,9 +8,9 @@ use crate::base::json::{items, text};
 use crate::base::parallel;
 use crate::commands::cluster::REQUESTS;
 use crate::commands::cluster::client::Write;
-use crate::commands::cluster::discovery::{Cluster, escape};
+use crate::commands::cluster::discovery::Cluster;
 use crate::commands::cluster::survey::{Child, Finding};
-use crate::convert::argocd::{self, Application, SyncOption};
+use crate::convert::argocd::{self, SyncOption};
 
 /// For an object that a controller writes at the same moment.
 const ATTEMPTS: usize = 10;
@@ -57,16 +57,6 @@ fn without_terraform(managers: &[Json]) -> Option<Vec<&Json>> {
     let others: Vec<_> = managers.iter().filter(|entry| !is_terraform(entry)).collect();
     let is_held = others.iter().any(|entry| entry["manager"] == argocd::FIELD_MANAGER);
     (is_held && others.len() < managers.len()).then_some(others)
-}
-
-/// The paths of the Secrets in which Helm keeps the history of an Application's release.
-pub fn helm_records(cluster: &Cluster, application: &Application) -> Result<Vec<String>> {
-    let secrets = format!("/api/v1/namespaces/{}/secrets", escape(application.target_namespace()));
-    let labels = escape(&format!("owner=helm,name={}", application.release_name()));
-    let listed =
-        cluster.client.get(&format!("{secrets}?labelSelector={labels}"))?.unwrap_or_default();
-    let records = items(&listed["items"]).iter().filter(|it| it["type"] == "helm.sh/release.v1");
-    Ok(records.map(|it| format!("{secrets}/{}", escape(text(&it["metadata"]["name"])))).collect())
 }
 
 pub fn delete(cluster: &Cluster, paths: &[String]) -> Result<()> {

@@ -6,19 +6,24 @@ mod cleanup;
 mod plan;
 mod readiness;
 mod sync;
-mod watch;
+pub mod watch;
 
 use std::time::Duration;
 
 pub use plan::Adoption;
 
+use crate::convert::history::ApplicationNeeds;
+
 #[derive(Debug, Clone, Copy)]
-pub struct Options {
+pub struct Options<'a> {
     /// Only reads and dry runs are sent.
     pub is_dry_run: bool,
     pub removes_helm_records: bool,
     /// For each thing that Argo CD is waited for.
     pub patience: Duration,
+    /// The names of the Applications to adopt, or none for all.
+    pub chosen: &'a [String],
+    pub needs: &'a ApplicationNeeds,
 }
 
 /// The cluster was reached, but the adoption must not go on.

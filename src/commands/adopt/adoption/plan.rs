@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::Value as Json;
 
 use super::{Options, cleanup, readiness, sync};
@@ -14,14 +14,13 @@ use crate::commands::cluster::report::{advice, tally};
 use crate::commands::cluster::survey::{Child, Gap, Subject, survey};
 use crate::commands::cluster::{Progress, Site};
 use crate::convert::argocd::Application;
+use crate::convert::history::ApplicationNeeds;
 use crate::convert::kubernetes::{GroupKind, Identity};
 
 pub struct Adoption<'a> {
     site: &'a Site,
-    options: Options,
+    options: Options<'a>,
     steps: Vec<Step>,
-    /// While there is one, nothing is synced.
-    pub obstacles: Vec<String>,
 }
 
 pub(super) struct Step {
@@ -30,46 +29,80 @@ pub(super) struct Step {
     pub child: Child,
     /// The paths of the Helm release records to delete.
     pub records: Vec<String>,
+    /// While there is one, it is not synced.
+    obstacles: Vec<String>,
 }
 
 impl<'a> Adoption<'a> {
-    pub fn plan(site: &'a Site, options: Options, progress: Progress<'_>) -> Result<Self> {
+    pub fn plan(site: &'a Site, options: Options<'a>, progress: Progress<'_>) -> Result<Self> {
         let lives = readiness::live_children(site, options, progress)?;
+        let names: Vec<&str> = lives.iter().map(Application::name).collect();
+        for name in options.chosen {
+            let known = names.join(", ");
+            ensure!(
+                names.contains(&name.as_str()),
+                "there is no Application `{name}`; there are {known}"
+            );
+        }
         let subject =
             |live| Subject { application: readiness::with_exact_versions(live), live: None };
         let children = survey(site, &lives.iter().map(subject).collect::<Vec<_>>(), progress)?;
-        let mut steps = Vec::new();
-        let mut obstacles = Vec::new();
+        let mut steps: Vec<Step> = Vec::new();
         for (live, child) in lives.into_iter().zip(children) {
-            let wants_records = options.removes_helm_records && site.folder.is_release(&live);
-            let records = match site.cluster_of(&live) {
-                Ok(cluster) if wants_records => cleanup::helm_records(cluster, &live)?,
-                _ => Vec::new(),
+            if !options.chosen.is_empty() && options.chosen.iter().all(|it| it != live.name()) {
+                continue;
+            }
+            let mut step = Step { live, child, records: Vec::new(), obstacles: Vec::new() };
+            step.obstacles = match readiness::obstacle(site, &step.live)? {
+                Some(obstacle) => vec![obstacle],
+                None => step.harms(),
             };
-            let step = Step { live, child, records };
-            match readiness::obstacle(site, &step.live)? {
-                Some(obstacle) => obstacles.push(obstacle),
-                None => obstacles.extend(step.obstacles()),
+            let holds_it_up = |other: &&Step| {
+                !other.is_free() && depends_on(&step.live, &other.live, options.needs)
+            };
+            if let Some(other) = steps.iter().find(holds_it_up)
+                && step.is_free()
+                && !step.is_done()
+            {
+                let cause = format!("{} depends on {}", step.live.name(), other.live.name());
+                step.obstacles.push(cause);
+            }
+            let is_release = site.folder.is_release(&step.live);
+            if options.removes_helm_records && is_release && step.is_free() {
+                let cluster = site.cluster_of(&step.live).map_err(anyhow::Error::msg)?;
+                step.records =
+                    cluster.helm_records(step.live.target_namespace(), step.live.release_name())?;
             }
             steps.push(step);
         }
-        Ok(Self { site, options, steps, obstacles })
+        Ok(Self { site, options, steps })
+    }
+
+    pub fn obstacles(&self) -> Vec<&str> {
+        self.steps.iter().flat_map(|step| &step.obstacles).map(String::as_str).collect()
+    }
+
+    /// Whether anything is left to do that nothing stands in the way of.
+    pub fn has_work(&self) -> bool {
+        self.free_steps().any(|step| !step.is_done() || !step.records.is_empty())
+    }
+
+    fn free_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.is_free())
     }
 
     /// Whether every object stays as it is, but for Argo CD's annotations.
     pub fn alters_nothing(&self) -> bool {
-        self.obstacles.is_empty() && self.steps.iter().all(|step| step.child.is_quiet())
+        self.steps.iter().all(|step| step.is_free() && step.child.is_quiet())
     }
 
     /// Tells `progress` one line for each thing that is done, and gives a closing one.
     pub fn carry_out(&self, progress: Progress<'_>) -> Result<String> {
-        anyhow::ensure!(
-            self.obstacles.is_empty() && !self.options.is_dry_run,
-            "the plan forbids it"
-        );
-        for (number, step) in (1..).zip(&self.steps) {
+        ensure!(!self.options.is_dry_run, "a dry run syncs nothing");
+        let count = self.free_steps().count();
+        for (number, step) in (1..).zip(self.free_steps()) {
             let say = |line: &str| {
-                progress(&format!("[{number}/{}] {}: {line}", self.steps.len(), step.live.name()));
+                progress(&format!("[{number}/{count}] {}: {line}", step.live.name()));
             };
             let cluster = self.site.cluster_of(&step.live).map_err(anyhow::Error::msg)?;
             if step.is_done() {
@@ -98,17 +131,29 @@ impl<'a> Adoption<'a> {
             let records = counted(step.records.len(), "Helm release record");
             progress(&format!("{}: removed {records}", step.live.name()));
         }
-        let objects = self.steps.iter().map(|step| step.child.findings.len()).sum();
+        let objects = self.free_steps().map(|step| step.child.findings.len()).sum();
         Ok(format!(
             "Argo CD has {} in {}. No UID, pod template or Secret changed.",
             counted(objects, "object"),
-            counted(self.steps.len(), "Application")
+            counted(count, "Application")
         ))
     }
 }
 
+/// Where the lock does not know both, any earlier wave counts.
+fn depends_on(later: &Application, earlier: &Application, needs: &ApplicationNeeds) -> bool {
+    match needs.get(later.name()) {
+        Some(needed) if needs.contains_key(earlier.name()) => needed.contains(earlier.name()),
+        _ => earlier.wave() < later.wave(),
+    }
+}
+
 impl Step {
-    fn obstacles(&self) -> Vec<String> {
+    fn is_free(&self) -> bool {
+        self.obstacles.is_empty()
+    }
+
+    fn harms(&self) -> Vec<String> {
         let name = self.live.name();
         if let Some(Gap::Skipped(reason) | Gap::Unrendered(reason)) = &self.child.gap {
             return vec![format!("{name} cannot be checked: {reason}")];
@@ -179,7 +224,9 @@ impl fmt::Display for Adoption<'_> {
         writeln!(f, "{}: Argo CD syncs these in order, without hooks.\n", self.site)?;
         for step in &self.steps {
             write!(f, "{}", step.child)?;
-            if step.is_done() {
+            if !step.is_free() {
+                writeln!(f, "  is held back")?;
+            } else if step.is_done() {
                 writeln!(f, "  is adopted already")?;
             } else {
                 for hook in &step.child.hooks {

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::{Options, Stopped, watch};
+use crate::commands::cluster::migration::explained;
 use crate::commands::cluster::{Progress, Site};
 use crate::convert::argocd::{Application, revisions};
 use crate::project::git::Checkout;
@@ -11,7 +12,7 @@ use crate::project::real_path;
 /// The live children in the order of their waves, once Argo CD has compared each with git.
 pub fn live_children(
     site: &Site,
-    options: Options,
+    options: Options<'_>,
     progress: Progress<'_>,
 ) -> Result<Vec<Application>> {
     let wait = |application: &Application, goal, is_reached: &dyn Fn(&Application) -> bool| {
@@ -26,8 +27,8 @@ pub fn live_children(
     }
     if site.live_root.is_none() {
         bail!(Stopped(format!(
-            "there is no Application {}/{} on {server}; run `tf2argo handover --write`, commit, \
-             push and `terraform apply` first",
+            "there is no Application {}/{} on {server}; Terraform makes it when it applies the \
+             bootstrap, and `tf2argo status` gives the next step",
             root.namespace(),
             root.name()
         )));
@@ -60,8 +61,7 @@ pub fn live_children(
 pub fn obstacle(site: &Site, live: &Application) -> Result<Option<String>> {
     let name = live.name();
     if let Some(trouble) = live.trouble() {
-        let trouble = site.helm.confidential.scrub(trouble);
-        return Ok(Some(format!("Argo CD cannot render {name}: {}", trouble.replace('\n', " "))));
+        return Ok(Some(explained(name, &site.helm.confidential.scrub(trouble))));
     }
     let mut sources = live.sources().iter().zip(revisions(&live.0["status"]["sync"]));
     let Some((_, commit)) = sources.find(|(source, _)| source["chart"].is_null()) else {

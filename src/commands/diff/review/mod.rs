@@ -13,5 +13,7 @@ mod text;
 
 pub use charts::compared_charts;
 pub use compare::Review;
+#[cfg(feature = "cluster")]
+pub use required::merged;
 pub use snapshot::Snapshot;
 pub use text::coloured;

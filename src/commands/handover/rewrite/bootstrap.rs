@@ -16,6 +16,8 @@ use crate::terraform::syntax::parse_body;
 pub const FILE: &str = "tf2argo.tf";
 /// The variable that lets Argo CD sync by itself.
 pub const AUTOMATED: &str = "tf2argo_automated";
+/// The local by which the bootstrap knows its environment.
+pub const CONDITIONS: &str = "tf2argo_environments";
 const TEMPLATE: &str = include_str!("../../../../templates/bootstrap.tf");
 
 pub struct Release<'r> {
@@ -60,7 +62,7 @@ impl Release<'_> {
         let file = context.sources.add(&path, text.as_str().into(), Exposure::Quotable);
         let (body, mut edits) = (parse_body(file, &text).0, Vec::new());
         let tables = [
-            ("tf2argo_environments", conditions),
+            (CONDITIONS, conditions),
             ("tf2argo_variables", variables),
             ("tf2argo_inputs", inputs),
         ];

@@ -7,7 +7,7 @@ use super::additions::{Additions, Export};
 use super::mend::{Mender, steps_text};
 use super::probe::Variables;
 use super::text::literal;
-use super::{Context, keep_hint, refusal};
+use super::{Context, refusal};
 use crate::base::diagnostic::Diagnostic;
 use crate::convert::emit::{ChartValue, ValueSource};
 use crate::convert::plan::EnvironmentId;
@@ -183,7 +183,7 @@ impl Printer<'_, '_> {
                  follow from its arguments alone"
             );
             let error = refusal(message).at(input.origin().unwrap_or(resource.header));
-            self.errors.borrow_mut().push(error.hint(keep_hint(&address)));
+            self.errors.borrow_mut().push(error.hint(self.context.keep_hint(&address)));
         }
         let sites = sites(self.context, external).unwrap_or_default();
         let (mut head, mut tail) = (external.referent.to_string(), String::new());

@@ -3,17 +3,23 @@
 //! The text comes from the block's own arguments, and is taken only if it evaluates to what the
 //! reference did in every instance and environment. Failing that, the value itself is printed.
 
+mod instance;
+mod live;
+
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
+
+#[cfg(feature = "cluster")]
+pub use live::LIVE_READ;
 
 use super::arguments::{Guess, guesses};
 use super::probe::{Sample, Variables};
 use super::projection::{self, Attributes, Reads, constant_step};
 use super::text::{Edit, edited, indent_at, literal, reindented};
-use super::{Context, keep_hint, refusal};
+use super::{Context, refusal};
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::terraform::config::{Repetition, Resource};
+use crate::terraform::config::{Repetition, Resource, ResourceName};
 use crate::terraform::eval::{Reference, SiteId, substitute};
 use crate::terraform::syntax::ast::{Expr, ExprKind, Step, StepKind};
 use crate::terraform::value::{Formula, MappingKind, PathStep, Value, is_identifier, to_terraform};
@@ -54,13 +60,32 @@ impl Source {
         Self::term(format!("{function}({})", self.closed()))
     }
 
-    /// A plain word takes the place of a whole `${ }`.
+    /// A number or a plain string takes the place of a whole `${ }`.
     fn spliced(&self, text: &str, hole: std::ops::Range<usize>) -> Option<Edit> {
-        let word = self.text.strip_prefix('"')?.strip_suffix('"')?;
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:".contains(c);
-        let fills_hole = text[..hole.start].ends_with("${") && text[hole.end..].starts_with('}');
-        (fills_hole && !word.is_empty() && word.chars().all(is_plain))
-            .then(|| Edit::new(hole.start - 2..hole.end + 1, word))
+        let before = text[..hole.start].strip_suffix("${")?;
+        let after = text[hole.end..].strip_prefix('}')?;
+        let digits = self.text.trim_start_matches("tostring(").trim_end_matches(')');
+        let word = if digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            // Alone in its quotes it is still a number.
+            let is_alone = before.is_empty() || before.ends_with('"');
+            let is_alone = is_alone && (after.is_empty() || after.starts_with('"'));
+            (!is_alone).then_some(digits)?
+        } else {
+            self.text.strip_prefix('"')?.strip_suffix('"')?
+        };
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@=".contains(c);
+        let is_simple = word.replace("${", "").chars().all(|c| is_plain(c) || c == '}');
+        (is_simple && !word.is_empty()).then(|| Edit::new(before.len()..hole.end + 1, word))
+    }
+
+    /// The edit that puts it in the place of a whole reference.
+    fn in_place_of(self, text: &str, reference: std::ops::Range<usize>) -> Edit {
+        if let Some(edit) = self.spliced(text, reference.clone()) {
+            return edit;
+        }
+        let is_alone = text[..reference.start].trim_end().ends_with(" =")
+            && text[reference.end..].starts_with(['\n', '\r']);
+        Edit::new(reference, if is_alone { self.text } else { self.operand() })
     }
 
     fn followed_by(self, steps: &[PathStep]) -> Self {
@@ -81,6 +106,14 @@ pub fn steps_text(steps: &[PathStep]) -> String {
     text
 }
 
+/// What becomes of `count` and `each` in an expression that leaves its block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Iterators {
+    /// To the names that [`Mender::for_each_instance`] binds.
+    Renamed,
+    Kept,
+}
+
 /// Mends the expressions of one site's module.
 pub struct Mender<'c, 'a> {
     context: &'c Context<'a>,
@@ -89,11 +122,19 @@ pub struct Mender<'c, 'a> {
     known: RefCell<BTreeMap<String, Option<Source>>>,
     /// An expression is added before it is mended.
     pub reads: RefCell<Reads>,
+    /// The block that takes the place of each moved resource whose live object is read.
+    pub data_sources: RefCell<BTreeMap<ResourceName, String>>,
 }
 
 impl<'c, 'a> Mender<'c, 'a> {
     pub fn new(context: &'c Context<'a>, site: SiteId) -> Self {
-        Self { context, site, known: RefCell::default(), reads: RefCell::default() }
+        Self {
+            context,
+            site,
+            known: RefCell::default(),
+            reads: RefCell::default(),
+            data_sources: RefCell::default(),
+        }
     }
 
     /// The moved resource that a traversal starts at, and the steps after its name.
@@ -107,19 +148,31 @@ impl<'c, 'a> Mender<'c, 'a> {
         format!("{}{}", self.context.outline.site(self.site).prefix(), resource.name)
     }
 
+    /// The edits for an expression that stays where it is.
+    pub fn staying(&self, expression: &Expr, diagnostics: &mut Vec<Diagnostic>) -> Vec<Edit> {
+        self.reads.borrow_mut().add_expression(expression);
+        let mut edits = Vec::new();
+        expression.references(&mut |root, steps, span| match self.reference(root, steps, span) {
+            Ok(more) => edits.extend(more),
+            Err(error) => match self.read_live(root, steps, span) {
+                Some((edit, warning)) => {
+                    edits.push(edit);
+                    diagnostics.push(warning);
+                }
+                None => diagnostics.push(error),
+            },
+        });
+        edits
+    }
+
     /// The edits for one traversal. Those for any traversal in its keys are made apart.
-    pub fn reference(
-        &self,
-        root: &str,
-        steps: &[Step],
-        span: Span,
-    ) -> Result<Vec<Edit>, Diagnostic> {
+    fn reference(&self, root: &str, steps: &[Step], span: Span) -> Result<Vec<Edit>, Diagnostic> {
         let Some((resource, after)) = self.target(root, steps) else { return Ok(Vec::new()) };
         let refuse = |why: &str| {
             let address = self.address(resource);
             refusal(format!("this refers to {address}, which moves, and {why}"))
                 .at(span)
-                .hint(keep_hint(&address))
+                .hint(self.context.keep_hint(&address))
         };
         let is_repeated = !matches!(resource.repetition, Repetition::Single);
         let does_not_follow = || refuse("the value does not follow from its arguments alone");
@@ -143,6 +196,13 @@ impl<'c, 'a> Mender<'c, 'a> {
         }
         let (start, end) = (span.range().start, last.span.range().end);
         let file = self.context.sources.file(span.file);
+        if let Some(key) = selector.and_then(constant_step)
+            && !source.is_secret
+            && !self.reads.borrow().is_attempted(span)
+            && let Some(one) = self.of_instance(resource, &key, &path, &source)
+        {
+            return Ok(vec![one.in_place_of(&file.text, start..end)]);
+        }
         Ok(match selector.map(|step| (&step.kind, step.span.range())) {
             Some((StepKind::Splat(_), _)) => {
                 let list =
@@ -153,12 +213,7 @@ impl<'c, 'a> Mender<'c, 'a> {
             Some((_, key)) => {
                 vec![Edit::new(start..key.start, source.operand()), Edit::new(key.end..end, "")]
             }
-            None if let Some(edit) = source.spliced(&file.text, start..end) => vec![edit],
-            None => {
-                let is_alone = file.text[..start].trim_end().ends_with(" =")
-                    && file.text[end..].starts_with(['\n', '\r']);
-                vec![Edit::new(start..end, if is_alone { source.text } else { source.operand() })]
-            }
+            None => vec![source.in_place_of(&file.text, start..end)],
         })
     }
 
@@ -261,12 +316,17 @@ impl<'c, 'a> Mender<'c, 'a> {
     }
 
     /// The text of one of the module's expressions, mended, as for an argument at the first level.
-    /// `count` and `each` become the names that [`Self::for_each_instance`] binds.
     pub fn expression(&self, expression: &Expr) -> Result<Source, Diagnostic> {
+        self.rewritten(expression, Iterators::Renamed)
+    }
+
+    fn rewritten(&self, expression: &Expr, iterators: Iterators) -> Result<Source, Diagnostic> {
         self.reads.borrow_mut().add_expression(expression);
         let (mut edits, mut errors) = (Vec::new(), Vec::new());
         expression.references(&mut |root, steps, span| match (root, steps.first()) {
-            ("count" | "each", Some(Step { kind: StepKind::Attribute(name), span: last })) => {
+            ("count" | "each", Some(Step { kind: StepKind::Attribute(name), span: last }))
+                if iterators == Iterators::Renamed =>
+            {
                 edits.push(Edit::new(span.to(*last).range(), format!("{root}_{name}")));
             }
             _ => match self.reference(root, steps, span) {

@@ -3,29 +3,39 @@
 mod additions;
 mod arguments;
 mod bootstrap;
+pub mod code;
 mod environments;
 mod health;
 mod inputs;
+mod json;
 mod mend;
 mod modules;
-mod probe;
+pub mod probe;
 mod projection;
 mod provider;
 mod rehearsal;
+pub mod removal;
 mod repoint;
+mod spent;
 mod strip;
-mod table;
-mod text;
+pub mod table;
+pub mod text;
 mod unit;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
-pub use bootstrap::AUTOMATED;
-pub use unit::{Moving, place_units};
+pub use bootstrap::{AUTOMATED, CONDITIONS, FILE as BOOTSTRAP_FILE};
+pub use health::FILE as HEALTH_FILE;
+pub use modules::{COPIES, is_own};
+pub use unit::{Moving, UNIT_COPY, place_units};
+#[cfg(feature = "cluster")]
+pub use {mend::LIVE_READ, modules::EMPTY_MODULE};
 
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
-use crate::base::files::{Files, decode};
+use crate::base::files::{Custody, Files, decode};
+use crate::base::shell;
+use crate::commands::console;
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Plan, Status};
 use crate::project::Project;
@@ -34,7 +44,9 @@ use crate::terraform::config::ResourceName;
 use crate::terraform::eval::{Outline, SiteId};
 use crate::terraform::root::Root;
 
-const REMOVED_FILE: &str = "tf2argo_removed.tf";
+pub const REMOVED_FILE: &str = "tf2argo_removed.tf";
+/// What `undo` writes.
+pub const IMPORTS_FILE: &str = "tf2argo_imports.tf";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
@@ -54,7 +66,7 @@ pub struct Rewrite {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Rewritten {
     /// The file that it is made from, which for a private copy is another.
     pub origin: String,
@@ -76,6 +88,10 @@ struct Context<'a> {
     folder: &'a str,
     /// The way from the Terraform root to the output folder.
     out: String,
+    /// The start of the command that leaves one more block in Terraform.
+    keep_command: String,
+    /// Of a file, by its path in `files`.
+    custody: &'a dyn Fn(&str) -> Custody,
 }
 
 impl Context<'_> {
@@ -85,6 +101,10 @@ impl Context<'_> {
         (block.status == Status::Converted).then_some(block)
     }
 
+    fn keep_hint(&self, address: &str) -> String {
+        format!("change that, or leave it in Terraform: {} --keep {address}", self.keep_command)
+    }
+
     /// The blocks that this run takes out of Terraform.
     fn leaving(&self) -> impl Iterator<Item = &Block> {
         let blocks = self.plan.blocks.iter().filter(|_| !self.options.bootstrap_only);
@@ -92,12 +112,17 @@ impl Context<'_> {
     }
 }
 
-fn refusal(message: impl Into<String>) -> Diagnostic {
+pub fn refusal(message: impl Into<String>) -> Diagnostic {
     Diagnostic::error(Code::Handover, message)
 }
 
-fn keep_hint(address: &str) -> String {
-    format!("change that, or leave it in Terraform with `tf2argo convert --keep {address}`")
+/// `--keep` replaces the recorded list, so that is repeated.
+fn keep_command(project: &Project) -> String {
+    let mut words =
+        vec![format!("tf2argo convert -o {} --accept-moves", console::shown_as_word(&project.out))];
+    words
+        .extend(project.recorded().keep.iter().map(|kept| format!("--keep {}", shell::word(kept))));
+    words.join(" ")
 }
 
 /// `conversion` is the project's, and has no error. A unit's result must go through [`place_units`].
@@ -136,7 +161,21 @@ fn fill(
     let probe = probe::Probe::new(files, sources, &root.module, plan, &bindings);
     let out = crate::base::files::path::relative(&project.source, &project.out);
     let folder = &project.source;
-    let context = Context { files, sources, root, plan, outline, probe, options, folder, out };
+    let keep_command = keep_command(project);
+    let custody = &|file: &str| stored.custody(&files.stored_at(file));
+    let context = Context {
+        files,
+        sources,
+        root,
+        plan,
+        outline,
+        probe,
+        options,
+        folder,
+        out,
+        keep_command,
+        custody,
+    };
 
     let mut additions = additions::Additions::default();
     let values = unit::Passing::of(conversion)?.values;
@@ -169,7 +208,7 @@ fn fill(
 
 impl Rewrite {
     /// A file's text as it will be.
-    fn text(&self, files: &dyn Files, path: &str) -> Result<Option<String>, Diagnostic> {
+    pub fn text(&self, files: &dyn Files, path: &str) -> Result<Option<String>, Diagnostic> {
         let bytes = match self.files.get(path) {
             Some(file) => file.new.clone(),
             None => read_if_present(files, path)?,
@@ -178,7 +217,13 @@ impl Rewrite {
         Ok(Some(decode(path, &bytes).map_err(unreadable)?.to_owned()))
     }
 
-    fn set(&mut self, files: &dyn Files, path: &str, text: String) -> Result<(), Diagnostic> {
+    pub fn delete(&mut self, files: &dyn Files, path: &str) -> Result<(), Diagnostic> {
+        let old = read_if_present(files, path)?;
+        self.files.insert(path.into(), Rewritten { origin: path.into(), old, new: None });
+        Ok(())
+    }
+
+    pub fn set(&mut self, files: &dyn Files, path: &str, text: String) -> Result<(), Diagnostic> {
         let old = read_if_present(files, path)?;
         let file = Rewritten { origin: path.into(), old, new: Some(text.into()) };
         self.files.insert(path.into(), file);

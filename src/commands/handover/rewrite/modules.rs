@@ -4,27 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 use super::additions::{Additions, Export};
+use super::code::CodeFile;
 use super::mend::Mender;
 use super::repoint::repoint;
 use super::strip::{Stripper, exported_name};
 use super::text::{Edit, edited};
-use super::{Context, Rewrite, Rewritten, keep_hint, refusal, unreadable};
-use crate::base::diagnostic::{Diagnostic, Exposure, Span};
-use crate::base::files::{EntryKind, is_terraform, path, read_text};
-use crate::terraform::config::ResourceName;
+use super::{Context, Rewrite, Rewritten, json, refusal, spent, unreadable};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::files::{Custody, EntryKind, path};
 use crate::terraform::eval::SiteId;
-use crate::terraform::syntax::ast::Body;
-use crate::terraform::syntax::parse_body;
+use crate::terraform::syntax::ast::Name;
 
-const COPIES: &str = "tf2argo-modules";
+pub const COPIES: &str = "tf2argo-modules";
 const OUTPUTS_FILE: &str = "tf2argo_outputs.tf";
 /// Git keeps no empty folder, and the call needs one.
-const EMPTY_MODULE: &str = "# This module's resources were handed over to Argo CD.\n";
+pub const EMPTY_MODULE: &str = "# This module's resources were handed over to Argo CD.\n";
 
 /// One file of a module, with what one site changes in it.
 struct File {
-    text: std::rc::Rc<str>,
-    body: Body,
+    code: CodeFile,
     edits: Vec<Edit>,
 }
 
@@ -64,11 +62,15 @@ impl<'a> Modules<'_, 'a> {
     }
 
     fn version(&mut self, site: SiteId) -> Result<usize, Diagnostic> {
+        let code = CodeFile::all_in(self.context.files, self.context.sources, self.folder(site))?;
+        let spent = spent::calls(self.context, self.additions, site, &code)?;
         let mut callees = BTreeMap::new();
         for (call, child) in &self.context.outline.site(site).children {
-            callees.insert(call.to_string(), self.version(*child)?);
+            if !spent.contains(call) {
+                callees.insert(call.to_string(), self.version(*child)?);
+            }
         }
-        let files = self.read(site)?;
+        let files = self.stripped(site, code, &spent)?;
         let declared = &self.context.outline.site(site).module.outputs;
         let exports = self.additions.exports.get(&site).into_iter().flatten();
         let outputs = exports
@@ -92,70 +94,68 @@ impl<'a> Modules<'_, 'a> {
         Ok(self.versions.len() - 1)
     }
 
-    fn read(&mut self, site: SiteId) -> Result<BTreeMap<String, File>, Diagnostic> {
-        let (context, folder) = (self.context, self.folder(site));
-        let mender = Mender::new(context, site);
-        let exports = self.additions.exports.get(&site).into_iter().flatten();
-        let mut files = BTreeMap::new();
-        for (name, kind) in context.files.list(folder).map_err(unreadable)? {
-            let place = path::join(folder, &name);
-            if kind != EntryKind::File || !is_terraform(&name) {
-                continue;
-            }
-            let text = read_text(context.files, &place).map_err(unreadable)?;
-            let place = context.files.stored_at(&place);
-            let id = context.sources.add(&place, text.clone(), Exposure::Quotable);
-            if name.strip_suffix(".json").is_some() {
-                self.refuse_json(site, &text, id);
-                continue;
-            }
-            let (body, diagnostics) = (parse_body(id, &text).0, &mut self.rewrite.diagnostics);
-            let added = self.additions.edits.iter().filter(|it| it.0 == site && it.1 == place);
-            let edits = added.map(|it| it.2.clone()).collect();
-            let mut stripper =
-                Stripper { context, site, mender: &mender, text: &text, edits, diagnostics };
-            // A block in an override file has its export beside the block that it overrides.
-            let is_here = |(name, export): &(&String, &Export)| {
-                export
-                    .in_place_of
-                    .as_ref()
-                    .and_then(|it| context.moved(site, it))
-                    .is_some_and(|it| it.file == place)
-                    || body.blocks.iter().any(|block| exported_name(block) == Some(name))
-            };
-            stripper.file(&body, &exports.clone().filter(is_here).collect::<Vec<_>>());
-            let edits = stripper.edits;
-            files.insert(name, File { text, body, edits });
+    fn stripped(
+        &mut self,
+        site: SiteId,
+        code: Vec<CodeFile>,
+        spent: &BTreeSet<Name>,
+    ) -> Result<BTreeMap<String, File>, Diagnostic> {
+        let mender = Mender::new(self.context, site);
+        let mut edits = self.edits(&mender, site, &code, spent)?;
+        // A data source stands where its resource did, which may be before the first read of it.
+        if !mender.data_sources.borrow().is_empty() {
+            edits = self.edits(&mender, site, &code, spent)?;
         }
-        Ok(files)
+        let files = code.into_iter().zip(edits);
+        Ok(files
+            .map(|(code, edits)| (path::file_name(&code.path).to_owned(), File { code, edits }))
+            .collect())
     }
 
-    fn refuse_json(&mut self, site: SiteId, text: &str, file: crate::base::diagnostic::FileId) {
-        let here = &self.context.outline.site(site).path;
-        for block in self.context.leaving() {
-            let calls: Vec<_> = block.address.module().calls().cloned().collect();
-            if !calls.starts_with(here) {
-                continue;
-            }
-            let ResourceName { kind, label, .. } = block.name();
-            let is_whole = |(at, name): &(usize, &str)| {
-                !text[at + name.len()..]
-                    .starts_with(|c: char| c.is_alphanumeric() || "_-".contains(c))
+    /// Those of each file.
+    fn edits(
+        &mut self,
+        mender: &Mender<'_, 'a>,
+        site: SiteId,
+        code: &[CodeFile],
+        spent: &BTreeSet<Name>,
+    ) -> Result<Vec<Vec<Edit>>, Diagnostic> {
+        let context = self.context;
+        let exports = self.additions.exports.get(&site).into_iter().flatten();
+        let mut all = Vec::new();
+        for file in code {
+            let place = context.files.stored_at(&file.path);
+            let added = self.additions.edits.iter().filter(|it| it.0 == site && it.1 == place);
+            let edits = added.map(|it| it.2.clone()).collect();
+            let diagnostics = &mut self.rewrite.diagnostics;
+            let mut stripper =
+                Stripper { context, site, mender, spent, text: &file.text, edits, diagnostics };
+            let source_of = |export: &Export| {
+                let block = context.moved(site, export.in_place_of.as_ref()?)?;
+                (block.file == place).then_some(block)
             };
-            let declared = text
-                .find(&format!("\"{label}\""))
-                .filter(|_| calls == *here && text.contains(&format!("\"{kind}\"")));
-            let name = block.name().to_string();
-            if let Some(at) = declared.or(text.match_indices(&name).find(is_whole).map(|it| it.0)) {
-                let error = refusal(format!(
-                    "{} moves, and JSON that names it cannot be rewritten",
-                    block.address
-                ));
-                self.rewrite.diagnostics.push(
-                    error.at(Span::new(file, at..at + 1)).hint(keep_hint(block.address.as_str())),
+            if !file.is_json() {
+                // A block in an override file has its export beside the block that it overrides.
+                let is_here = |(name, export): &(&String, &Export)| {
+                    source_of(export).is_some()
+                        || file.body.blocks.iter().any(|block| exported_name(block) == Some(name))
+                };
+                stripper.file(
+                    &place,
+                    &file.body,
+                    &exports.clone().filter(is_here).collect::<Vec<_>>(),
                 );
+            } else if let Some(block) = exports.clone().find_map(|(_, export)| source_of(export)) {
+                let error = refusal(
+                    "a value that is written here must stay in its file, which JSON cannot do",
+                );
+                return Err(error.at(block.header).hint(context.keep_hint(block.address.as_str())));
+            } else if !context.options.bootstrap_only {
+                stripper.json_file(file)?;
             }
+            all.push(stripper.edits);
         }
+        Ok(all)
     }
 
     fn is_changed(&self, version: usize) -> bool {
@@ -196,16 +196,14 @@ impl<'a> Modules<'_, 'a> {
             let absolute = |folder: &str| path::join(self.context.files.root(), folder);
             let way = path::relative(&absolute(&to), &absolute(&new));
             let way = if way.starts_with("..") { way } else { format!("./{way}") };
-            let before = repointed.len();
-            for (name, file) in &self.versions[version].files {
-                let blocks = file.body.blocks_of("module").filter(|it| *it.labels[0] == *call);
-                let edits = blocks.flat_map(|block| repoint(&file.text, block, &way));
-                repointed.extend(edits.map(|edit| (name.clone(), edit)));
-            }
-            if repointed.len() == before {
-                let error =
-                    refusal("this call must point at a private copy, and JSON cannot be rewritten");
-                return Err(error.at(declared.header).hint("write the call in a .tf file"));
+            for (name, File { code, .. }) in &self.versions[version].files {
+                let blocks = code.body.blocks_of("module").filter(|it| *it.labels[0] == *call);
+                let mut edits: Vec<_> =
+                    blocks.flat_map(|block| repoint(&code.text, block, &way)).collect();
+                if code.is_json() {
+                    edits = json::repoint(code, &call, &way)?;
+                }
+                repointed.extend(edits.into_iter().map(|edit| (name.clone(), edit)));
             }
         }
         self.write(version, &to, &repointed)?;
@@ -226,8 +224,8 @@ impl<'a> Modules<'_, 'a> {
         for (name, file) in files {
             let more = repointed.iter().filter(|it| it.0 == *name).map(|it| it.1.clone());
             let text = edited(
-                &file.text,
-                0..file.text.len(),
+                &file.code.text,
+                0..file.code.text.len(),
                 file.edits.iter().cloned().chain(more).collect(),
             );
             if to != from
@@ -252,12 +250,13 @@ impl<'a> Modules<'_, 'a> {
         if *site != SiteId::ROOT
             && texts.values().all(is_empty)
             && self.is_changed(version)
-            && let Some(first) = texts.values_mut().next()
+            && let Some((name, first)) = texts.iter_mut().next()
         {
-            EMPTY_MODULE.clone_into(first);
+            let is_json = name.strip_suffix(".json").is_some();
+            (if is_json { "{}\n" } else { EMPTY_MODULE }).clone_into(first);
         }
         for (name, text) in texts {
-            let old = files.get(name).map(|file| file.text.as_bytes().to_vec());
+            let old = files.get(name).map(|file| file.code.text.as_bytes().to_vec());
             let is_emptied = is_empty(&text) && old.as_deref() != Some(text.as_bytes());
             let (place, origin) = (path::join(to, name), path::join(from, name));
             let new = (!is_emptied).then(|| text.into_bytes());
@@ -291,7 +290,9 @@ impl<'a> Modules<'_, 'a> {
             for (name, kind) in files.list(&path::join(from, &inner)).map_err(unreadable)? {
                 let name = path::join(&inner, &name);
                 let origin = path::join(from, &name);
-                if is_private(path::file_name(&name)) {
+                if is_of_a_tool(path::file_name(&name))
+                    || (kind == EntryKind::File && self.withholds(version, &origin)?)
+                {
                     continue;
                 }
                 if kind == EntryKind::Folder {
@@ -311,18 +312,42 @@ impl<'a> Modules<'_, 'a> {
         self.rewrite.copies.insert(to.clone(), from.clone());
         Ok(to)
     }
+
+    /// A state or a var file may hold secrets, so it is copied only if git has it and it is read.
+    fn withholds(&mut self, version: usize, origin: &str) -> Result<bool, Diagnostic> {
+        let name = path::file_name(origin);
+        if ![".tfstate", ".tfvars"].iter().any(|part| name.contains(part)) {
+            return Ok(false);
+        }
+        let is_read = self.versions[version].files.values().any(|File { code, edits }| {
+            edited(&code.text, 0..code.text.len(), edits.clone()).contains(name)
+        });
+        if !is_read {
+            let message =
+                format!("`{origin}` may hold secrets, so its module's private copy lacks it");
+            let warning = Diagnostic::warning(Code::WithheldFile, message);
+            self.rewrite
+                .diagnostics
+                .push(warning.hint("if the module reads it, copy it there yourself"));
+        } else if (self.context.custody)(origin) != Custody::InGit {
+            let message = format!(
+                "`{origin}` is read by a module that must be copied, but is kept out of git"
+            );
+            return Err(refusal(message).hint("give the module its content as a variable"));
+        }
+        Ok(!is_read)
+    }
 }
 
-/// What a tool or a run left in a module's folder, and may hold secrets.
-fn is_private(name: &str) -> bool {
+fn is_of_a_tool(name: &str) -> bool {
     [".git", ".terra"].iter().any(|start| name.starts_with(start))
-        || [".tfstate", ".tfvars"].iter().any(|part| name.contains(part))
 }
 
 fn is_download(folder: &str) -> bool {
     folder.split('/').any(|part| part == ".terraform")
 }
 
-fn is_own(folder: &str) -> bool {
+/// Whether a module's folder, from the root, is this root's alone to edit.
+pub fn is_own(folder: &str) -> bool {
     !(folder.starts_with("..") || path::is_absolute(folder) || is_download(folder))
 }

@@ -10,13 +10,25 @@ use crate::terraform::value::{PathStep, is_identifier};
 
 pub type Attributes = Vec<Vec<PathStep>>;
 
-/// By the span of a collection. One whose elements are used whole has no entry.
 #[derive(Default)]
-pub struct Reads(BTreeMap<Span, Attributes>);
+pub struct Reads {
+    /// By the span of a collection. One whose elements are used whole has no entry.
+    attributes: BTreeMap<Span, Attributes>,
+    /// The calls of `try` and `can`.
+    attempts: Vec<Span>,
+}
 
 impl Reads {
     pub fn of(&self, collection: Span) -> Option<&Attributes> {
-        self.0.get(&collection)
+        self.attributes.get(&collection)
+    }
+
+    /// Whether the code expects that a reference may fail.
+    pub fn is_attempted(&self, reference: Span) -> bool {
+        let start = reference.range().start;
+        self.attempts
+            .iter()
+            .any(|call| call.file == reference.file && call.range().contains(&start))
     }
 
     /// Notes the `for_each` of a block, whose body knows the current item as `iterator`.
@@ -33,6 +45,9 @@ impl Reads {
 
     pub fn add_expression(&mut self, expression: &Expr) {
         match &expression.kind {
+            ExprKind::Call(call) if matches!(&*call.name, "try" | "can") => {
+                self.attempts.push(expression.span);
+            }
             ExprKind::For(each) => {
                 let mut uses = Vec::new();
                 for part in [&each.value].into_iter().chain(&each.key).chain(&each.condition) {
@@ -65,7 +80,7 @@ impl Reads {
         let paths: Attributes = uses.iter().map(path).collect();
         if paths.iter().all(|path| !path.is_empty()) {
             let collection = argument(collection, "values").unwrap_or(collection);
-            self.0.insert(collection.bare().span, paths);
+            self.attributes.insert(collection.bare().span, paths);
         }
     }
 }

@@ -14,7 +14,12 @@ use crate::project::{Changes, LOCK_FILE, Project, Transaction};
 impl Rewrite {
     /// The rewritten Terraform's conversion. `project` has the lock as it will be.
     pub fn rehearse(&self, project: &Project) -> Conversion {
-        project.convert_from(&Overlay { disk: &project.files(), rewrite: self })
+        self.with_files(project, |files| project.convert_from(files))
+    }
+
+    /// Runs with the files as they will be.
+    pub fn with_files<T>(&self, project: &Project, run: impl FnOnce(&dyn Files) -> T) -> T {
+        run(&Overlay { disk: &project.files(), rewrite: self })
     }
 
     /// `after` is what [`Self::rehearse`] gave, and `output` are further files of the output.

@@ -43,6 +43,26 @@ impl Table {
         self.tables.entry(key(name)).or_default()
     }
 
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.entries.get(key).map(String::as_str)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries.iter().map(|(key, text)| (key.as_str(), text.as_str()))
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = (&str, &Self)> {
+        self.tables.iter().map(|(key, table)| (key.as_str(), table))
+    }
+
+    /// Takes entries out, at any depth.
+    pub fn remove(&mut self, is_gone: &dyn Fn(&str) -> bool) {
+        self.entries.retain(|key, _| !is_gone(key));
+        for table in self.tables.values_mut() {
+            table.remove(is_gone);
+        }
+    }
+
     /// Takes each of another table's entries, in place of any of the same name.
     pub fn update(&mut self, newer: Self) {
         self.entries.extend(newer.entries);

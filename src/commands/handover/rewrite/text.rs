@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::terraform::address::{Address, InstanceKey};
 use crate::terraform::value::{Value, to_terraform};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -131,6 +132,19 @@ pub fn indent_at(text: &str, at: usize) -> usize {
 /// A value that refers to nothing, as HCL.
 pub fn literal(value: &Value) -> String {
     to_terraform(value, &mut ToString::to_string)
+}
+
+/// An address as Terraform reads it. A key that is not known is left out, which means all.
+pub fn address_text(address: &Address) -> String {
+    let key = |key: &InstanceKey| match key {
+        InstanceKey::Name(name) => format!("[{}]", literal(&name.clone().into())),
+        InstanceKey::Index(index) => format!("[{index}]"),
+        InstanceKey::None | InstanceKey::Unknown => String::new(),
+    };
+    let calls =
+        address.module().steps().iter().map(|(call, own)| format!("module.{call}{}", key(own)));
+    let resource = format!("{}{}", address.resource(), key(address.key()));
+    calls.chain([resource]).collect::<Vec<_>>().join(".")
 }
 
 #[cfg(test)]

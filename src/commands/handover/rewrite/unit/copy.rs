@@ -11,7 +11,7 @@ use crate::project::git::Checkout;
 use crate::terraform::config::TERRAGRUNT_FILE;
 use crate::terraform::terragrunt::{Layer, Source, Unit};
 
-const FOLDER: &str = "tf2argo-source";
+pub const FOLDER: &str = "tf2argo-source";
 
 pub struct Copied {
     /// The unit's new `source`.

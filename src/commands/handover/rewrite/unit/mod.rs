@@ -10,6 +10,7 @@ mod stack;
 
 use std::collections::BTreeMap;
 
+pub use copy::FOLDER as UNIT_COPY;
 pub use passing::{Passing, UNIT_FOLDER, is_portable};
 
 use self::file::UnitFile;
