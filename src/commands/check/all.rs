@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{Strictness, differences, out_of_date, show};
 use crate::commands::convert::strictness;
+use crate::commands::handover::left_behind::changed_variables;
 use crate::commands::report::{Detached, Format, Report, roots};
 use crate::commands::{Exit, console, progress};
 use crate::convert::Conversion;
@@ -78,6 +79,7 @@ impl Verdict {
             report.extend(moves);
             report.extend(project.missing_secrets());
         }
+        report.extend(changed_variables(project, conversion));
         if strict == Strictness::Strict {
             report.extend(strictness(conversion));
         }

@@ -9,6 +9,7 @@ use clap::{ArgMatches, Args};
 use similar::TextDiff;
 
 use super::flags::ProjectFlags;
+use super::handover::left_behind::changed_variables;
 use super::report::roots::RootFlags;
 use super::report::{Format, Report};
 use super::{Exit, console, convert, progress};
@@ -70,6 +71,7 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
             report.add(out_of_date(&project, stale.len(), flag));
         }
     }
+    report.extend(changed_variables(&project, &conversion));
     if strict == Strictness::Strict {
         report.extend(convert::strictness(&conversion));
     }

@@ -10,6 +10,7 @@ use super::{Policy, state};
 use crate::base::ids::IdVec;
 use crate::base::shell;
 use crate::base::words::{counted, printable};
+use crate::commands::handover::foresight;
 use crate::commands::report::{Detached, Format, Report, roots};
 use crate::commands::{Exit, console, progress};
 use crate::convert::Conversion;
@@ -110,6 +111,7 @@ impl Verdict {
         let refusals = policy.refusals(project, conversion);
         let is_refused = !refusals.is_empty();
         report.extend(refusals);
+        report.extend(foresight::obstacles(project, conversion));
         let mut changes = None;
         if !conversion.is_aborted {
             match changes_of(project, conversion) {

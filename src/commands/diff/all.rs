@@ -8,7 +8,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::review::{Snapshot, compared_charts};
-use super::{Request, Sides, project_at, revision_around, snapshot_at_base, snapshot_now};
+use super::{
+    Request, Sides, left_behind, project_at, revision_around, snapshot_at_base, snapshot_now,
+};
 use crate::base::files::{Disk, path};
 use crate::commands::progress;
 use crate::commands::report::{Report, roots};
@@ -51,8 +53,9 @@ pub(super) fn sides(set: &RootSet, request: Request<'_>) -> Result<Sides> {
         }
         if listed.is_handed_over() {
             let folder = at(&path::join(&top.out, &folder_of(&listed.name)));
-            let (before, after) =
+            let (before, mut after) =
                 progress::during("Rendering", || compared_charts(&folder, values))?;
+            after.notes.extend(left_behind(&open(root)?));
             old.add_root(listed, before);
             new.add_root(listed, after);
         } else {

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use clap::{ArgMatches, Args, ValueEnum};
 
 use super::flags::ProjectFlags;
+use super::handover::left_behind::changed_variables;
 use super::report::roots::RootFlags;
 use super::report::{self, Report};
 use super::{Exit, console, progress};
@@ -107,8 +108,10 @@ fn sides(project: &Project, request: Request<'_>) -> Result<Sides> {
         disk: Disk::new(Path::new(root), project.boundary),
     };
     if has_handed_over {
-        return progress::during("Rendering", || compared_charts(&at(&project.out), values))
-            .map(Some);
+        let (old, mut new) =
+            progress::during("Rendering", || compared_charts(&at(&project.out), values))?;
+        new.notes.extend(left_behind(project));
+        return Ok(Some((old, new)));
     }
     let conversion = progress::during("Converting", || project.convert());
     let report = Report::of(project, &conversion);
@@ -126,6 +129,11 @@ fn sides(project: &Project, request: Request<'_>) -> Result<Sides> {
         old = snapshot_at_base(&conversion, base)?;
     }
     Ok(Some((old, snapshot_now(project, &conversion))))
+}
+
+/// The changed variables that no longer reach the cluster.
+fn left_behind(project: &Project) -> impl Iterator<Item = String> + use<> {
+    changed_variables(project, &project.convert()).into_iter().map(|error| error.message)
 }
 
 fn revision_around(folder: &str, base: &str) -> Result<Revision> {
