@@ -69,9 +69,15 @@ pub struct SettingFlags {
     /// A file or folder of CRDs that are installed elsewhere, or by the release named
     #[arg(long, value_name = "[RELEASE=]PATH")]
     crds: Vec<String>,
-    /// What becomes of a resource that carries a secret [default: keep]
-    #[arg(long, value_name = "MODE")]
-    secrets: Option<SecretChoice>,
+    /// What becomes of a resource that carries a secret: keep, values or external-secrets [default: keep]
+    #[arg(long, value_name = "[ADDRESS=]MODE", value_parser = secret_choice)]
+    secrets: Vec<(Option<String>, SecretChoice)>,
+    /// A variable or attribute that counts as secret, but is not
+    #[arg(long, value_name = "NAME")]
+    not_secret: Vec<String>,
+    /// Accept that a value, or a file of DIR, from outside git is written to the output
+    #[arg(long, value_name = "NAME|FILE")]
+    publish: Vec<String>,
     /// The store that each ExternalSecret reads [default: the cluster-wide store `default`]
     #[arg(long, value_name = "[KIND/]NAME")]
     secret_store: Option<String>,
@@ -141,7 +147,18 @@ impl SettingFlags {
             helm_namespace: std::env::var("HELM_NAMESPACE").ok().filter(|name| !name.is_empty()),
             project: self.project,
             workspace: self.workspace,
-            secrets: self.secrets,
+            secrets: self
+                .secrets
+                .iter()
+                .rfind(|(address, _)| address.is_none())
+                .map(|(_, mode)| *mode),
+            secrets_by_address: self
+                .secrets
+                .into_iter()
+                .filter_map(|(address, mode)| Some((address?, mode)))
+                .collect(),
+            not_secret: self.not_secret,
+            publish: self.publish,
             secret_store: self.secret_store,
             split: self.split,
             prune: self.prune,
@@ -167,6 +184,15 @@ fn source_map(flags: &[String]) -> Result<BTreeMap<String, String>> {
         given.extend(list.split(',').filter(|pair| !pair.is_empty()).map(str::to_owned));
     }
     pairs("--source-map REPOSITORY=FOLDER", &given)
+}
+
+fn secret_choice(given: &str) -> Result<(Option<String>, SecretChoice), &'static str> {
+    let (address, mode) = match given.rsplit_once('=') {
+        Some((address, mode)) if !address.is_empty() => (Some(address.to_owned()), mode),
+        _ => (None, given),
+    };
+    let mode = clap::ValueEnum::from_str(mode, false);
+    Ok((address, mode.map_err(|_| "the mode is `keep`, `values` or `external-secrets`")?))
 }
 
 pub fn pairs(usage: &str, given: &[String]) -> Result<BTreeMap<String, String>> {

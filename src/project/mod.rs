@@ -15,6 +15,7 @@ mod open;
 mod reversal;
 mod rollback;
 mod roots;
+mod secrecy;
 mod settings;
 mod settings_argocd;
 mod settings_edit;

@@ -9,6 +9,7 @@ use super::changes::{read_own, read_own_bytes};
 use super::lock::{LOCK_FILE, Lock};
 use super::namesakes;
 use super::roots::{Member, ROOT_PLACEHOLDER};
+use super::secrecy::Secrecy;
 use super::settings::Recorded;
 use super::settings_file::{SETTINGS_FILE, SettingsFile};
 use super::{migration, real_path, variables};
@@ -178,6 +179,11 @@ impl Project {
         Disk::new(Path::new(&self.source), self.boundary)
     }
 
+    /// The files as a conversion may see them.
+    pub fn withholding<'a>(&self, files: &'a dyn Files) -> Withholding<'a> {
+        Withholding::new(files).publishing(self.settings.publish.clone())
+    }
+
     /// Converts the Terraform on disk, in memory.
     pub fn convert(&self) -> Conversion {
         match &self.member {
@@ -190,7 +196,7 @@ impl Project {
 
     /// What another root can know of its outputs.
     pub(super) fn outputs_from(&self, files: &dyn Files) -> Option<Outputs> {
-        let files = Withholding::new(files);
+        let files = self.withholding(files);
         let custody = |file: &str| files.custody(file);
         self.in_surroundings(|it| outputs_of(&files, &self.settings, &it, self.states(), &custody))
     }
@@ -200,7 +206,7 @@ impl Project {
     }
 
     pub fn convert_from(&self, files: &dyn Files) -> Conversion {
-        let files = Withholding::new(files);
+        let files = self.withholding(files);
         let custody = |file: &str| files.custody(file);
         let history = &self.history();
         let mut conversion = self.in_surroundings(|surroundings| {
@@ -213,8 +219,15 @@ impl Project {
                 custody: &custody,
             })
         });
-        let withheld = files.warnings().into_iter().filter_map(|it| self.unless_allowed(it));
-        conversion.diagnostics.extend(withheld);
+        let secrecy = Secrecy { project: self, conversion: &conversion, files: &files };
+        let mut found = files.warnings(&conversion.plan.secrets);
+        found.extend(secrecy.announcement(&self.wanted, &self.file.recorded));
+        if let Err(error) = secrecy.inform_gate() {
+            let message = format!("cannot search the output for secrets: {error}");
+            found.push(Diagnostic::error(Code::Limit, message));
+            conversion.is_aborted = true;
+        }
+        conversion.diagnostics.extend(found.into_iter().filter_map(|it| self.unless_allowed(it)));
         // A state that only the settings name may be an old copy.
         if !self.settings.state.as_ref().is_some_and(|state| state.must_exist) {
             conversion.diagnostics.retain(|it| it.code != Code::StateMismatch);

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::lock::hash;
 use super::open::Project;
 use super::settings::Recorded;
+use crate::convert::secrets::Names;
 use crate::terraform::config::VariableArgument;
 use crate::terraform::syntax::ast::Name;
 
@@ -36,7 +37,7 @@ impl Project {
             settings.not_secret.retain(|name| !names.contains(name.as_str()));
         };
         forget(&mut self.wanted);
-        self.settings.not_secret.retain(|name| !names.contains(name.as_str()));
+        self.settings.not_secret = Names::new(&self.wanted.not_secret);
         self.settings.variables.arguments.retain(|argument| {
             !matches!(argument, VariableArgument::Var { name, .. } if names.contains(name.as_str()))
         });

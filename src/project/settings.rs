@@ -13,6 +13,7 @@ use crate::convert::plan::{
     Allowed, ApplicationSettings, CrdSource, IgnoreDifferences, Repository, SecretMode,
     SecretStore, Settings, Split,
 };
+use crate::convert::secrets::{Names, Published};
 use crate::terraform::address::AddressPattern;
 use crate::terraform::config::{Given, VariableArgument};
 
@@ -41,6 +42,7 @@ pub struct Recorded {
     pub workspace: Option<String>,
     pub state: Option<String>,
     pub secrets: Option<SecretChoice>,
+    pub secrets_by_address: BTreeMap<String, SecretChoice>,
     /// `[KIND/]NAME`.
     pub secret_store: Option<String>,
     pub split: Option<SplitBy>,
@@ -63,6 +65,8 @@ pub struct Recorded {
     /// Variables that were given a value which must not be written down.
     pub withheld: Vec<String>,
     pub not_secret: Vec<String>,
+    /// Values and files from outside git that may be written. Its paths start at the Terraform root.
+    pub publish: Vec<String>,
     pub allow: Vec<Allow>,
     pub ignore_differences: Vec<IgnoreDifferences>,
     pub input_names: BTreeMap<String, String>,
@@ -138,6 +142,9 @@ impl Recorded {
         replace!(is_empty: crds, keep, environments, clusters);
         replace!(is_empty: source_map, features, terragrunt_env);
         self.tf_vars.extend(flags.tf_vars);
+        self.secrets_by_address.extend(flags.secrets_by_address);
+        add_missing(&mut self.not_secret, flags.not_secret);
+        add_missing(&mut self.publish, flags.publish);
         if flags.variables.iter().any(|variable| variable.file.is_some()) {
             self.variables.retain(|variable| variable.file.is_none());
         }
@@ -225,15 +232,18 @@ impl Recorded {
                 environment: self.tf_vars.clone().into_iter().collect(),
                 arguments: self.variables.iter().map(argument).collect::<Result<_, _>>()?,
             },
-            not_secret: self.not_secret.clone(),
+            not_secret: Names::new(&self.not_secret),
+            publish: Published::new(&self.publish),
             environments: self.environments.clone().into_iter().collect(),
             workspace: one_line("workspace", self.workspace.clone().unwrap_or(default.workspace))?,
             crds: self.crds.iter().map(|entry| crd_source(entry)).collect(),
-            secrets: match (self.secrets, secret_store(self.secret_store.as_deref())?) {
-                (None | Some(SecretChoice::Keep), _) => SecretMode::Keep,
-                (Some(SecretChoice::Values), _) => SecretMode::Values,
-                (Some(SecretChoice::ExternalSecrets), store) => SecretMode::ExternalSecrets(store),
-            },
+            secrets: self.secrets.map(SecretMode::from).unwrap_or_default(),
+            secrets_by_address: (self.secrets_by_address.iter())
+                .map(|(address, choice)| {
+                    (AddressPattern::new(address).of_blocks(), (*choice).into())
+                })
+                .collect(),
+            secret_store: secret_store(self.secret_store.as_deref())?,
             split: if self.split == Some(SplitBy::Module) { Split::Module } else { Split::None },
             clusters: self.clusters.clone(),
             keep: self.keep.iter().map(AddressPattern::new).collect(),
@@ -246,6 +256,24 @@ impl Recorded {
             inspected: Inspected::Nothing,
             state: None,
         })
+    }
+}
+
+impl From<SecretChoice> for SecretMode {
+    fn from(choice: SecretChoice) -> Self {
+        match choice {
+            SecretChoice::Keep => Self::Keep,
+            SecretChoice::Values => Self::Values,
+            SecretChoice::ExternalSecrets => Self::ExternalSecrets,
+        }
+    }
+}
+
+fn add_missing(list: &mut Vec<String>, entries: Vec<String>) {
+    for entry in entries {
+        if !list.contains(&entry) {
+            list.push(entry);
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::base::secret_names::looks_secret;
 use crate::convert::Conversion;
 use crate::convert::emit::ValueSource;
 use crate::convert::plan::{Block, Status};
+use crate::convert::secrets::Names;
 use crate::terraform::eval::Dependencies;
 use crate::terraform::syntax::ast::Name;
 
@@ -31,9 +32,10 @@ enum Nature {
 pub fn recordable(wanted: &Recorded, stored: &Recorded, conversion: &Conversion) -> Recorded {
     let Conversion { plan, rendered, .. } = conversion;
     let uses = LazyCell::new(|| Uses::of(conversion));
+    let not_secret = Names::new(&wanted.not_secret);
     let nature = |name: &str, text: &str| {
         let Some(variable) = plan.variables.get(name) else { return Nature::Unused };
-        let is_excepted = wanted.not_secret.iter().any(|other| other == name);
+        let is_excepted = not_secret.has_variable(name);
         let mut values = rendered.values.iter();
         let value =
             values.find(|it| matches!(&it.source, ValueSource::Variable(it) if &**it == name));

@@ -25,7 +25,10 @@ pub enum EntryKind {
 /// How git holds a file, which says how secret its content is meant to be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Custody {
+    /// Or to be had by anyone, as a downloaded module is.
     InGit,
+    Ignored,
+    /// In no repository, or in a Terraform root that is in none.
     OutsideGit,
     Encrypted,
 }

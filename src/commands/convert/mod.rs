@@ -1,6 +1,7 @@
 //! `tf2argo convert`.
 
 mod all;
+mod kept;
 mod state;
 mod summary;
 

@@ -1,22 +1,18 @@
 //! What `convert` says when it is done.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use anstyle::Style;
 
+use super::kept::{self, instances};
 use crate::base::words::{counted, printable};
 use crate::commands::console::{shown, shown_as_word};
 use crate::commands::report::Report;
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Sight, Status};
-use crate::convert::providers::Keep;
 use crate::project::{Changes, Project};
 
 const BOLD: Style = Style::new().bold();
 /// The README has the whole of each list.
 const LISTED: usize = 8;
-const NAMED: usize = 3;
 
 pub fn summary(project: &Project, conversion: &Conversion, changes: &Changes) -> String {
     let Conversion { plan, schedule, rendered, .. } = conversion;
@@ -35,7 +31,7 @@ pub fn summary(project: &Project, conversion: &Conversion, changes: &Changes) ->
     let kept = count(|it| matches!(it, Status::Kept(_)));
     if kept > 0 {
         lines.push(format!("\n{BOLD}Kept in Terraform: {}{BOLD:#}", counted(kept, "resource")));
-        lines.extend(shortened(kept_by_cause(&plan.blocks.raw), "cause"));
+        lines.extend(shortened(kept::by_cause(&plan.blocks.raw), "cause"));
     }
     lines.extend(unseen(&plan.blocks.raw));
     let required = rendered.values.iter().filter(|value| value.required);
@@ -91,11 +87,6 @@ pub fn nothing_written(conversion: &Conversion, report: &Report, keep_going: boo
     format!("Nothing was written, because of {}.{advice}\n", counted(errors, "error"))
 }
 
-/// A kept block whose instances are not known counts as one.
-fn instances(block: &Block) -> usize {
-    block.addresses.len().max(usize::from(block.status != Status::Converted))
-}
-
 /// The releases that move though nobody has rendered their charts.
 pub fn unseen(blocks: &[Block]) -> Vec<String> {
     let is_unseen = |block: &&Block| {
@@ -122,31 +113,6 @@ pub fn unseen(blocks: &[Block]) -> Vec<String> {
     let advice =
         "  Convert with --inspect: a hook or a generated password may act otherwise under Argo CD.";
     [heading].into_iter().chain(named).chain([advice.to_owned()]).collect()
-}
-
-fn kept_by_cause(blocks: &[Block]) -> Vec<String> {
-    let mut groups: BTreeMap<&Keep, Vec<&Block>> = BTreeMap::new();
-    for block in blocks {
-        if let Status::Kept(keep) = &block.status {
-            groups.entry(keep).or_default().push(block);
-        }
-    }
-    let size = |blocks: &[&Block]| blocks.iter().map(|block| instances(block)).sum::<usize>();
-    let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_key(|(_, blocks)| Reverse(size(blocks)));
-    let describe = |(keep, blocks): (&Keep, Vec<&Block>)| {
-        let mut named: Vec<_> =
-            blocks.iter().take(NAMED).map(|it| it.address.to_string()).collect();
-        named.extend((blocks.len() > NAMED).then(|| format!("and {} more", blocks.len() - NAMED)));
-        format!(
-            "  {} because {}\n      {}\n      Way forward: {}",
-            size(&blocks),
-            printable(&keep.cause),
-            printable(&named.join(", ")),
-            printable(&keep.way_forward)
-        )
-    };
-    groups.into_iter().map(describe).collect()
 }
 
 pub fn shortened(mut lines: Vec<String>, noun: &str) -> Vec<String> {

@@ -51,11 +51,21 @@ fn resources(schedule: &Schedule, block: &Block) -> Vec<Json> {
             "address": address,
             "status": status,
             "reason": reason,
+            "secrets": secrets(block),
             "application": member.map(|member| schedule.application_title(member)),
             "wave": member.map(|member| schedule.placement(member).wave),
         })
     };
     block.addresses.iter().chain(own).map(resource).collect()
+}
+
+/// Those that it stays in Terraform for.
+fn secrets(block: &Block) -> Vec<Json> {
+    let Status::Kept(keep) = &block.status else { return Vec::new() };
+    let landings = keep.secret.iter().flat_map(|cause| &cause.landings);
+    landings
+        .map(|it| json!({ "source": it.source.to_string(), "field": it.field.to_string() }))
+        .collect()
 }
 
 fn value(value: &ChartValue) -> Json {

@@ -189,8 +189,13 @@ fn members(plan: &Plan) -> impl Iterator<Item = &Member> {
 
 /// What the secret store must hold for the ExternalSecrets that stand in for Secrets.
 fn stored(plan: &Plan, settings: &Settings) -> Option<Json> {
-    let SecretMode::ExternalSecrets(store) = &settings.secrets else { return None };
-    let objects = as_given(plan).filter_map(|member| member.payload.as_object());
+    let store = &settings.secret_store;
+    let is_stored = |member: &&Member| {
+        settings.secret_mode(&member.address.block()) == SecretMode::ExternalSecrets
+    };
+    let members = as_given(plan)
+        .filter(|it| it.payload.as_object().is_some_and(|it| it.kind() == "ExternalSecret"));
+    let objects = members.filter(is_stored).filter_map(|member| member.payload.as_object());
     let entries: BTreeSet<(String, String)> = (objects.filter_map(stored_keys))
         .map(|(entry, keys)| {
             (shown(&entry), keys.into_iter().map(code).collect::<Vec<_>>().join(", "))

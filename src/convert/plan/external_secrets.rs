@@ -1,5 +1,7 @@
 //! `--secrets external-secrets`: which Secrets become ExternalSecrets, and which cannot.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::pass::{Lowered, Pass};
@@ -26,7 +28,7 @@ pub fn replace(lowered: &mut Lowered, store: &SecretStore) {
 }
 
 /// The blocks whose Secrets a store needs in order to work, and which so cannot come from one.
-pub fn credentials(pass: &Pass) -> Vec<(BlockId, Keep)> {
+pub fn logins(pass: &Pass) -> BTreeSet<BlockId> {
     fn gather<'v>(value: &'v Value, names: &mut FxHashSet<&'v Value>) {
         names.extend(value.get("key").and(value.get("name")));
         for part in value.parts() {
@@ -40,14 +42,20 @@ pub fn credentials(pass: &Pass) -> Vec<(BlockId, Keep)> {
         }
     }
     let is_needed = |block: &[Lowered]| {
-        let mut made =
-            block.iter().filter_map(Lowered::object).filter(|it| stored_keys(it).is_some());
-        made.any(|external| external.name().is_some_and(|name| names.contains(name)))
+        let mut made = block.iter().filter(|it| it.holds_secret()).filter_map(Lowered::object);
+        made.any(|object| object.name().is_some_and(|name| names.contains(name)))
+    };
+    pass.blocks.keys().filter(|id| is_needed(&pass.blocks[*id])).collect()
+}
+
+/// Those of the [`logins`] that would become ExternalSecrets.
+pub fn credentials(pass: &Pass) -> Vec<(BlockId, Keep)> {
+    let is_stored = |id: &BlockId| {
+        pass.blocks[*id].iter().filter_map(Lowered::object).any(|it| stored_keys(it).is_some())
     };
     let keep = Keep::new(
         "a secret store logs in with it, so it cannot come from a store",
         "leave it, or let the store use the cloud's workload identity",
     );
-    let needed = pass.blocks.iter_enumerated().filter(|(_, block)| is_needed(block));
-    needed.map(|(id, _)| (id, keep.clone())).collect()
+    logins(pass).into_iter().filter(is_stored).map(|id| (id, keep.clone())).collect()
 }

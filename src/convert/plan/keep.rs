@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::pass::Lowered;
+use super::secret_cause::{self, Store};
 use super::{SecretMode, Settings};
 use crate::convert::kubernetes::GroupKind;
 use crate::convert::providers::foreign::Foreign;
 use crate::convert::providers::{Family, Keep, Payload, Stop};
 use crate::convert::secrets::is_typed_secret;
-use crate::terraform::address::without_keys;
+use crate::terraform::address::{Address, without_keys};
 use crate::terraform::config::Mode;
 use crate::terraform::eval::{BlockId, OutlineBlock};
 use crate::terraform::value::{Formula, Operation, Referent, Value};
@@ -33,33 +34,37 @@ pub fn by_settings(block: &OutlineBlock<'_>, settings: &Settings) -> Option<Keep
         .attributes
         .iter()
         .any(|attribute| attribute.name.contains("data") && &*attribute.name != "metadata");
-    (settings.secrets == SecretMode::Keep && is_typed_secret(&resource.name.kind) && has_data)
-        .then(|| for_secret(settings))
-}
-
-fn for_secret(settings: &Settings) -> Keep {
-    let way_forward = match settings.secrets {
-        SecretMode::ExternalSecrets(_) => {
-            "have it read the secret from a Secret, or give --secrets values"
-        }
-        _ => "give --secrets external-secrets or --secrets values to move it",
-    };
-    Keep::new("it carries a secret", way_forward)
+    let stays = has_data
+        && is_typed_secret(&resource.name.kind)
+        && settings.secret_mode(&block.address) == SecretMode::Keep;
+    stays.then(|| secret_cause::keep(&[], &block.address, Store::MayServeIt, settings))
 }
 
 /// Why an instance cannot move, with the value that is to blame.
 pub fn by_outcome(lowered: &Lowered, settings: &Settings) -> Option<(Keep, Value)> {
+    let secret = match &lowered.outcome {
+        Ok(payload) => {
+            Some(payload.content()).filter(Value::holds_secret).map(|it| secret_parts(&it))
+        }
+        Err(Stop::NeedsKnown { value, .. }) if value.holds_secret() => Some(value.clone()),
+        Err(_) => None,
+    };
+    if let Some(secret) = secret
+        && let Some(block) = lowered.address.as_ref().map(Address::block)
+        && settings.secret_mode(&block) != SecretMode::Values
+    {
+        let instances = std::slice::from_ref(lowered);
+        return Some((secret_cause::keep(instances, &block, Store::MayServeIt, settings), secret));
+    }
+    apart_from_secrets(lowered, settings)
+}
+
+/// Why an instance could not move even with each of its secrets as a required value.
+pub fn apart_from_secrets(lowered: &Lowered, settings: &Settings) -> Option<(Keep, Value)> {
     let conditions = lowered.conditions();
-    let keeps_secrets = settings.secrets != SecretMode::Values;
     let reach = conditions.reach();
     let cause = match &lowered.outcome {
         Err(Stop::Kept(keep)) => (keep.clone(), Value::NULL),
-        Ok(payload) if keeps_secrets && payload.content().holds_secret() => {
-            (for_secret(settings), secret_parts(&payload.content()))
-        }
-        Err(Stop::NeedsKnown { value, .. }) if value.holds_secret() && keeps_secrets => {
-            (for_secret(settings), value.clone())
-        }
         _ if !reach.externals.is_empty() || conditions.holds_secret() => {
             (for_unknown(REPETITION, &conditions), conditions)
         }
@@ -72,7 +77,8 @@ pub fn by_outcome(lowered: &Lowered, settings: &Settings) -> Option<(Keep, Value
             Keep::new(
                 "a secret in it cannot be made a chart value",
                 "mark only the secret's own text as sensitive",
-            ),
+            )
+            .for_secret(),
             Value::NULL,
         ),
         Ok(Payload::Object(object)) => {
@@ -104,7 +110,8 @@ pub fn for_unknown(what: &str, value: &Value) -> Keep {
             return Keep::new(
                 format!("{what} cannot be told, since a secret is mixed with what is not known"),
                 "give --var-file or --var, or pass the secret on its own",
-            );
+            )
+            .for_secret();
         }
         let way_forward = match external.referent {
             Referent::Workspace | Referent::Applying => {

@@ -14,6 +14,7 @@ use crate::convert::providers::Keep;
 pub use crate::convert::providers::Payload;
 use crate::convert::providers::Providers;
 use crate::convert::roots::Footprint;
+use crate::convert::secrets::Findings;
 use crate::terraform::address::Address;
 
 use crate::convert::template::{Comments, LiveVariables};
@@ -40,6 +41,7 @@ pub struct Plan {
     pub live_variables: LiveVariables,
     /// Custom kinds that are defined by what stays in Terraform, or by another root.
     pub kept_kinds: BTreeSet<GroupKind>,
+    pub secrets: Findings,
     /// What `--inspect` found, in this run or an earlier one.
     pub inspections: Inspections,
     /// As they were when it was evaluated.

@@ -10,7 +10,7 @@ use crate::base::limits;
 use crate::convert::kubernetes::{Catalog, Object};
 use crate::convert::providers::release::LocalCharts;
 use crate::convert::providers::{Context, Family, Payload, Stop, release};
-use crate::convert::secrets::Concealer;
+use crate::convert::secrets::{self, Concealer, Policy, Trace};
 use crate::terraform::address::Address;
 use crate::terraform::config::State;
 use crate::terraform::eval::{
@@ -34,6 +34,7 @@ pub struct Lowered {
     pub swallowed: BTreeSet<Name>,
     /// Its content as it was read, if that holds a secret. An ExternalSecret does not replace it.
     pub with_secrets: Option<Value>,
+    pub secrets: Trace,
     /// Whether its version is the one in the state.
     pub is_pinned: bool,
 }
@@ -52,6 +53,7 @@ pub struct Pass {
 pub struct Run<'r, 'a> {
     pub input: &'r Configuration<'a>,
     pub outline: &'r Outline<'a>,
+    pub policy: &'r Policy<'a>,
     /// Definitions from outside this pass.
     pub crds: &'r [Object],
     pub local_charts: &'r LocalCharts,
@@ -70,9 +72,8 @@ impl Run<'_, '_> {
     ) {
         let input = self.input;
         let environment = pass.open_locals.next_key();
-        let providers = input.settings.providers();
         let machine = Machine::new(input.files, input.sources);
-        let evaluation = Evaluator::new(machine, input.root, variables, workspace, &providers)
+        let evaluation = Evaluator::new(machine, input.root, variables, workspace, self.policy)
             .with_state(state)
             .reading(input.remote_states)
             .sharing(constants)
@@ -169,8 +170,18 @@ impl Run<'_, '_> {
             let errors = too_heavy("bytes in one object", limits::OBJECT_WEIGHT);
             return Lowered::failed(environment, Some(address), guards, &errors);
         }
+        if let Ok(release @ Payload::Release(_)) = &outcome {
+            secrets::warn_of_literals_in_release(&mut context, release);
+        }
         let Context { arguments, diagnostics, .. } = context;
+        let secrets = if content.holds_secret() {
+            let payload = outcome.as_ref().ok();
+            Trace::of(self.policy, &block.address, payload, &arguments, &concealer.concealed)
+        } else {
+            Trace::default()
+        };
         Lowered {
+            secrets,
             environment,
             address: Some(address),
             guards,
@@ -197,8 +208,11 @@ impl Run<'_, '_> {
             });
         }
         let mut finished = Lowered { arguments, outcome, diagnostics, ..lowered };
-        if let SecretMode::ExternalSecrets(store) = &self.input.settings.secrets {
-            external_secrets::replace(&mut finished, store);
+        let settings = self.input.settings;
+        if finished.holds_secret()
+            && settings.secret_mode(&block.address) == SecretMode::ExternalSecrets
+        {
+            external_secrets::replace(&mut finished, &settings.secret_store);
         }
         finished
     }
@@ -227,6 +241,7 @@ impl Lowered {
             diagnostics,
             swallowed: BTreeSet::new(),
             with_secrets: None,
+            secrets: Trace::default(),
             is_pinned: false,
         }
     }

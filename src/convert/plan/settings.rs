@@ -9,7 +9,8 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::convert::argocd::{Tracking, Version};
 use crate::convert::inspection::Inspected;
 use crate::convert::providers::Providers;
-use crate::terraform::address::AddressPattern;
+use crate::convert::secrets::{Names, Published};
+use crate::terraform::address::{Address, AddressPattern};
 use crate::terraform::config::{Given, StateFiles};
 use crate::terraform::terragrunt;
 
@@ -37,13 +38,16 @@ pub struct Settings {
     pub variables: Given,
     /// Gives values to what stays in Terraform.
     pub state: Option<StateFiles>,
-    /// Variables whose names look secret, but whose values may be written.
-    pub not_secret: Vec<String>,
+    /// Variables and attributes that count as secret, but are not.
+    pub not_secret: Names,
+    pub publish: Published,
     /// Each environment's name and var file. With none there is one environment, unnamed.
     pub environments: Vec<(String, String)>,
     pub workspace: String,
     pub crds: Vec<CrdSource>,
     pub secrets: SecretMode,
+    pub secrets_by_address: Vec<(AddressPattern, SecretMode)>,
+    pub secret_store: SecretStore,
     pub split: Split,
     /// From a provider's alias, or `default`, to an Argo CD cluster's name or URL.
     pub clusters: BTreeMap<String, String>,
@@ -89,12 +93,12 @@ pub struct CrdSource {
     pub release: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum SecretMode {
     #[default]
     Keep,
     Values,
-    ExternalSecrets(SecretStore),
+    ExternalSecrets,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -153,11 +157,17 @@ impl Default for Settings {
             repository: Repository { url, revision: "HEAD".to_owned(), path: ".".to_owned() },
             variables: Given::default(),
             state: None,
-            not_secret: Vec::new(),
+            not_secret: Names::default(),
+            publish: Published::default(),
             environments: Vec::new(),
             workspace: "default".to_owned(),
             crds: Vec::new(),
             secrets: SecretMode::default(),
+            secrets_by_address: Vec::new(),
+            secret_store: SecretStore {
+                kind: "ClusterSecretStore".to_owned(),
+                name: "default".to_owned(),
+            },
             split: Split::default(),
             clusters: BTreeMap::new(),
             keep: Vec::new(),
@@ -173,6 +183,16 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// That of the most exact pattern that names a block, or else the general one.
+    pub fn secret_mode(&self, block: &Address) -> SecretMode {
+        let rules = self.secrets_by_address.iter().filter(|(it, _)| it.names(block.as_str()));
+        let exactness = |pattern: &AddressPattern| {
+            let text = pattern.to_string();
+            (text == block.as_str(), text.replace('*', "").len())
+        };
+        rules.max_by_key(|(pattern, _)| exactness(pattern)).map_or(self.secrets, |(_, mode)| *mode)
+    }
+
     pub fn providers(&self) -> Providers {
         Providers { helm_namespace: self.helm_namespace.clone() }
     }

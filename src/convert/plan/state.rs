@@ -151,10 +151,25 @@ impl Environment {
         self.state.managed().map(drop).filter(|()| !input.holds_secret())?;
         let known = substitute(input, &|unknown| match unknown.formula()? {
             Formula::Variable(name) => self.values.get(name).cloned(),
-            _ => self.state.attribute(unknown).map(|fact| fact.value),
+            _ => self
+                .state
+                .attribute(unknown)
+                .map(|fact| fact.value)
+                .filter(|it| !secrets::hides_secret(it)),
         });
         known.ok().filter(|known| {
-            known.is_wholly_known() && !known.holds_secret() && !secrets::hides_secret(known)
+            known.is_wholly_known()
+                && !known.holds_secret()
+                && !secrets::hides_secret(known)
+                && !self.has_secret_in(known)
         })
+    }
+
+    /// A cloud attribute may repeat a secret variable, as a URL does.
+    fn has_secret_in(&self, value: &Value) -> bool {
+        let own = secrets::texts(value);
+        let mut hidden =
+            self.values.values().filter(|it| it.holds_secret()).flat_map(secrets::telling_texts);
+        hidden.any(|secret| own.iter().any(|text| text.contains(&secret)))
     }
 }

@@ -31,6 +31,9 @@ pub fn unmatched_settings(
             warnings.push(warning(problem + &guess));
         }
     };
+    for (pattern, _) in &settings.secrets_by_address {
+        check("secrets_by_address", pattern);
+    }
     for pattern in &settings.keep {
         check("keep", pattern);
     }
@@ -62,9 +65,13 @@ fn names_within(blocks: &[&Address]) -> BTreeSet<String> {
 fn unmatched_variables(settings: &Settings, plans: &[&Plan]) -> Vec<Diagnostic> {
     let declared: BTreeSet<&str> =
         plans.iter().flat_map(|plan| plan.variables.keys()).map(|name| &**name).collect();
-    let unmatched = settings.not_secret.iter().filter(|name| !declared.contains(name.as_str()));
-    let warn = |name: &String| {
-        let guess = did_you_mean(name, declared.iter().copied());
+    let unmatched = settings
+        .not_secret
+        .root_variables()
+        .into_iter()
+        .filter(|name| !declared.contains(name.as_str()));
+    let warn = |name: String| {
+        let guess = did_you_mean(&name, declared.iter().copied());
         warning(format!("`not_secret` names `{name}`, which is no root variable{guess}"))
     };
     unmatched.map(warn).collect()

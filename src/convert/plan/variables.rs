@@ -9,7 +9,7 @@ use super::{ENVIRONMENT_PLACEHOLDER, Environment, EnvironmentId, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::base::files::Custody;
 use crate::base::ids::IdVec;
-use crate::convert::secrets;
+use crate::convert::secrets::Provenance;
 use crate::convert::template::{LiveVariable, Supply};
 use crate::terraform::config::{self, Assignment, Origin, State, VariableArgument};
 use crate::terraform::eval::{Constraint, Evaluated, Machine, variable};
@@ -22,6 +22,8 @@ pub struct RootVariable {
     pub values: IdVec<EnvironmentId, Evaluated<Option<Value>>>,
     pub base: Option<Value>,
     pub is_secret: bool,
+    /// Where its values come from, unless that is git.
+    pub outside: BTreeSet<Provenance>,
     /// Whether it is given no value, and its default is null or empty.
     pub may_be_placeholder: bool,
     /// Whether it had to be fixed to keep a secret out of the values files.
@@ -129,20 +131,25 @@ impl RootVariable {
         };
         let mut values: IdVec<EnvironmentId, Evaluated<Option<Value>>> =
             given.iter().copied().map(settle).collect();
-        let custody = |given: Option<&Assignment>| match given.map(|given| &given.origin) {
-            Some(Origin::File(path)) => (input.custody)(path),
-            None if declaration.default.is_some() && has_default => Custody::InGit,
-            // With no value here, it gets one from outside git when Terraform runs.
-            None | Some(Origin::Environment | Origin::CommandLine) => Custody::OutsideGit,
-        };
-        let may_be_secret = |(value, given): (&Evaluated<Option<Value>>, Option<&Assignment>)| {
+        let name = &declaration.name;
+        let provenances: Vec<Provenance> = given
+            .iter()
+            .map(|given| match given {
+                Some(given) => provenance(&given.origin, input),
+                None if declaration.default.is_some() && has_default => {
+                    provenance_of_default(declaration, input)
+                }
+                None => Provenance::Later,
+            })
+            .collect();
+        let makes_secret = |(value, provenance): (&Evaluated<Option<Value>>, &Provenance)| {
             let value = value.as_ref().ok().and_then(Option::as_ref);
-            secrets::may_be_secret(&declaration.name, value, &constraint.ty(), custody(given))
+            provenance.makes_secret(name, value, &constraint.ty())
         };
-        let is_excepted = input.settings.not_secret.iter().any(|name| **name == *declaration.name);
-        let is_secret = declaration.sensitive
-            || values.iter().flatten().flatten().any(Value::holds_secret)
-            || !is_excepted && values.iter().zip(given.iter().copied()).any(may_be_secret);
+        let is_secret = values.iter().flatten().flatten().any(Value::holds_secret)
+            || !input.settings.not_secret.has_variable(name)
+                && (declaration.sensitive || values.iter().zip(&provenances).any(makes_secret));
+        let outside = provenances.into_iter().filter(|it| *it != Provenance::Git).collect();
         for value in values.iter_mut().flatten().flatten() {
             *value = value.clone().sensitive_if(is_secret);
         }
@@ -164,11 +171,42 @@ impl RootVariable {
         let mut live = LiveVariable::new(constraint, samples, supply);
         live.declared.refuses_null = !declaration.nullable;
         live.declared.validations = super::validations::carried_over(declaration, &live);
-        Self { live, values, base, is_secret, may_be_placeholder, feeds_secret: false }
+        Self { live, values, base, is_secret, outside, may_be_placeholder, feeds_secret: false }
+    }
+
+    pub fn make_secret(&mut self) {
+        self.is_secret = true;
+        self.base = None;
+        self.live.supply = Supply::Required;
+        for value in self.values.iter_mut().flatten().flatten().chain(&mut self.live.samples) {
+            *value = value.clone().sensitive_if(true);
+        }
     }
 
     pub fn has_values(&self) -> bool {
         self.values.iter().all(|value| matches!(value, Ok(Some(_))))
+    }
+}
+
+fn provenance(origin: &Origin, input: &Configuration<'_>) -> Provenance {
+    match origin {
+        Origin::Environment => Provenance::Environment,
+        Origin::CommandLine => Provenance::Flag,
+        Origin::File(file) => match (input.custody)(file) {
+            Custody::InGit => Provenance::Git,
+            Custody::Encrypted => Provenance::EncryptedFile(file.clone()),
+            Custody::Ignored | Custody::OutsideGit => Provenance::File(file.clone()),
+        },
+    }
+}
+
+/// Code that is in no repository yet is on its way into one.
+fn provenance_of_default(declaration: &config::Variable, input: &Configuration<'_>) -> Provenance {
+    let span = declaration.default.as_ref().map_or(declaration.header, |it| it.span);
+    let file = &input.sources.file(span.file).path;
+    match (input.custody)(file) {
+        Custody::InGit | Custody::OutsideGit => Provenance::Git,
+        Custody::Ignored | Custody::Encrypted => Provenance::File(file.clone()),
     }
 }
 

@@ -3,6 +3,7 @@
 use super::release::LocalCharts;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::files::Files;
+use crate::convert::plan::SecretCause;
 use crate::terraform::config::Resource;
 use crate::terraform::value::{Path, Value};
 
@@ -52,10 +53,17 @@ pub struct Keep {
     pub cause: String,
     /// What would let it move, or why it is best left. Starts with a verb.
     pub way_forward: String,
+    /// If it stays for a secret.
+    pub secret: Option<Box<SecretCause>>,
 }
 
 impl Keep {
     pub fn new(cause: impl Into<String>, way_forward: impl Into<String>) -> Self {
-        Self { cause: cause.into(), way_forward: way_forward.into() }
+        Self { cause: cause.into(), way_forward: way_forward.into(), secret: None }
+    }
+
+    /// Has the planner add which secret it is.
+    pub fn for_secret(self) -> Self {
+        Self { secret: Some(Box::default()), ..self }
     }
 }

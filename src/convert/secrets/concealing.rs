@@ -6,6 +6,9 @@
 use std::collections::BTreeSet;
 use std::convert::Infallible;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use crate::convert::kubernetes::{Object, SECRET_FIELDS, is_secret};
 use crate::convert::providers::{Family, Keep, Stop};
 use crate::terraform::syntax::ast::Name;
@@ -57,16 +60,20 @@ fn whole_unless_marked(value: Value) -> Value {
     value.sensitive_if(missed)
 }
 
+/// Each secret, by the unknown that stands in for it.
+pub type Concealed = IndexMap<Value, Value, FxBuildHasher>;
+
 pub struct Concealer<'a> {
     /// The instance as `terraform apply` knows it.
     external: &'a Value,
     /// The variables that went with a secret, and that Terraform must therefore compute with.
     pub swallowed: BTreeSet<Name>,
+    pub concealed: Concealed,
 }
 
 impl<'a> Concealer<'a> {
     pub fn new(external: &'a Value) -> Self {
-        Self { external, swallowed: BTreeSet::new() }
+        Self { external, swallowed: BTreeSet::new(), concealed: Concealed::default() }
     }
 
     pub fn arguments(&mut self, kind: &str, arguments: &Value) -> Value {
@@ -92,10 +99,13 @@ impl<'a> Concealer<'a> {
             object.body.at(keys).is_some_and(|it| it.is_sensitive() && it.holds_known_secret())
         };
         if object.body.is_sensitive() || identity.iter().any(is_marked) {
-            return Err(Stop::Kept(Keep::new(
-                "all of its manifest is sensitive, its name included",
-                "mark only the secret parts as sensitive",
-            )));
+            return Err(Stop::Kept(
+                Keep::new(
+                    "all of its manifest is sensitive, its name included",
+                    "mark only the secret parts as sensitive",
+                )
+                .for_secret(),
+            ));
         }
         let source = match family {
             Family::Kubectl => Value::call(
@@ -132,7 +142,9 @@ impl<'a> Concealer<'a> {
                 let typed = Some(value.ty())
                     .filter(Type::is_primitive)
                     .and_then(|ty| source.convert(&ty).ok());
-                typed.unwrap_or_else(|| source.clone()).sensitive_if(true)
+                let stand_in = typed.unwrap_or_else(|| source.clone());
+                self.concealed.insert(stand_in.clone(), value.clone());
+                stand_in.sensitive_if(true)
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Secrets inside whole documents and source text.
 
+use super::content::holds_secret;
 use super::possible_secrets;
 use crate::base::secret_names::looks_secret;
 use crate::convert::kubernetes::SECRET_FIELDS;
@@ -16,6 +17,9 @@ pub fn hides_secret(value: &Value) -> bool {
             || value.get("openAPIV3Schema").is_none()
                 && value.parts().into_iter().any(hides_secret);
     };
+    if !text.trim().contains('\n') && holds_secret(text) {
+        return true;
+    }
     if text.contains("PRIVATE KEY-----") || !text.contains(':') {
         return text.contains("PRIVATE KEY-----");
     }

@@ -1,99 +1,56 @@
-//! Tells secrets from what only sounds like one.
+//! Secrets that are written in the Terraform, and that nothing marks.
 
+use super::content::{credentials_in, is_inert};
+use super::fields::{documents, each_field};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::secret_names::{Meaning, meaning};
-use crate::terraform::value::{Data, Formula, Operation, Path, PathStep, Value};
+use crate::convert::providers::{Context, Payload};
+use crate::terraform::value::{Path, Value};
 
 /// Where a value holds a literal that looks like a secret and is not marked as one.
 pub fn possible_secrets(value: &Value) -> Vec<Path> {
     let mut found = Vec::new();
-    search(value, &mut Path::default(), &mut found);
+    each_field(value, &mut |field| {
+        if field.value.as_str().is_some_and(|text| is_literal_secret(field.name, text)) {
+            found.push(field.path.clone());
+        }
+    });
     found
 }
 
-fn search(value: &Value, path: &mut Path, found: &mut Vec<Path>) {
-    let mut visit = |step: PathStep, name: Option<&str>, part: &Value| {
-        path.0.push(step);
-        match part.as_str() {
-            Some(text) if !part.is_sensitive() && is_literal_secret(name, text) => {
-                found.push(path.clone());
-            }
-            Some(_) => {}
-            None => search(part, path, found),
-        }
-        path.0.pop();
-    };
-    match value.data() {
-        _ if value.is_sensitive() => {}
-        Data::Sequence(sequence) => {
-            for (index, item) in sequence.items.iter().enumerate() {
-                visit(index.into(), None, item);
-            }
-        }
-        Data::Mapping(mapping) => {
-            // As in `env`, where one field names what another holds.
-            let pair_name = value.get("name").and_then(Value::as_str);
-            for (key, part) in mapping.entries.iter().filter(|(key, _)| !holds_no_secret(key)) {
-                let name = if &**key == "value" { pair_name } else { Some(&**key) };
-                visit(key.into(), name, part);
-            }
-        }
-        _ => {
-            let parts = match value.formula() {
-                Some(Formula::Conditional(_, then, otherwise)) => vec![then, otherwise],
-                Some(Formula::Call(Operation::Merge | Operation::Concat, parts)) => {
-                    parts.iter().collect()
-                }
-                _ => Vec::new(),
-            };
-            for part in parts {
-                search(part, path, found);
-            }
-        }
+pub fn warn_of_literals_in_release(context: &mut Context<'_>, release: &Payload) {
+    for path in documents(release).iter().flat_map(possible_secrets) {
+        let name = path.to_string();
+        let settings = context.arguments.get("set").and_then(Value::as_items).unwrap_or_default();
+        let is_named = |setting: &Value| setting.get("name").and_then(Value::as_str) == Some(&name);
+        let place = match settings.iter().rposition(is_named) {
+            Some(index) => Path::of(&["set"]).join(index),
+            None => Path::of(&["values"]),
+        };
+        let message = format!("`{name}` looks like a secret, and would be written to git");
+        let hint = "have the chart read it from a Secret, or give it in `set_sensitive`";
+        context.report(&place, Diagnostic::warning(Code::PossibleSecret, message).hint(hint));
     }
 }
 
-/// Schemas, ciphertext, and references to a secret that is stored elsewhere.
-fn holds_no_secret(key: &str) -> bool {
-    matches!(key, "openAPIV3Schema" | "encryptedData" | "secretKeys" | "existingSecret")
-        || key.ends_with("Ref")
-}
-
-fn is_literal_secret(name: Option<&str>, text: &str) -> bool {
-    if text.contains("PRIVATE KEY-----\n") {
-        return true;
-    }
-    // The key of a label or annotation belongs to some tool, and configures it.
-    let Some(name) = name.filter(|name| may_name_a_secret(name) && !name.contains('/')) else {
-        return false;
-    };
+fn is_literal_secret(name: &str, text: &str) -> bool {
     let names_something = |c: char| c.is_ascii_lowercase() || "-._/".contains(c);
-    match meaning(name) {
-        Meaning::Secret => !is_placeholder(text),
+    let says_so = match meaning(name) {
+        // The key of a label or annotation belongs to some tool, and configures it.
+        _ if name.contains('/') => false,
+        Meaning::Secret => true,
         Meaning::SecretOrReference => {
-            !name.contains(|c: char| c.is_ascii_lowercase())
-                && !is_placeholder(text)
-                && !text.chars().all(names_something)
+            !name.contains(|c: char| c.is_ascii_lowercase()) && !text.chars().all(names_something)
         }
         Meaning::Other => false,
-    }
+    };
+    says_so && !is_placeholder(text) || !credentials_in(text).is_empty()
 }
 
-/// A quick test that spares most names from being split into words.
-fn may_name_a_secret(name: &str) -> bool {
-    const ENDINGS: [&str; 7] = ["word", "wd", "pass", "phrase", "token", "key", "secret"];
-    let name = name.trim_end_matches(|c: char| !c.is_ascii_alphabetic()).as_bytes();
-    ENDINGS.iter().any(|ending| {
-        name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
-    })
-}
-
-/// A switch, or text that something else replaces with the secret.
+/// In the Terraform, a literal that only starts like a placeholder mostly is one.
 fn is_placeholder(text: &str) -> bool {
-    const SWITCHES: [&str; 9] = ["", "true", "false", "yes", "no", "on", "off", "none", "null"];
-    const STARTS: [&str; 9] =
-        ["$", "/", "<", "vault:", "arn:", "ref+", "op://", "ENC[", "os.environ/"];
-    SWITCHES.iter().any(|switch| text.trim().eq_ignore_ascii_case(switch))
-        || STARTS.iter().any(|start| text.starts_with(start))
+    is_inert(text)
+        || text.starts_with(['$', '/', '<'])
         || ["{{", "${", "$("].iter().any(|hole| text.contains(hole))
 }
 
@@ -113,6 +70,7 @@ mod tests {
         check("{env: [{name: API_TOKEN, value: abc}]}", &["env[0].value"]);
         check("{env: [{name: APP_SECRET, value: Zx81}]}", &["env[0].value"]);
         check(r#"{a: ["-----BEGIN EC PRIVATE KEY-----\nAAAA"]}"#, &["a[0]"]);
+        check("{url: 'postgres://app:abc@db', args: [--token, abc]}", &["url", "args[1]"]);
     }
 
     #[test]

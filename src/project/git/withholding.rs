@@ -1,94 +1,162 @@
 //! Holds back the files that only those who run Terraform are meant to read.
 //!
-//! A file that git stores encrypted must not be copied into the output in the clear. One that git
-//! ignores may be absent here, and yet be there when Terraform runs.
+//! A file that git ignores or encrypts must not be copied into the output. It is withheld whether
+//! or not it is here, so that every clone gives the same output.
 
-use std::cell::RefCell;
+mod custody;
+mod ignoring;
+
+use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Checkout;
+use self::custody::Custodies;
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{Custody, EntryKind, Files, is_terraform, path};
+use crate::base::shell;
+use crate::convert::secrets::{Findings, Published};
 
 pub struct Withholding<'a> {
     files: &'a dyn Files,
-    checkout: Option<Checkout>,
-    /// By path from the root.
-    custodies: RefCell<BTreeMap<String, Custody>>,
-    /// Each file that was asked for, with why it was held back or else `None`.
-    causes: RefCell<BTreeMap<String, Option<&'static str>>>,
+    published: Published,
+    custodies: Custodies<'a>,
+    /// Each file that was asked for, by its path from the root.
+    readings: RefCell<BTreeMap<String, Reading>>,
+}
+
+pub struct Reading {
+    pub custody: Custody,
+    pub is_withheld: bool,
+    role: Role,
+    /// `None` if it is not here.
+    pub bytes: Option<Rc<[u8]>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Code,
+    /// One that Terraform loads by itself.
+    VarFile,
+    Data,
+}
+
+impl Role {
+    fn of(file: &str) -> Self {
+        let name = path::file_name(file);
+        let stem = name.strip_suffix(".json").unwrap_or(name);
+        if is_terraform(name) || stem.strip_suffix(".hcl").is_some() {
+            Self::Code
+        } else if stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars") {
+            Self::VarFile
+        } else {
+            Self::Data
+        }
+    }
+}
+
+impl Reading {
+    pub fn is_ignored_code(&self) -> bool {
+        self.role == Role::Code && self.custody == Custody::Ignored && self.bytes.is_some()
+    }
+
+    /// Its content, if the output may repeat any of it.
+    pub fn open_content(&self) -> Option<&[u8]> {
+        let is_open = !self.is_withheld && self.role != Role::VarFile;
+        if is_open { self.bytes.as_deref() } else { None }
+    }
 }
 
 impl<'a> Withholding<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        let checkout = Checkout::around(files.root());
-        Self { files, checkout, custodies: RefCell::default(), causes: RefCell::default() }
+        Self {
+            files,
+            published: Published::default(),
+            custodies: Custodies::new(files),
+            readings: RefCell::default(),
+        }
+    }
+
+    pub fn publishing(self, published: Published) -> Self {
+        Self { published, ..self }
     }
 
     pub fn custody(&self, file: &str) -> Custody {
-        *self.custodies.borrow_mut().entry(file.to_owned()).or_insert_with(|| {
-            match (&self.checkout, self.place(file)) {
-                (Some(checkout), place) if checkout.encrypts(&place) => Custody::Encrypted,
-                (Some(checkout), place) if !checkout.leaves_out(&place) => Custody::InGit,
-                _ => Custody::OutsideGit,
+        self.custodies.of(file)
+    }
+
+    pub fn readings(&self) -> Ref<'_, BTreeMap<String, Reading>> {
+        self.readings.borrow()
+    }
+
+    /// One for each withheld file whose content a resource needs, and for encrypted code.
+    pub fn warnings(&self, findings: &Findings) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        for (file, Reading { custody, is_withheld, role, .. }) in self.readings.borrow().iter() {
+            if *is_withheld && (findings.needs_unnamed_file || findings.needed_files.contains(file))
+            {
+                let cause = cause(*custody);
+                let message = format!("`{file}` {cause}, so its content is an unknown secret");
+                let mut warning = Diagnostic::warning(Code::WithheldFile, message);
+                warning.hint = way_to_publish(file, *custody);
+                warnings.push(warning);
+            } else if *custody == Custody::Encrypted && *role == Role::Code {
+                let message = format!("`{file}` is encrypted in git, but the charts are not");
+                let warning = Diagnostic::warning(Code::PossibleSecret, message);
+                warnings.push(warning.hint("wrap each secret in it in `sensitive()`"));
             }
-        })
-    }
-
-    /// One for each file that has been held back, or that could not be though it is encrypted.
-    pub fn warnings(&self) -> Vec<Diagnostic> {
-        let causes = self.causes.borrow();
-        let warnings = causes.iter().filter_map(|(file, cause)| {
-            let message = format!("`{file}` {}, so its content is an unknown secret", (*cause)?);
-            Some(Diagnostic::warning(Code::WithheldFile, message))
-        });
-        let is_encrypted_code = |file: &&String| {
-            is_code(path::file_name(file))
-                && self.checkout.as_ref().is_some_and(|it| it.encrypts(&self.place(file)))
-        };
-        let code = causes.keys().filter(is_encrypted_code).map(|file| {
-            let message = format!("`{file}` is encrypted in git, but the charts are not");
-            let warning = Diagnostic::warning(Code::PossibleSecret, message);
-            warning.hint("wrap each secret in it in `sensitive()`")
-        });
-        warnings.chain(code).collect()
-    }
-
-    fn place(&self, file: &str) -> String {
-        path::join(self.files.root(), &self.files.resolve(file))
-    }
-
-    fn cause(&self, file: &str) -> Option<&'static str> {
-        let (checkout, name) = (self.checkout.as_ref()?, path::file_name(file));
-        // Without its code and its values there is nothing to convert.
-        if is_code(name) || name.contains(".tfvars") {
-            return None;
         }
-        let place = self.place(file);
-        // The read that follows reports a path that cannot be looked at.
-        match self.files.kind(file).ok()? {
-            Some(_) => checkout.encrypts(&place).then_some("is encrypted in git"),
-            // An ignored root or a downloaded module says nothing about one file in it.
-            None => (!place.contains("/.terraform/")
-                && checkout.ignores(&place) == Some(true)
-                && !checkout.leaves_out(&path::join(self.files.root(), "main.tf")))
-            .then_some("is ignored by git and is not here"),
+        warnings
+    }
+
+    fn withholds(&self, file: &str, custody: Custody) -> bool {
+        // Without its code and its values there is nothing to convert.
+        if Role::of(file) != Role::Data {
+            return false;
+        }
+        match custody {
+            Custody::InGit => false,
+            Custody::Encrypted => true,
+            Custody::Ignored | Custody::OutsideGit => {
+                self.custodies.is_root_in_git() && !self.published.has_file(file)
+            }
         }
     }
 }
 
-fn is_code(name: &str) -> bool {
-    is_terraform(name) || name.strip_suffix(".hcl").is_some()
+fn cause(custody: Custody) -> &'static str {
+    match custody {
+        Custody::Encrypted => "is encrypted in git",
+        Custody::Ignored => "is ignored by git",
+        Custody::InGit | Custody::OutsideGit => "is in no git repository",
+    }
+}
+
+fn way_to_publish(file: &str, custody: Custody) -> Option<String> {
+    let flag = || format!("if it is no secret, give `--publish {}`", shell::word(file));
+    (custody != Custody::Encrypted).then(flag)
 }
 
 impl Files for Withholding<'_> {
     fn read(&self, path: &str) -> Result<Rc<[u8]>, Fault> {
-        let file = path::normalize(path);
-        match *self.causes.borrow_mut().entry(file).or_insert_with(|| self.cause(path)) {
-            Some(cause) => Err(Fault::new(Code::WithheldFile, format!("`{path}` {cause}"))),
-            None => self.files.read(path),
+        // A path that may not be looked at is an error first.
+        let kind = self.files.kind(path)?;
+        let bytes = self.files.read(path);
+        let file = path::relative(self.root(), &path::join(self.root(), path));
+        let custody = self.custody(&file);
+        let may_be_elsewhere = kind.is_some() || custody == Custody::Ignored;
+        let is_withheld = may_be_elsewhere && self.withholds(&file, custody);
+        let mut message = format!("`{file}` {}", cause(custody));
+        if is_withheld && let Some(way) = way_to_publish(&file, custody) {
+            message = format!("{message}; {way}");
         }
+        let reading = Reading {
+            custody,
+            is_withheld,
+            role: Role::of(&file),
+            bytes: bytes.as_ref().ok().cloned(),
+        };
+        self.readings.borrow_mut().insert(file, reading);
+        if is_withheld { Err(Fault::new(Code::WithheldFile, message)) } else { bytes }
     }
 
     fn kind(&self, path: &str) -> Result<Option<EntryKind>, Fault> {
@@ -116,6 +184,7 @@ impl Files for Withholding<'_> {
     }
 
     fn admit_module(&self, folder: &str) {
+        self.custodies.note_module(folder);
         self.files.admit_module(folder);
     }
 }

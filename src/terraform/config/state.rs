@@ -131,6 +131,11 @@ impl State {
         self.used.borrow_mut().clear();
     }
 
+    /// Takes back [`Self::rely_on`] for the facts that have turned out to be secret.
+    pub fn forget(&self, is_secret: &dyn Fn(&str) -> bool) {
+        self.used.borrow_mut().retain(|name, _| !is_secret(name));
+    }
+
     pub fn used(&self) -> Map<String, Json> {
         let used = self.used.borrow();
         used.iter().filter_map(|(name, value)| Some((name.clone(), value.to_json()?))).collect()

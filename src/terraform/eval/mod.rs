@@ -41,7 +41,7 @@ pub use memo::cycle;
 pub(crate) use memo::{Memo, Pending};
 pub use module::Evaluator;
 pub use outline::{BlockId, Outline, OutlineBlock, SiteId};
-pub use provider::{Provider, Query};
+pub use provider::{Mark, Provider, Query};
 pub use reading::Reading;
 pub use reference::Reference;
 pub use resource::Instance;

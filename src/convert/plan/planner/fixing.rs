@@ -51,14 +51,21 @@ impl Planner<'_, '_> {
         let before = self.fixed.len();
         for (id, block) in live.blocks.iter_enumerated() {
             for lowered in block {
-                uses.add(lowered, self.moves(id));
+                uses.add_secrets(lowered, &self.outline.block(id).address);
+                if self.moves(id) {
+                    uses.add_chart(lowered);
+                }
             }
         }
-        for name in uses.at_risk() {
+        for (name, block) in uses.feeding() {
             let Some(variable) = self.variables.by_name.get_mut(name) else { continue };
-            if variable.live.supply == Supply::Written && variable.live.ty != Type::Bool {
+            if variable.live.ty == Type::Bool {
+                continue;
+            }
+            self.feeding.insert(name.clone());
+            if variable.live.supply == Supply::Written && uses.is_read_by_chart(name) {
                 variable.feeds_secret = true;
-                self.fix(name, "a secret is made from it", None);
+                self.fix(name, "a secret is made from it", Some(block));
             }
         }
         self.fixed.len() > before

@@ -7,6 +7,7 @@ mod charts;
 mod fixing;
 mod folding;
 mod other_roots;
+mod secrecy;
 mod statuses;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,6 +33,7 @@ use crate::convert::providers::RemoteStates;
 use crate::convert::providers::foreign::Foreign;
 use crate::convert::providers::release::LocalCharts;
 use crate::convert::providers::{Family, Stop};
+use crate::convert::secrets::{Policy, Source};
 use crate::terraform::address::Address;
 use crate::terraform::config::{Assignment, Given, Module, State};
 use crate::terraform::eval::{BlockId, Constants, Dependencies, Guard, Outline};
@@ -128,6 +130,14 @@ fn with_states(
         statuses,
         fixed: BTreeMap::new(),
         is_workspace_known: true,
+        policy: Policy::new(
+            input.settings.providers(),
+            &input.settings.not_secret,
+            input.files,
+            input.custody,
+        ),
+        feeding: BTreeSet::new(),
+        released: BTreeSet::new(),
     };
     let plan = planner.run(diagnostics)?;
     Some(Plan { cluster_clues: clusters.clues, ..plan })
@@ -165,12 +175,18 @@ struct Planner<'p, 'a> {
     statuses: IdVec<BlockId, Status>,
     fixed: BTreeMap<Name, Fixed>,
     is_workspace_known: bool,
+    policy: Policy<'a>,
+    /// The variables with a part that goes into a secret and that no object shows.
+    feeding: BTreeSet<Name>,
+    /// Those that `nonsensitive` is applied to.
+    released: BTreeSet<Name>,
 }
 
 impl Planner<'_, '_> {
     fn run(mut self, diagnostics: &mut Vec<Diagnostic>) -> Option<Plan> {
         let given = self.with_given_values();
-        let mut given = self.without_placeholders(given, diagnostics);
+        let given = self.without_placeholders(given, diagnostics);
+        let mut given = self.with_fields_asked(given);
         diagnostics.extend(given.violations.iter().cloned());
         self.keep_loose_patches(&given);
         self.judge(&given, diagnostics);
@@ -180,6 +196,8 @@ impl Planner<'_, '_> {
             }
         }
         self.look_into_charts(&given, diagnostics);
+        self.keep_secrets_of_ignored_code(&given);
+        self.explain_secrets(&given);
         self.fix_unfit_variables();
         let fixed_anyway = self.fixed.clone();
         let mut judged = self.statuses.clone();
@@ -210,7 +228,9 @@ impl Planner<'_, '_> {
             }
         }
         let live = live.as_ref().unwrap_or(&given);
-        let plan = self.assemble(&given, live, live_variables, &folds, diagnostics);
+        let secrets = self.findings(&given);
+        let plan =
+            Plan { secrets, ..self.assemble(&given, live, live_variables, &folds, diagnostics) };
         diagnostics.extend(state::mismatches(&plan));
         is_valid.then_some(plan)
     }
@@ -232,6 +252,7 @@ impl Planner<'_, '_> {
         };
         let run = Run {
             input: self.input,
+            policy: &self.policy,
             outline: self.outline,
             crds: &crds,
             local_charts: &self.local_charts,
@@ -240,9 +261,15 @@ impl Planner<'_, '_> {
         let mut pass = Pass::default();
         let fixed = self.fixed.keys().collect();
         for (id, environment) in self.variables.environments.iter_enumerated() {
+            let bindings = self.variables.bindings(id, view, &fixed);
+            for (name, value) in &bindings {
+                if let Some(secret) = value.as_ref().ok().filter(|it| it.holds_secret()) {
+                    self.policy.note_mark(Source::Variable(format!("var.{name}")), secret);
+                }
+            }
             run.environment(
                 &mut pass,
-                &self.variables.bindings(id, view, &fixed),
+                &bindings,
                 self.is_workspace_known.then_some(&environment.workspace),
                 &environment.state,
                 &self.constants[id],
@@ -268,6 +295,7 @@ impl Planner<'_, '_> {
         }
         loop {
             let pass = self.pass(View::Given, None);
+            self.released.extend(pass.revealed.iter().flat_map(|value| value.reach().variables));
             let moving = pass
                 .blocks
                 .iter_enumerated()

@@ -16,7 +16,12 @@ const IGNORE_FILE: &str = ".helmignore";
 /// What a tar archive spends on each entry, counted here for each file and folder too.
 const ENTRY_BYTES: usize = 512;
 
-pub(super) fn read(files: &dyn Files, chart: &str) -> Result<ChartFiles, Fault> {
+/// `withheld` gets the path within the chart of each file that git ignores or encrypts.
+pub(super) fn read(
+    files: &dyn Files,
+    chart: &str,
+    withheld: &mut Vec<String>,
+) -> Result<ChartFiles, Fault> {
     if files.kind(chart)? != Some(EntryKind::Folder) {
         return unpack(chart, &files.read(chart)?);
     }
@@ -27,7 +32,7 @@ pub(super) fn read(files: &dyn Files, chart: &str) -> Result<ChartFiles, Fault> 
         }
         _ => Vec::new(),
     };
-    let mut walk = Walk { files, chart, rules, found: ChartFiles::new(), bytes: 0 };
+    let mut walk = Walk { files, chart, rules, found: ChartFiles::new(), withheld, bytes: 0 };
     walk.folder("", 0)?;
     Ok(walk.found)
 }
@@ -45,6 +50,7 @@ struct Walk<'a> {
     chart: &'a str,
     rules: Vec<Rule>,
     found: ChartFiles,
+    withheld: &'a mut Vec<String>,
     bytes: usize,
 }
 
@@ -66,7 +72,13 @@ impl Walk<'_> {
             } else if kind == EntryKind::Folder {
                 self.folder(&format!("{inner}/"), depth + 1)?;
             } else {
-                let bytes = self.files.read(&path::join(self.chart, &inner))?;
+                let bytes = match self.files.read(&path::join(self.chart, &inner)) {
+                    Err(fault) if fault.code == Code::WithheldFile => {
+                        self.withheld.push(inner);
+                        continue;
+                    }
+                    read => read?,
+                };
                 self.bytes += bytes.len();
                 self.found.insert(inner, bytes);
             }

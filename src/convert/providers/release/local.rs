@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::LocalChart;
 use super::chart_files::{self, ChartFiles};
 use super::kinds::ChartKinds;
+use super::{LocalChart, withheld};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
-use crate::base::files::{self, path};
+use crate::base::files::{self, EntryKind, path};
 use crate::convert::providers::{Context, Keep, Stop};
 use crate::terraform::value::{Path, Value};
 use crate::terraform::yaml::{self, Dialect};
@@ -39,7 +39,21 @@ pub(super) fn load(context: &mut Context<'_>, location: &str) -> Result<Rc<Local
         let hint = "name a chart's folder or archive, from the root module, or give a `repository`";
         context.fail(&Path::of(&["chart"]), error.hint(hint))
     };
-    let mut copy = chart_files::read(files, &location).map_err(&mut fail)?;
+    let read = |chart: &str, fail: &mut dyn FnMut(Fault) -> Stop| {
+        let mut left_out = Vec::new();
+        match chart_files::read(files, chart, &mut left_out) {
+            Ok(copy) => withheld::obstacle(chart, &copy, &left_out)
+                .map_or(Ok(copy), |keep| Err(Stop::Kept(keep))),
+            Err(fault)
+                if fault.code == Code::WithheldFile
+                    && files.kind(chart) == Ok(Some(EntryKind::File)) =>
+            {
+                Err(Stop::Kept(withheld::keep(&[chart.to_owned()])))
+            }
+            Err(fault) => Err(fail(fault)),
+        }
+    };
+    let mut copy = read(&location, &mut fail)?;
     let name = name_in(&copy, "Chart.yaml").map_err(&mut fail)?;
     let all = dependencies(&copy);
     let missing: Vec<_> =
@@ -48,7 +62,7 @@ pub(super) fn load(context: &mut Context<'_>, location: &str) -> Result<Rc<Local
         // With all dependencies in `charts/`, Argo CD looks for none.
         for dependency in missing {
             let folder = path::join(&location, dependency.folder().unwrap_or_default());
-            let inner = chart_files::read(files, &folder).map_err(&mut fail)?;
+            let inner = read(&folder, &mut fail)?;
             let bundled = |(path, bytes)| (format!("charts/{}/{path}", dependency.name), bytes);
             copy.extend(inner.into_iter().map(bundled));
         }

@@ -16,6 +16,7 @@ mod strvals;
 #[cfg(test)]
 mod tests;
 mod values;
+mod withheld;
 
 #[cfg(test)]
 pub use arguments::ARGUMENTS;

@@ -59,7 +59,7 @@ impl<'c, 'a> Disclosures<'c, 'a> {
             .all(|(environment, value)| value.as_str() == Some(super::name(environment)));
         if is_written || is_the_name {
             Some(Disclosure::Value)
-        } else if !self.fixed.contains(name) {
+        } else if !self.fixed.contains(name) || plan.secrets.feeding.contains(name) {
             None
         } else if values.iter().all(|value| self.is_in_output(value)) {
             Some(Disclosure::Value)
