@@ -6,9 +6,10 @@ use super::changes::{Change, read_own};
 use super::open::Project;
 use crate::base::diagnostic::{Code, Diagnostic, Located};
 use crate::convert::Conversion;
+use crate::convert::layout::{self, CHART_FILE, VALUES_FILE};
 use crate::convert::plan::Status;
 
-/// Its template may hold other calls of its module too, or read files of its chart.
+/// Its template may hold other calls of its module too, or read what its chart no longer has.
 pub fn refuse_lost_objects(
     project: &Project,
     conversion: &Conversion,
@@ -25,9 +26,9 @@ pub fn refuse_lost_objects(
                 |it: &Change| it.old.is_some() && it.matters() && it.path.starts_with(&folder);
             let cause = if converted.any(|it| files_of(&it.address).any(|own| own == path)) {
                 "to other calls of its module too"
-            } else if changes.iter().any(is_replaced)
-                && read_own(&project.out, path)?.is_some_and(|text| text.contains(".Files"))
-            {
+            } else if loses_values(project, conversion, chart) && reads(project, path, ".Values")? {
+                "the values that it reads would no longer be passed"
+            } else if changes.iter().any(is_replaced) && reads(project, path, ".Files")? {
                 "the chart's files that it reads could change"
             } else {
                 continue;
@@ -40,4 +41,15 @@ pub fn refuse_lost_objects(
         }
     }
     Ok(())
+}
+
+/// Whether a chart is written anew, and now takes no values.
+fn loses_values(project: &Project, conversion: &Conversion, chart: &str) -> bool {
+    let is_written = |file| conversion.rendered.files.contains_key(&layout::within(chart, file));
+    let had_values = project.lock.files.contains_key(&layout::within(chart, VALUES_FILE));
+    had_values && is_written(CHART_FILE) && !is_written(VALUES_FILE)
+}
+
+fn reads(project: &Project, template: &str, object: &str) -> Result<bool> {
+    Ok(read_own(&project.out, template)?.is_some_and(|text| text.contains(object)))
 }

@@ -8,6 +8,7 @@ mod handover;
 mod inspection;
 mod interruption;
 mod limits;
+mod names;
 mod released;
 mod report;
 mod roots;

@@ -36,9 +36,9 @@ fn folder_locale_and_order_of_files_do_not_count() {
 }
 
 #[test]
-fn a_comment_or_a_moved_block_changes_nothing() {
+fn a_loose_comment_or_a_moved_block_changes_nothing() {
     let [namespace, a, b] = blocks();
-    assert_eq!(changed_by(&format!("# A note.\n\n{b}\n{a}// Another.\n{namespace}")), [""; 0]);
+    assert_eq!(changed_by(&format!("# A note.\n\n{b}\n{a}// Another.\n\n{namespace}")), [""; 0]);
 }
 
 #[test]

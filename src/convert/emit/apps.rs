@@ -264,7 +264,7 @@ impl Passing {
             (false, false) => Some(Value::call(
                 Operation::Merge,
                 Type::map(Type::Dynamic),
-                vec![pick(values(), required), Value::object(entries)],
+                vec![template::own_entries(pick(values(), required)), Value::object(entries)],
             )),
         };
         (passed, written.values().any(Option::is_some))

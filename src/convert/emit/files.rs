@@ -17,6 +17,8 @@ use crate::terraform::value::{Data, Formula, Operation, Type, Value};
 const FOLDER: &str = "files";
 /// Helm reads a file that is not there as "", so no rule further up may keep one out of git.
 const NOTHING_IGNORED: &str = "# The templates read every file in there.\n!/files/\n!/files/**\n";
+/// Nor may one put a pointer in its place, as Git LFS does.
+const NOTHING_ALTERED: &str = "# Each of these keeps every byte.\nfiles/** -text -filter\n";
 /// A word in a file of its own reads worse, and could be the same text by chance.
 const SHORTEST: usize = 16;
 /// Helm refuses a chart's file of more than 5 MiB. So large an object is refused with its cause.
@@ -71,6 +73,7 @@ impl ChartFiles {
             self.by_path.into_values().map(|(path, bytes)| (path, bytes.to_vec())).collect();
         if !files.is_empty() {
             files.push((".gitignore".to_owned(), NOTHING_IGNORED.into()));
+            files.push((".gitattributes".to_owned(), NOTHING_ALTERED.into()));
         }
         files
     }

@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 
 use crate::convert::plan::EnvironmentId;
 use crate::convert::template::{Carriers, Input, Inputs, attribute_of};
-use crate::terraform::syntax::ast::Name;
+use crate::terraform::syntax::ast::{BinaryOperator, Name};
 use crate::terraform::value::{Formula, Referent, Value};
 
 /// Words that say nothing of a value.
@@ -283,6 +283,11 @@ fn candidates(input: &Input, authored: &FxHashMap<&Value, Vec<&Name>>) -> Vec<St
     if names.is_empty() {
         names = long;
         names.push(joined("input", &end));
+    }
+    if let Some(Formula::Binary(BinaryOperator::NotEqual, _, right)) = input.value.formula()
+        && right.is_null()
+    {
+        names = names.iter().map(|name| format!("has_{name}")).collect();
     }
     let mut seen = BTreeSet::new();
     names.retain(|name| seen.insert(name.clone()));

@@ -60,9 +60,8 @@ impl ChartLabels {
         if self.naming == Naming::Original {
             return self.taken.unique(&format!("before-{release}"), cluster);
         }
-        let mut contents = kinds.iter().filter(|kind| kinds.len() == 1 || **kind != "Namespace");
-        let word = match (contents.next(), contents.next()) {
-            (Some(only), None) => plural(only),
+        let word = match kinds.first() {
+            Some(only) if kinds.len() == 1 => plural(only),
             _ => "prerequisites".to_owned(),
         };
         let stem = release.strip_suffix(&cluster.suffix()).unwrap_or(release);
@@ -75,7 +74,9 @@ impl ChartLabels {
             return self.taken.unique(name, cluster);
         }
         let is_free = self.taken.is_free(&format!("{name}{}", cluster.suffix()));
-        let stem = if is_free { name.to_owned() } else { format!("{name}-objects") };
+        // A later round of handover numbers its chart.
+        let is_later = self.given.contains_key(&(objects_of(name) + &cluster.suffix()));
+        let stem = if is_free || is_later { name.to_owned() } else { format!("{name}-objects") };
         self.label(&objects_of(name), &stem, cluster)
     }
 

@@ -18,9 +18,10 @@ impl Writer<'_> {
     pub(super) fn collection(&mut self, value: &Value) -> Translated<Node> {
         let value = &self.with_inputs_merged(value);
         if value.as_unknown().is_some() && self.prints_whole(value) {
+            let named = self.definitions.count();
             let whole = self.attempt(|writer| match (writer.translate(value)?, value.formula()) {
                 (merge, Some(Formula::Call(Operation::Merge, _)))
-                    if merge.width() > WIDEST_MERGE =>
+                    if merge.width() > WIDEST_MERGE || writer.definitions.count() > named =>
                 {
                     blocked("")
                 }
@@ -106,7 +107,7 @@ impl Writer<'_> {
     }
 
     /// The items of a sequence. With `flatten`, an item that is a sequence gives its items instead.
-    fn items(&mut self, list: &Value, flatten: bool) -> Pieces {
+    pub(super) fn items(&mut self, list: &Value, flatten: bool) -> Pieces {
         let list = &self.settled(list);
         let item = |writer: &mut Self, item: &Value| match (flatten && !item.is_null())
             .then(|| item.ty())
@@ -143,7 +144,7 @@ impl Writer<'_> {
     }
 
     /// The entries of a map, less those whose keys are in a `later` part of the same `merge`.
-    fn entries(&mut self, map: &Value, later: &[Value]) -> Pieces {
+    pub(super) fn entries(&mut self, map: &Value, later: &[Value]) -> Pieces {
         self.spend(later.len() / 8)?;
         let map = &self.settled(map);
         self.marked_by(map, |writer| match (map.data(), map.formula()) {
@@ -163,6 +164,11 @@ impl Writer<'_> {
                 let pieces = (0..parts.len())
                     .map(|at| writer.entries(&parts[at], &[&parts[at + 1..], later].concat()));
                 joined(pieces)
+            }
+            (_, Some(Formula::Call(Operation::NamedEntries, picked)))
+                if !picked[0].is_wholly_known() =>
+            {
+                Ok(vec![Piece::Spread(writer.expression(&picked[0])?)])
             }
             (_, Some(Formula::Call(Operation::NamedEntries, name))) => {
                 let arguments = [writer.expression(&name[0])?, writer.context()];

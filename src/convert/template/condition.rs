@@ -112,6 +112,19 @@ impl Writer<'_> {
         }
     }
 
+    /// Whether the conditions around this place show a value to be neither null nor zero.
+    pub(super) fn is_surely_filled(&mut self, value: &Value) -> bool {
+        let test = match value.ty() {
+            Type::Bool => value.clone(),
+            Type::String => Value::unknown(
+                Type::Bool,
+                Formula::Binary(BinaryOperator::NotEqual, value.clone(), "".into()),
+            ),
+            _ => return false,
+        };
+        self.assumed(&test) == Some(true) && !self.may_be_null(value)
+    }
+
     pub(super) fn may_hold_null(&mut self, collection: &Value) -> bool {
         match (collection.formula(), Place::of(collection)) {
             (_, Some(place)) => !self.live_variables.is_verbatim(&place, &collection.ty()),

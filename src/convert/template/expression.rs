@@ -134,6 +134,13 @@ impl Writer<'_> {
             Formula::Conditional(condition, then, otherwise) => {
                 self.conditional(condition, then, otherwise)
             }
+            Formula::Call(name @ (Operation::Merge | Operation::Flatten), arguments)
+                if self.suits_named_collection(value) =>
+            {
+                self.attempt(|writer| writer.function(name, arguments))
+                    .or_else(|_| self.named_collection(value))
+            }
+            Formula::For(_) if self.suits_named_collection(value) => self.named_collection(value),
             Formula::Call(name, arguments) => self.function(name, arguments),
             Formula::Convert(source) => self.converted(source, &value.ty()),
             Formula::Coerce(coercion, source) => self.coerced(*coercion, source),

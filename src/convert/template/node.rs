@@ -19,6 +19,11 @@ pub fn named_entries(name: &str) -> Value {
     Value::call(Operation::NamedEntries, Type::map(Type::Dynamic), vec![name.into()])
 }
 
+/// Likewise the entries of a map.
+pub fn own_entries(map: Value) -> Value {
+    Value::call(Operation::NamedEntries, Type::map(Type::Dynamic), vec![map])
+}
+
 /// A value that Helm computes with `expression`.
 pub fn action(expression: &Pipeline, ty: Type) -> Value {
     Value::call(Operation::Action, ty, vec![expression.to_string().into()])
@@ -88,6 +93,11 @@ impl Writer<'_> {
                 writer.branching(condition, &mut |writer, taken| {
                     writer.entry_pieces(key, if taken { then } else { otherwise })
                 })
+            }
+            Some(Formula::Coerce(Coercion::OmitZero, source))
+                if writer.is_surely_filled(source) =>
+            {
+                writer.entry_pieces(key, source)
             }
             Some(Formula::Coerce(Coercion::OmitZero, source)) => {
                 let is_set = writer.expression(source)?;

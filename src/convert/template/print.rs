@@ -73,7 +73,7 @@ impl Printer {
     }
 
     /// Blank lines at a document's end are trimmed, and `toYaml` may have put them there.
-    fn document(&mut self, node: &Node, indent: usize) {
+    pub fn document(&mut self, node: &Node, indent: usize) {
         self.block(node, indent);
         if may_end_in_lines(node) {
             self.line(indent, "# end");
@@ -247,9 +247,10 @@ impl Printer {
                 if_empty(self, &format_args!("if not {}", test.argument()));
             }
             (_, None) => {
-                let flag = format!("$empty{indent}");
+                // An inner one has its own scope, since it stands under a condition.
+                let flag = "$empty";
                 self.control(indent, format_args!("{flag} := true"));
-                self.flagged(pieces, indent, Some(&flag));
+                self.flagged(pieces, indent, Some(flag));
                 if_empty(self, &format_args!("if {flag}"));
             }
         }

@@ -97,6 +97,8 @@ fn may_be_retyped(text: &str) -> bool {
 
 /// Text that a template prints as it stands.
 pub fn escape_actions(text: &str) -> Cow<'_, str> {
+    /// Actions this near to each other share one escape.
+    const WIDEST_ESCAPE: usize = 80;
     if !text.contains("{{") {
         return Cow::Borrowed(text);
     }
@@ -105,7 +107,9 @@ pub fn escape_actions(text: &str) -> Cow<'_, str> {
         escaped.push_str(&rest[..start]);
         rest = &rest[start..];
         // Another tool's action reads best in one piece.
-        let stop = rest.find(['`', '\n', '\r', '}']).filter(|at| rest[*at..].starts_with("}}"));
+        let reach = rest.find(['`', '\n', '\r']).unwrap_or(rest.len());
+        let near = rest[..rest.floor_char_boundary(reach.min(WIDEST_ESCAPE))].rfind("}}");
+        let stop = near.or_else(|| rest[..reach].find("}}"));
         let taken = stop.map_or(2, |at| at + 2);
         let _ = match stop {
             Some(_) => write!(escaped, "{{{{ `{}` }}}}", &rest[..taken]),

@@ -24,10 +24,8 @@ impl Definitions {
                 .get_full(name)
                 .is_none_or(|(at, _, other)| at >= self.written && *other == body)
         };
-        let name = std::iter::once(format!("text.{stem}"))
-            .chain(numbered.map(|name| format!("text.{name}")))
-            .find(is_free)
-            .unwrap_or_default();
+        let name =
+            std::iter::once(stem.to_owned()).chain(numbered).find(is_free).unwrap_or_default();
         self.bodies.insert(name.clone(), body);
         name
     }
@@ -64,31 +62,33 @@ impl Writer<'_> {
 
     /// Included and then quoted, the text stays text whatever its holes hold.
     pub(super) fn named_text(&mut self, text: &Value) -> Translated {
-        let mut body = String::new();
+        let body = self.raw_text(text)?;
+        Ok(self.included(&format!("text.{}", self.stem()), &body))
+    }
+
+    /// The resource and the field, for the name of a template.
+    pub(super) fn stem(&self) -> String {
+        let words = self.site.iter().map(String::as_str).chain(self.field.as_deref());
+        words.collect::<Vec<_>>().join(".")
+    }
+
+    /// Defines a named template, which has the variables of the loops around this place.
+    pub(super) fn included(&mut self, name: &str, body: &str) -> Pipeline {
+        let mut declarations = String::new();
         let mut context = vec![Pipeline::string("Values"), self.values()];
-        for open in &mut self.loops {
-            open.uses_key = true;
-        }
-        for variable in self.loops.iter().flat_map(|open| open.key.iter().chain([&open.element])) {
+        let variables = self.loops.iter().flat_map(|open| open.key.iter().chain([&open.element]));
+        for variable in variables.filter(|variable| body.contains(*variable)) {
             let name = variable.trim_start_matches('$');
             context.extend([Pipeline::string(name), Pipeline::atom(variable)]);
-            let _ = write!(body, "{{{{ {variable} := .{name} }}}}");
+            let _ = write!(declarations, "{{{{ {variable} := .{name} }}}}");
         }
-        body.push_str(&self.raw_text(text)?);
-        let stem = self
-            .site
-            .iter()
-            .map(String::as_str)
-            .chain(self.field.as_deref())
-            .collect::<Vec<_>>()
-            .join(".");
-        let name = self.definitions.add(&stem, body);
-        let context = if self.loops.is_empty() {
-            Pipeline::atom(".")
-        } else {
-            Pipeline::call("dict", context)
-        };
-        Ok(Pipeline::call("include", [Pipeline::string(&name), context]))
+        for open in &mut self.loops {
+            open.uses_key |= open.key.as_ref().is_some_and(|key| body.contains(key));
+        }
+        let context =
+            if declarations.is_empty() { self.context() } else { Pipeline::call("dict", context) };
+        let name = self.definitions.add(name, declarations + body);
+        Pipeline::call("include", [Pipeline::string(&name), context])
     }
 
     /// Template text that prints a string.

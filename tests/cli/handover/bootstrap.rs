@@ -10,7 +10,7 @@ fn passes_inputs_and_shared_variables() {
     let rest = "variable \"v\" { default = \"x\" }\nresource \"a_b\" \"c\" { d = var.v }\n";
     let scratch = Scratch::converted(&(config_map("a", r#""${a_b.c.arn}/${var.v}""#) + rest));
     hand_over(&scratch);
-    holds(&scratch, BOOTSTRAP, "a_b_c_arn = try(");
+    holds(&scratch, BOOTSTRAP, " b_arn = try(");
     holds(&scratch, BOOTSTRAP, "v = var.v\n");
 }
 

@@ -68,8 +68,8 @@ fn a_second_round_keeps_the_first() {
     assert!(scratch.exists("gitops/charts/p-2/templates/configmap-b.yaml"));
     for (path, wanted) in [
         ("gitops/apps/values.yaml", ["one: 2.0.0", "two: 1.1.0"]),
-        ("gitops/apps/values.schema.json", ["a_b_one_arn", "a_b_two_arn"]),
-        ("gitops/bootstrap/templates/root.yaml", ["a_b_one_arn", "a_b_two_arn"]),
+        ("gitops/apps/values.schema.json", ["\"b_arn\"", "two_b_arn"]),
+        ("gitops/bootstrap/templates/root.yaml", ["\"b_arn\"", "two_b_arn"]),
         ("infra/tf2argo.tf", ["a_b.one.arn", "a_b.two.arn"]),
         ("infra/tf2argo.tf", ["mine = 1", "var.two == \"1.1.0\""]),
         ("infra/tf2argo_removed.tf", ["helm_release.one", "helm_release.two"]),

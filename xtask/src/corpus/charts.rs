@@ -56,11 +56,14 @@ pub fn check(tools: &Tools, chart: &Path, report: &Json, chosen: &Json) -> Resul
 
 fn stand_in(schema: &Json) -> Json {
     let ty = schema["type"].as_str().or(schema["type"][0].as_str());
-    let choice = items(schema, "allOf").find_map(|part| part["enum"].get(0));
+    let choice = items(schema, "allOf").chain([schema]).find_map(|part| part["enum"].get(0));
     match (choice, ty) {
         (Some(choice), _) => choice.clone(),
         (_, Some("boolean")) => json!(true),
-        (_, Some("integer" | "number")) => json!(1),
+        (_, Some("integer" | "number")) => {
+            let above = schema["exclusiveMinimum"].as_i64().map(|bound| bound + 1);
+            json!(above.max(schema["minimum"].as_i64()).unwrap_or(1).max(1))
+        }
         (_, Some("array")) => match &schema["items"] {
             Json::Array(each) => each.iter().map(stand_in).collect(),
             item => json!([stand_in(item)]),

@@ -2,6 +2,7 @@
 
 mod charts;
 mod figures;
+mod readability;
 mod repositories;
 
 use std::collections::BTreeSet;

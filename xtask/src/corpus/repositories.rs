@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 
 use super::SECONDS;
 use super::figures::{items, text};
+use super::readability::Readability;
 use crate::process::{Outcome, Run};
 
 /// A whole repository may have a hundred roots.
@@ -26,6 +27,7 @@ struct Survey<'a> {
     conversions: Endings,
     handovers: Endings,
     broken: Vec<String>,
+    readability: Readability,
 }
 
 /// `checkouts` holds each repository as `OWNER+NAME`. Nothing is written to them.
@@ -37,6 +39,7 @@ pub fn run(tf2argo: &Path, checkouts: &Path, repositories: &[&str]) -> Result<()
         conversions: Endings::new(),
         handovers: Endings::new(),
         broken: Vec::new(),
+        readability: Readability::default(),
     };
     for repository in repositories {
         let checkout = checkouts.join(repository.replace('/', "+"));
@@ -48,6 +51,8 @@ pub fn run(tf2argo: &Path, checkouts: &Path, repositories: &[&str]) -> Result<()
     print("Repositories, with `convert --all --keep-going`", &survey.whole);
     print("Their roots, each with `convert` and no flag", &survey.conversions);
     print("Those in which something moves, with `handover`", &survey.handovers);
+    survey.readability.print();
+    ensure!(survey.readability.is_sound(), "too many lines or names are long");
     ensure!(survey.broken.is_empty(), "these crashed or hung: {}", survey.broken.join(", "));
     Ok(())
 }
@@ -88,6 +93,10 @@ impl Survey<'_> {
         self.conversions.entry(ending).or_default().push(name.to_owned());
         if !can_go_on {
             return Ok(());
+        }
+        self.readability.add_report(&report);
+        for chart in super::charts::find(out.path())? {
+            self.readability.add_chart(&chart)?;
         }
 
         let mut command = Command::new(self.tf2argo);

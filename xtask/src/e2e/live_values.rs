@@ -85,9 +85,14 @@ impl Knobs {
         let shared = properties(&apps)?;
         let mut charts = BTreeMap::new();
         for chart in project.charts()? {
-            // Its copies of the shared values stay as they are: the root must replace them.
-            let own =
-                properties(&chart)?.into_iter().filter(|(name, _)| !shared.contains_key(name));
+            if !chart.join("values.schema.json").exists() {
+                continue;
+            }
+            // Its copies of the shared values stay as they are: the root must replace them. A table
+            // of module calls is no variable.
+            let own = properties(&chart)?.into_iter().filter(|(name, schema)| {
+                !shared.contains_key(name) && schema["title"] != "Module calls"
+            });
             charts.insert(chart, own.collect());
         }
         let own = read_values(bench, &apps)?["tf2argo"].clone();
@@ -108,7 +113,9 @@ impl Knobs {
             let name = draw.one(&values.keys().cloned().collect::<Vec<_>>());
             values[&name] = match &values[&name] {
                 Value::String(_) if draw.below(3) > 0 => draw.one(AWKWARD).into(),
-                Value::Number(_) => draw.one(&[json!(1.5), json!(9_007_199_254_740_993_i64)]),
+                Value::Number(_) => {
+                    draw.one(&[json!(1.5), json!(0.000_000_1), json!(9_007_199_254_740_993_i64)])
+                }
                 _ => Value::Null,
             };
         }

@@ -27,7 +27,9 @@ pub fn run(bench: &Bench) -> Result<String> {
     };
     edit("charts/operator/templates/queue-orders.yaml", "partitions: 3", "partitions: 4")?;
     edit("releases/queues/02-values.yaml", "debug", "warn")?;
-    fs::remove_file(project.gitops().join("charts/before-queues/templates/namespace-queues.yaml"))?;
+    fs::remove_file(
+        project.gitops().join("charts/queues-prerequisites/templates/namespace-queues.yaml"),
+    )?;
 
     let review = diff(1)?;
     let changes = review["changes"].as_array().context("no list of changes")?;

@@ -143,6 +143,7 @@ impl Draw {
             .as_array()
             .into_iter()
             .flatten()
+            .chain([schema])
             .find_map(|rule| rule["enum"].as_array());
         let all =
             listed.cloned().unwrap_or_else(|| choices.iter().map(|text| json!(text)).collect());

@@ -80,8 +80,12 @@ pub fn over_files<'a>(
         (!is_other).then_some(body)
     };
     let bodies: Vec<Value> = rows.iter().map(body_of).collect::<Option<_>>()?;
-    let mut matcher =
-        Matcher { arguments: &arguments, new_column: &mut |_, _| None, keys: Vec::new() };
+    let mut matcher = Matcher {
+        arguments: &arguments,
+        new_column: &mut |_, _| None,
+        keys: Vec::new(),
+        choices: None,
+    };
     let body = matcher.pattern(&bodies)?;
 
     let mut looped = instances[rows[0].position].clone();

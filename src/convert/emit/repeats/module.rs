@@ -6,10 +6,12 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::choices::Choices;
 use super::columns::{Draft, Rows};
 use super::pattern::Matcher;
 use super::{Context, Instance, can_write, identifier};
 use crate::base::files::path;
+use crate::convert::emit::templates::Document;
 use crate::convert::layout::{INPUTS_KEY, OWN_KEY};
 use crate::convert::plan::Block;
 use crate::convert::template::{LiveVariable, Supply};
@@ -77,13 +79,18 @@ pub fn tables<'a>(instances: &mut Vec<Instance<'a>>, context: &Context<'_>) -> V
             copied: Vec::new(),
         };
         let groups = groups(&own, context);
-        let members = groups.iter().filter(|group| group.len() > 1).flatten();
-        let calls = call_names(members.map(|it| it.address.module()));
+        let calls = call_names(groups.iter().flatten().map(|it| it.address.module()));
         table.rows = calls.values().map(|name| (name.clone(), IndexMap::new())).collect();
-        for group in groups.iter().filter(|group| group.len() > 1) {
-            if table.add(group, &calls, context).is_some() {
-                taken.extend(group.iter().map(|instance| instance.address));
-            }
+        for group in &groups {
+            let parts = if table.add(group, &calls, context).is_some() {
+                vec![group.clone()]
+            } else {
+                let mut shapes = shapes(group);
+                shapes
+                    .retain(|shape| shape.len() > 1 && table.add(shape, &calls, context).is_some());
+                shapes
+            };
+            taken.extend(parts.iter().flatten().map(|instance| instance.address));
         }
         let mut callers: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
         for instance in &own {
@@ -102,34 +109,56 @@ pub fn tables<'a>(instances: &mut Vec<Instance<'a>>, context: &Context<'_>) -> V
     tables
 }
 
-/// The instances that could be one template: of one resource, under the same conditions, and
-/// different only in what is known.
-fn groups<'i, 'a>(
-    instances: &[&'i Instance<'a>],
-    context: &Context<'_>,
-) -> Vec<Vec<&'i Instance<'a>>> {
-    let mut by_resource: IndexMap<_, Vec<Vec<&Instance<'a>>>> = IndexMap::new();
+type Group<'i, 'a> = Vec<&'i Instance<'a>>;
+
+/// The instances that could be one template: of one resource in several calls, under the same
+/// conditions.
+fn groups<'i, 'a>(instances: &[&'i Instance<'a>], context: &Context<'_>) -> Vec<Group<'i, 'a>> {
+    let mut by_resource: IndexMap<_, Vec<Group<'i, 'a>>> = IndexMap::new();
     for &instance in instances {
         let Some(document) = instance.uniform(context) else { continue };
-        let resource = (instance.block.name(), instance.address.key(), &instance.kinds);
-        let shapes = by_resource.entry(resource).or_default();
-        let is_alike = |shape: &&mut Vec<&Instance<'a>>| {
-            let other = &shape[0].documents[0];
-            let mut any_column = |_: &[Rc<str>], cells: &[Value]| Some(cells[0].clone());
-            let mut matcher =
-                Matcher { arguments: &[], new_column: &mut any_column, keys: Vec::new() };
-            shape.last().is_some_and(|last| last.address.module() != instance.address.module())
-                && other.guards == document.guards
-                && other.body.get("apiVersion") == document.body.get("apiVersion")
-                && matcher.pattern(&[other.body.clone(), document.body.clone()]).is_some()
-        };
-        if let Some(shape) = shapes.iter_mut().find(is_alike) {
-            shape.push(instance);
-        } else if shapes.len() < MOST_SHAPES {
-            shapes.push(vec![instance]);
-        }
+        let version = document.body.get("apiVersion");
+        let resource = (instance.block.name(), instance.address.key(), &instance.kinds, version);
+        let is_alike = |other: &Document| other.guards == document.guards;
+        sort_into(by_resource.entry(resource).or_default(), instance, &is_alike);
     }
-    by_resource.into_values().flatten().collect()
+    by_resource.into_values().flatten().filter(|group| group.len() > 1).collect()
+}
+
+/// The parts of a group whose instances differ only in what is known.
+fn shapes<'i, 'a>(group: &Group<'i, 'a>) -> Vec<Group<'i, 'a>> {
+    let mut shapes = Vec::new();
+    for &instance in group {
+        let is_alike = |other: &Document| {
+            let mut any_column = |_: &[Rc<str>], cells: &[Value]| Some(cells[0].clone());
+            let mut matcher = Matcher {
+                arguments: &[],
+                new_column: &mut any_column,
+                keys: Vec::new(),
+                choices: None,
+            };
+            matcher.pattern(&[other.body.clone(), instance.documents[0].body.clone()]).is_some()
+        };
+        sort_into(&mut shapes, instance, &is_alike);
+    }
+    shapes
+}
+
+/// No group gets two instances of one call. Those of a call come one after the other.
+fn sort_into<'i, 'a>(
+    groups: &mut Vec<Group<'i, 'a>>,
+    instance: &'i Instance<'a>,
+    is_alike: &dyn Fn(&Document) -> bool,
+) {
+    let suits = |group: &&mut Group<'i, 'a>| {
+        group.last().is_some_and(|last| last.address.module() != instance.address.module())
+            && is_alike(&group[0].documents[0])
+    };
+    if let Some(group) = groups.iter_mut().find(suits) {
+        group.push(instance);
+    } else if groups.len() < MOST_SHAPES {
+        groups.push(vec![instance]);
+    }
 }
 
 /// A name for each call, by what starts its addresses: its path, less the parts that all share.
@@ -173,12 +202,15 @@ impl<'a> Table<'a> {
         let row_names: Vec<&String> = prefixes.iter().map(|prefix| &calls[prefix]).collect();
         let ty = Type::map(Type::Object(Rc::default()));
         let over = Loop::over(Value::unknown(ty, Formula::Variable(self.name.clone())));
+        let key = identifier(&group[0].address.key().to_string());
         let label = &group[0].block.name().label;
+        let stem =
+            if key.is_empty() || key == "0" { label.to_string() } else { format!("{label}_{key}") };
         let mut draft = Draft {
             rows: &self.rows,
             row_names: &row_names,
             row: over.element(),
-            label,
+            label: &stem,
             authored,
             prefixes: &prefixes,
             columns: Vec::new(),
@@ -186,8 +218,17 @@ impl<'a> Table<'a> {
         let arguments = draft.arguments();
         let bodies: Vec<Value> = group.iter().map(|it| it.documents[0].body.clone()).collect();
         let mut new_column = |keys: &[Rc<str>], cells: &[Value]| draft.column(keys, cells);
-        let body = Matcher { arguments: &arguments, new_column: &mut new_column, keys: Vec::new() }
-            .pattern(&bodies)?;
+        let weight_left = bodies.iter().map(|body| body.summary().weight).sum::<u64>() / 2;
+        let choices = Some(Choices { row: over.key(), row_names: &row_names, weight_left });
+        let body = Matcher {
+            arguments: &arguments,
+            new_column: &mut new_column,
+            keys: Vec::new(),
+            choices,
+        }
+        .pattern(&bodies)?;
+        // A formula that had no pattern may have left some.
+        draft.columns.retain(|column| holds(&body, &column.read));
         let mut guards = vec![Guard::Range(Rc::clone(&over))];
         if group.len() < calls.len() {
             guards.push(Guard::If(draft.switch(group[0].kinds.first()?)?));
@@ -226,7 +267,7 @@ impl<'a> Table<'a> {
             return None;
         }
         self.rows = rows;
-        let key = identifier(&instance.address.key().to_string());
+
         let distinction = if key.is_empty() || key == "0" { row_names[0].clone() } else { key };
         let blocks = group.iter().map(|it| it.block).collect();
         self.templates.push(Ranged { instance, variable, blocks, distinction });

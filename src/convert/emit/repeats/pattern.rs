@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use super::choices::Choices;
 use crate::terraform::value::{Formula, Operation, Type, Value};
 
 /// Something that differs from row to row.
@@ -28,6 +29,8 @@ pub struct Matcher<'m, 'n> {
     pub arguments: &'m [Column],
     pub new_column: &'m mut NewColumn<'n>,
     pub keys: Vec<Rc<str>>,
+    /// With this, cells that have no column become a choice by the row's name.
+    pub choices: Option<Choices<'m>>,
 }
 
 impl Matcher<'_, '_> {
@@ -56,7 +59,11 @@ impl Matcher<'_, '_> {
             return self.parts(cells).map(Value::tuple);
         }
         if !is_known {
-            return self.formula(cells);
+            // A choice within a formula would read worse than a choice of formulas.
+            let choices = self.choices.take();
+            let formula = self.formula(cells);
+            self.choices = choices;
+            return formula.or_else(|| self.choices.as_mut()?.among(cells));
         }
         self.text(cells).or_else(|| (self.new_column)(&self.keys, cells))
     }

@@ -89,11 +89,28 @@ fn pipe(rest: &mut &str) -> Option<Pipe> {
             let inner = pipe(rest)?;
             take(rest, ")").then_some(())?;
             let fields = if rest.starts_with('.') { word(rest)? } else { String::new() };
-            terms.push(Term::Group(inner, fields));
+            // `and (and a b) c` is `and a b c`.
+            match &inner.0[..] {
+                [only]
+                    if fields.is_empty()
+                        && matches!(function_of(only), "and" | "or")
+                        && commands.is_empty()
+                        && calls(&terms, function_of(only)) =>
+                {
+                    terms.extend_from_slice(&only[1..]);
+                }
+                _ => terms.push(Term::Group(inner, fields)),
+            }
         } else {
             terms.push(Term::Word(word(rest)?));
         }
     }
+}
+
+/// Whether a command, perhaps after `if`, calls this function.
+fn calls(command: &[Term], function: &str) -> bool {
+    let mut words = command.iter().map(Term::word);
+    words.find(|word| !word.is_some_and(|word| KEYWORDS.contains(&word))) == Some(Some(function))
 }
 
 fn word(rest: &mut &str) -> Option<String> {

@@ -26,6 +26,15 @@ pub fn with_variables(template: &str, hints: &Hints) -> String {
         return template.to_owned();
     }
     let mut lines: Vec<Line<'_>> = template.split_inclusive('\n').map(Line::read).collect();
+    let as_read = |(expression, name): (&String, &Name)| match parse_line(&format!(
+        "{{{{ {expression} }}}}"
+    ))?
+    .first()?
+    {
+        Segment::Action(action) => Some((pipe_text(&action.pipe.0), name.clone())),
+        Segment::Text(_) => None,
+    };
+    let hints = &hints.iter().filter_map(as_read).collect();
     let mut namer = Namer {
         hints,
         regions: regions(&lines),
@@ -300,5 +309,7 @@ fn subject(commands: &[Vec<Term>]) -> Option<String> {
         _ => first.first()?,
     };
     let word = read.word().filter(|word| word.starts_with(['"', '.', '$']))?;
-    Some(identifier(word.rsplit('.').next()?))
+    let name = identifier(word.rsplit('.').next()?);
+    let is_of_keys = commands.iter().any(|command| function_of(command) == "keys");
+    Some(if is_of_keys { format!("{name}_keys") } else { name })
 }
