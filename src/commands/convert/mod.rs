@@ -11,6 +11,7 @@ use anyhow::Result;
 use clap::{ArgMatches, Args};
 
 use super::flags::{ProjectFlags, SettingFlags};
+use super::handover::foresight;
 use super::report::{Format, Report};
 use super::{Exit, console, progress};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -129,6 +130,7 @@ fn convert_one(
     let may_write =
         refusals.is_empty() && !conversion.is_aborted && (keep_going || !report.has_errors());
     report.extend(refusals);
+    report.extend(foresight::obstacles(&project, &conversion));
 
     let mut written = None;
     if may_write {
