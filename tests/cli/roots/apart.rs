@@ -1,6 +1,6 @@
 //! Roots that are converted one by one, and one root with several clusters.
 
-use crate::scratch::{Scratch, config_map};
+use crate::scratch::{Scratch, URL, config_map};
 
 #[test]
 fn another_root_does_not_replace_the_recorded_one() {
@@ -43,4 +43,21 @@ fn an_object_may_have_a_namesake_in_another_cluster() {
     scratch.convert(&[]).exits(0).says("Converted 1 resource");
     scratch.append("infra/main.tf", &east.replace("\"east\" {", "\"again\" {"));
     scratch.convert(&[]).exits(1).says("was handed over");
+}
+
+#[test]
+fn outputs_that_are_converted_apart_get_their_own_names() {
+    let scratch = Scratch::new();
+    scratch.commit();
+    let convert = |team: &str, flags: &[&str]| {
+        let (root, out) = (format!("{team}/base"), format!("gitops/{team}"));
+        scratch.write(&format!("{root}/main.tf"), config_map(team, "1"));
+        scratch.run(&[&["convert", &root, "-o", &out, "--repo-url", URL], flags].concat()).exits(0)
+    };
+    for (team, name) in [("red", "base-root"), ("blue", "blue-base-root")] {
+        convert(team, &[]).never_says("shared-name");
+        scratch.run(&["handover", "-o", &format!("gitops/{team}"), "--write"]).exits(0);
+        assert!(scratch.read(&format!("{team}/base/tf2argo.tf")).contains(&format!("\"{name}\"")));
+    }
+    convert("green", &["--name", "base"]).says("the output `gitops/red` has an Application `base`");
 }
