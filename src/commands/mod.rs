@@ -15,6 +15,7 @@ mod handover;
 mod man;
 mod progress;
 mod report;
+mod roots;
 mod status;
 #[cfg(feature = "cluster")]
 mod undo;
@@ -69,7 +70,7 @@ enum Command {
 }
 
 /// How a command ended. One that returns an error could not run, unless that is a [`Located`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Done = 0,
     /// The input has an error, or a check found something.
@@ -110,7 +111,7 @@ fn dispatch() -> Exit {
         Command::Handover(arguments) => handover::run(arguments, &matches),
         Command::Diff(arguments) => diff::run(arguments, &matches),
         #[cfg(feature = "cluster")]
-        Command::Verify(arguments) => verify::run(arguments),
+        Command::Verify(arguments) => verify::run(&arguments),
         #[cfg(feature = "cluster")]
         Command::Adopt(arguments) => adopt::run(&arguments),
         #[cfg(feature = "cluster")]

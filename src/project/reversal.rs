@@ -43,7 +43,8 @@ impl Project {
         });
         let mut recorded = self.file.recorded.clone();
         forget(&mut recorded);
-        if recorded == self.file.recorded {
+        // Other roots may have a variable of the same name.
+        if recorded == self.file.recorded || self.member.is_some() {
             return Ok(None);
         }
         self.file.edited(&recorded).map(Some)

@@ -10,6 +10,8 @@ use crate::convert::plan::{IgnoreDifferences, Settings};
 
 pub struct SettingsEdit<'a> {
     settings: &'a Settings,
+    /// The root whose entry is edited, if it is one of several.
+    root: Option<&'a str>,
     document: DocumentMut,
     before: String,
 }
@@ -17,8 +19,9 @@ pub struct SettingsEdit<'a> {
 impl<'a> SettingsEdit<'a> {
     pub fn of(project: &'a Project) -> Result<Self> {
         let document: DocumentMut =
-            read_own(&project.out, SETTINGS_FILE)?.unwrap_or_default().parse()?;
-        Ok(Self { settings: &project.settings, before: document.to_string(), document })
+            read_own(project.top(), SETTINGS_FILE)?.unwrap_or_default().parse()?;
+        let root = project.member.as_ref().map(|member| member.path.as_str());
+        Ok(Self { settings: &project.settings, root, before: document.to_string(), document })
     }
 
     pub fn has_changed(&self) -> bool {
@@ -41,7 +44,10 @@ impl<'a> SettingsEdit<'a> {
             entry["name"] = value(name);
         }
         entry["json_pointers"] = value(rule.json_pointers.iter().collect::<Array>());
-        match self.document.entry("ignore_differences").or_insert(ArrayOfTables::new().into()) {
+        let (table, style) = self.own_table()?;
+        let empty =
+            if style == Style::Inline { value(Array::new()) } else { ArrayOfTables::new().into() };
+        match table.entry("ignore_differences").or_insert(empty) {
             Item::ArrayOfTables(tables) => tables.push(entry),
             inline => inline
                 .as_array_mut()
@@ -72,18 +78,37 @@ impl<'a> SettingsEdit<'a> {
         let mut tables = self.settings.applications.iter();
         let renaming = tables.find(|(_, table)| table.name.as_deref() == Some(application));
         let key = renaming.map_or(application, |(key, _)| key);
-        let mut headless = Table::new();
-        headless.set_implicit(true);
-        let all = self.document.entry("applications").or_insert(headless.into());
-        let new = if all.is_inline_table() {
-            value(toml_edit::InlineTable::new())
-        } else {
-            Table::new().into()
-        };
-        let all = all.as_table_like_mut().context("`applications` is no table")?;
-        all.entry(key)
-            .or_insert(new)
-            .as_table_like_mut()
-            .with_context(|| format!("`{key}` is no table"))
+        let (table, style) = self.own_table()?;
+        let (all, style) = inner_table(table, style, "applications")?;
+        Ok(inner_table(all, style, key)?.0)
     }
+
+    fn own_table(&mut self) -> Result<(&mut dyn TableLike, Style)> {
+        let top = self.document.as_table_mut();
+        let Some(root) = self.root else { return Ok((top, Style::Section)) };
+        let (roots, style) = inner_table(top, Style::Section, "roots")?;
+        inner_table(roots, style, root)
+    }
+}
+
+/// How a table is written. What is within an inline one must be inline too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Style {
+    Section,
+    Inline,
+}
+
+/// Makes it if it is absent.
+fn inner_table<'t>(
+    outer: &'t mut dyn TableLike,
+    style: Style,
+    key: &str,
+) -> Result<(&'t mut dyn TableLike, Style)> {
+    let mut headless = Table::new();
+    headless.set_implicit(true);
+    let new =
+        if style == Style::Inline { value(toml_edit::InlineTable::new()) } else { headless.into() };
+    let inner = outer.entry(key).or_insert(new);
+    let style = if inner.is_inline_table() { Style::Inline } else { Style::Section };
+    Ok((inner.as_table_like_mut().with_context(|| format!("`{key}` is no table"))?, style))
 }

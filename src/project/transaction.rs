@@ -4,6 +4,7 @@ use std::fs::{self, Permissions};
 
 use anyhow::{Context, Result, ensure};
 
+use super::SETTINGS_FILE;
 use super::changes::read_own_bytes;
 use super::lock::LOCK_FILE;
 use super::open::Project;
@@ -49,7 +50,7 @@ impl Transaction {
             return Ok(());
         }
         let out = self.batches[0].folder.clone();
-        let name = path::join(&self.output, name);
+        let name = path::join(if name == SETTINGS_FILE { "." } else { &self.output }, name);
         let like = path::join(&out, &name);
         self.add(out, &name, new, &like)
     }

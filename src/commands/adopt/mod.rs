@@ -4,11 +4,11 @@ mod adoption;
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use super::verify::{ClusterFlags, plain};
-use super::{Exit, console, progress};
+use super::{Exit, console, progress, roots};
 use crate::base::shell::word;
 use crate::commands::cluster::migration::has_let_go;
 use crate::commands::cluster::{Site, Target};
@@ -50,8 +50,35 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let target = arguments.cluster.clone().target(Vec::new())?;
-    unless_stopped(adopt(arguments, &target))
+    let projects = arguments.cluster.projects(Invocation::default())?;
+    let is_one = projects.len() == 1;
+    for name in &arguments.application {
+        let is_known = is_one || projects.iter().any(|project| has_application(project, name));
+        ensure!(is_known, "none of these roots has an Application `{name}`");
+    }
+    let is_handed_over = |project: &Project| !project.lock.handed_over.is_empty();
+    let has_begun = !arguments.state_removed && projects.iter().any(is_handed_over);
+    let mut worst = Exit::Done;
+    for project in &projects {
+        let mut chosen = arguments.application.clone();
+        chosen.retain(|name| is_one || has_application(project, name));
+        if chosen.is_empty() && !arguments.application.is_empty() {
+            continue;
+        }
+        console::out(&roots::heading(project));
+        if has_begun && !is_handed_over(project) && !arguments.dry_run && chosen.is_empty() {
+            console::out("It has not been handed over yet, and is left as it is.\n");
+            continue;
+        }
+        let target = arguments.cluster.target_of(project, Vec::new())?;
+        worst = worst.max(unless_stopped(adopt(arguments, project, &target, &chosen))?);
+    }
+    Ok(worst)
+}
+
+fn has_application(project: &Project, name: &str) -> bool {
+    let mut objects = project.lock.blocks.values().flat_map(|block| &block.objects);
+    project.lock.carried.applications.contains(name) || objects.any(|it| it.application == name)
 }
 
 /// A run that has stopped has found something. Any other error kept it from running.
@@ -65,21 +92,25 @@ pub fn unless_stopped(result: Result<Exit>) -> Result<Exit> {
     }
 }
 
-fn adopt(arguments: &Arguments, target: &Target) -> Result<Exit> {
-    let project = Project::open(Invocation { out: target.output.clone(), ..<_>::default() })?;
+fn adopt(
+    arguments: &Arguments,
+    project: &Project,
+    target: &Target,
+    chosen: &[String],
+) -> Result<Exit> {
     let options = Options {
         is_dry_run: arguments.dry_run,
         removes_helm_records: arguments.remove_helm_records,
         patience: Duration::from_secs(arguments.timeout),
-        chosen: &arguments.application,
+        chosen,
         needs: &project.lock.carried.needs,
     };
     let needs_handover = !options.is_dry_run && !arguments.state_removed;
     if needs_handover {
-        ensure_handed_over(&project)?;
+        ensure_handed_over(project)?;
     }
     let site = progress::during("Connecting", || Site::open(target))?;
-    let status = status_command(&project, target);
+    let status = status_command(project, target);
     let is_let_go = site.live_root.as_ref().and_then(|it| has_let_go(it, &project.lock.carried));
     if needs_handover && is_let_go == Some(false) {
         bail!(Stopped(format!(

@@ -10,8 +10,8 @@ use similar::TextDiff;
 
 use super::flags::ProjectFlags;
 use super::handover::left_behind::changed_variables;
-use super::report::roots::RootFlags;
 use super::report::{Format, Report};
+use super::roots::RootFlags;
 use super::{Exit, console, convert, progress};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::path;

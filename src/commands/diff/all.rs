@@ -13,7 +13,8 @@ use super::{
 };
 use crate::base::files::{Disk, path};
 use crate::commands::progress;
-use crate::commands::report::{Report, roots};
+use crate::commands::report::Report;
+use crate::commands::roots;
 use crate::convert::Conversion;
 use crate::convert::roots::folder_of;
 use crate::project::git::RevisionFiles;

@@ -10,8 +10,8 @@ use clap::{ArgMatches, Args, ValueEnum};
 
 use super::flags::ProjectFlags;
 use super::handover::left_behind::changed_variables;
-use super::report::roots::RootFlags;
 use super::report::{self, Report};
+use super::roots::RootFlags;
 use super::{Exit, console, progress};
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Located};
 use crate::base::files::{Disk, Files, read_text};

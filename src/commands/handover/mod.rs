@@ -1,6 +1,7 @@
 //! `tf2argo handover`.
 
 pub mod automate;
+mod batch;
 pub mod foresight;
 pub mod left_behind;
 pub mod moments;
@@ -11,7 +12,7 @@ pub mod rewrite;
 mod tidy;
 pub mod var_files;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -20,15 +21,16 @@ use clap::{ArgMatches, Args};
 use super::convert::take_turn;
 use super::flags::ProjectFlags;
 use super::report::{Format, Report};
+use super::roots::{self, RootFlags};
 use super::{Exit, console, progress};
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
 use crate::base::shell;
-use crate::base::words::counted;
+
+use crate::commands::handover::rewrite::Options;
 use crate::commands::handover::rewrite::text::address_text;
-use crate::commands::handover::rewrite::{Moving, Options, place_units};
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Status};
-use crate::project::{Changes, Invocation, Project};
+use crate::project::{Changes, Invocation, Project, Turn};
 use crate::terraform::address::Address;
 
 const EXAMPLES: &str = "\
@@ -44,10 +46,12 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Arguments {
-    /// The Terraform root [default: the recorded one]
+    /// The Terraform root, or the folder above several [default: the recorded one]
     dir: Option<PathBuf>,
     #[command(flatten)]
     project: ProjectFlags,
+    #[command(flatten)]
+    roots: RootFlags,
     /// Make the change, all or nothing, instead of showing it
     #[arg(long)]
     write: bool,
@@ -77,6 +81,7 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let Arguments {
         dir,
         project,
+        roots,
         write,
         bootstrap_only,
         health_check,
@@ -87,54 +92,82 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     } = arguments;
     let invocation = Invocation { source: dir, ..project.invocation(matches)? };
     let mut turn = write.then(|| take_turn(&invocation.out)).transpose()?;
-    let mut project = Project::open(invocation.clone())?;
-    let before = progress::during("Converting", || project.convert());
-    if has_errors(&project, &before, errors_of(&before)) {
-        return Ok(Exit::Found);
+    let mut projects = roots::in_environment(roots.projects(invocation.clone())?, env.as_deref())?;
+    projects.retain(|it| it.member.as_ref().is_none_or(|member| !member.has_left_terraform));
+    let task = match automate {
+        Some(value) => Task::Automate { value, environment: env.as_deref() },
+        None if tidy => Task::Tidy,
+        None if state_rm => Task::StateRm,
+        None => {
+            let options = Options { bootstrap_only, health_check };
+            let exit = batch::run(projects, options, turn.as_mut())?;
+            return refreshed(exit, invocation, turn);
+        }
+    };
+    // These are for after a handover, so a root that has had none is passed over.
+    let is_handed_over = |project: &Project| !project.lock.handed_over.is_empty();
+    if task != Task::StateRm && projects.iter().any(is_handed_over) {
+        projects.retain(is_handed_over);
     }
-    if let Some(value) = automate {
-        return automate::run(&project, &before, env.as_deref(), &value.to_string(), turn.as_mut());
+    let mut worst = Exit::Done;
+    for project in projects {
+        worst = worst.max(task.run(project, &invocation, turn.as_mut())?);
     }
-    if has_errors(&project, &before, unreadiness(&project, &before)?.as_slice()) {
-        return Ok(Exit::Found);
+    refreshed(worst, invocation, turn)
+}
+
+fn refreshed(exit: Exit, invocation: Invocation, turn: Option<Turn>) -> Result<Exit> {
+    if let Some(mut turn) = turn {
+        roots::refresh(invocation, &mut turn)?;
     }
-    if tidy {
-        return tidy::run(project, Project::open(invocation)?, &before, turn.as_mut());
+    Ok(exit)
+}
+
+/// What is done for one root after another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Task<'a> {
+    Automate { value: bool, environment: Option<&'a str> },
+    Tidy,
+    StateRm,
+}
+
+impl Task<'_> {
+    fn run(
+        self,
+        project: Project,
+        invocation: &Invocation,
+        turn: Option<&mut Turn>,
+    ) -> Result<Exit> {
+        if self != Self::StateRm {
+            console::out(&roots::heading(&project));
+        }
+        let before = progress::during("Converting", || project.convert());
+        if has_errors(&project, &before, errors_of(&before)) {
+            return Ok(Exit::Found);
+        }
+        if let Self::Automate { value, environment } = self {
+            let environment = roots::environment_of(&project, environment);
+            return automate::run(&project, &before, environment, &value.to_string(), turn);
+        }
+        if has_errors(&project, &before, unreadiness(&project, &before)?.as_slice()) {
+            return Ok(Exit::Found);
+        }
+        if self == Self::Tidy {
+            let again = Project::open(Invocation {
+                out: project.out.clone().into(),
+                ..invocation.clone()
+            })?;
+            return tidy::run(project, again, &before, turn);
+        }
+        let commands = state_rm_commands(&project, &before);
+        console::out_exactly(&match project.member {
+            Some(_) => {
+                format!("(cd {} || exit\n{commands})\n", console::shown_as_word(&project.source))
+            }
+            None => commands,
+        });
+        Ok(Exit::Done)
     }
-    if state_rm {
-        console::out_exactly(&state_rm_commands(&project, &before));
-        return Ok(Exit::Done);
-    }
-    let mut rewrite = rewrite::rewrite(&project, &before, Options { bootstrap_only, health_check });
-    place_units(&mut [Moving { project: &project, conversion: &before, rewrite: &mut rewrite }]);
-    if has_errors(&project, &before, &rewrite.diagnostics) {
-        return Ok(Exit::Found);
-    }
-    let leaving = if bootstrap_only { 0 } else { moved(&before).count() };
-    let mut settled = BTreeMap::new();
-    if leaving > 0 {
-        project.hand_over(&before)?;
-        let files = before.rendered.settled_files().into_iter();
-        settled.extend(files.map(|(path, new)| (path, Some(new))));
-    }
-    let after = rewrite.rehearse(&project);
-    if has_errors(&project, &after, errors_of(&after)) {
-        console::err("Those errors would be in the rewritten Terraform, so nothing was changed.\n");
-        return Ok(Exit::Found);
-    }
-    let transaction = rewrite.transaction(&project, &after, settled)?;
-    if transaction.is_empty() {
-        console::out("There is nothing to change.\n");
-    } else if let Some(turn) = &mut turn {
-        transaction.commit(turn)?;
-        console::out(&summary(&project, &before, &rewrite, leaving, health_check));
-    } else {
-        console::out(&preview::of(&project, &before, &rewrite));
-        console::err(
-            "Nothing was written; `--write` makes this change. *** hides what may be a secret.\n",
-        );
-    }
-    Ok(Exit::Done)
 }
 
 fn moved(conversion: &Conversion) -> impl Iterator<Item = &Block> {
@@ -181,7 +214,7 @@ fn unreadiness(project: &Project, conversion: &Conversion) -> Result<Option<Diag
             Code::Handover,
             "every resource is kept, so there is nothing to hand over",
         )
-        .hint(format!("{out}/README.md says why"))
+        .hint(format!("{}/README.md says why", console::shown(project.top())))
     } else {
         return Ok(None);
     };
@@ -201,35 +234,6 @@ fn state_rm_commands(project: &Project, conversion: &Conversion) -> String {
         ]);
     }
     commands
-}
-
-fn summary(
-    project: &Project,
-    before: &Conversion,
-    rewrite: &rewrite::Rewrite,
-    leaving: usize,
-    has_health_check: bool,
-) -> String {
-    let (files, source) = (counted(rewrite.files.len(), "file"), console::shown(&project.source));
-    let out = console::shown_as_word(&project.out);
-    let mut lines = vec![format!("Changed {files} in {source}.")];
-    lines.extend(
-        rewrite.copies.iter().map(|(to, from)| format!("{to} is a private copy of {from}.")),
-    );
-    if leaving > 0 {
-        let blocks = counted(leaving, "resource block");
-        lines.push(format!(
-            "Terraform will forget {blocks}. Their files in {out} are now yours to edit."
-        ));
-    }
-    if !has_health_check && before.plan.blocks.iter().any(|block| block.installs_argocd) {
-        lines.push(
-            "\n`--health-check` gives Argo CD's release the check that makes waves wait."
-                .to_owned(),
-        );
-    }
-    lines.push(format!("\n{}", next_step(project)));
-    lines.join("\n") + "\n"
 }
 
 fn next_step(project: &Project) -> String {

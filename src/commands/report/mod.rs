@@ -4,7 +4,7 @@ mod excerpt;
 mod gathered;
 pub mod github;
 mod json;
-pub mod roots;
+
 mod text;
 
 use super::console;

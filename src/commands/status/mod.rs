@@ -20,6 +20,7 @@ use super::flags::ProjectFlags;
 use super::handover::left_behind::changed_variables;
 use super::handover::moments::code_folders;
 use super::handover::rewrite::IMPORTS_FILE;
+use super::roots::{self, RootFlags};
 use super::{Exit, console, progress};
 use crate::base::diagnostic::Code;
 use crate::base::files::path;
@@ -44,6 +45,8 @@ pub struct Arguments {
     #[command(flatten)]
     project: ProjectFlags,
     #[command(flatten)]
+    roots: RootFlags,
+    #[command(flatten)]
     view: View,
     /// How the result is printed
     #[arg(long, value_enum, default_value_t)]
@@ -51,7 +54,7 @@ pub struct Arguments {
 }
 
 /// What is looked at.
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = None::<&str>)]
 pub struct View {
     /// Only this environment, whose cluster the context is
@@ -75,10 +78,34 @@ enum Format {
 }
 
 pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
-    let project = Project::open(arguments.project.invocation(matches)?)?;
-    let roots = [Status::of(&project, &arguments.view)?];
+    let mut view = arguments.view;
+    let projects = arguments.roots.projects(arguments.project.invocation(matches)?)?;
+    let mut projects = roots::in_environment(projects, view.env.as_deref())?;
+    projects.retain(|project| {
+        let left = project.member.as_ref().filter(|member| member.has_left_terraform);
+        if let Some(member) = left {
+            console::err(&format!(
+                "note: the root {} has left Terraform\n",
+                printable(&member.path)
+            ));
+        }
+        left.is_none()
+    });
+    if roots::span_clusters(&projects) && !view.offline {
+        console::err(
+            "note: these roots are for several clusters, so none is asked; give `--root`\n",
+        );
+        view.offline = true;
+    }
+    let status = |project: &Project| {
+        let env = roots::environment_of(project, view.env.as_deref()).map(str::to_owned);
+        Status::of(project, &View { env, ..view.clone() })
+    };
+    let roots: Vec<Status> = projects.iter().map(status).collect::<Result<_>>()?;
     match arguments.format {
-        Format::Text => console::out(&roots.map(|root| root.to_string()).join("\n")),
+        Format::Text => {
+            console::out(&roots.iter().map(Status::to_string).collect::<Vec<_>>().join("\n"))
+        }
         Format::Json => {
             console::out_exactly(&format!(
                 "{:#}\n",

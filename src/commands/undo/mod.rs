@@ -12,14 +12,14 @@ mod objects;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
 use super::adopt::{Stopped, is_confirmed, unless_stopped};
 use super::convert::take_turn;
 use super::status::TerraformCommands;
 use super::verify::{ClusterFlags, plain, read_values};
-use super::{Exit, console, progress};
+use super::{Exit, console, progress, roots};
 use crate::base::files::Boundary;
 use crate::base::words::counted;
 use crate::commands::cluster::Target;
@@ -64,15 +64,40 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let target = arguments.cluster.clone().target(read_values(&arguments.values)?)?;
-    unless_stopped(undo(arguments, &target))
+    let values = read_values(&arguments.values)?;
+    let boundary = if arguments.allow_outside { Boundary::Anywhere } else { Boundary::Repository };
+    let invocation =
+        Invocation { out: arguments.cluster.out.clone(), boundary, ..Invocation::default() };
+    let mut turn = if arguments.dry_run { None } else { Some(take_turn(&invocation.out)?) };
+    let projects = arguments.cluster.projects(invocation.clone())?;
+    let mut exit = Exit::Done;
+    // A root goes back before those that it depends on.
+    for project in projects.iter().rev() {
+        console::out(&roots::heading(project));
+        ensure!(
+            project.member.as_ref().is_none_or(|member| !member.has_left_terraform),
+            "it has left Terraform for good; give `--root` for the others"
+        );
+        let target = arguments.cluster.target_of(project, values.clone())?;
+        let own = Invocation { out: target.output.clone(), ..invocation.clone() };
+        exit = unless_stopped(undo(arguments, &own, &target, turn.as_mut()))?;
+        if exit != Exit::Done {
+            break;
+        }
+    }
+    if let Some(turn) = &mut turn {
+        roots::refresh(invocation, turn)?;
+    }
+    Ok(exit)
 }
 
-fn undo(arguments: &Arguments, target: &Target) -> Result<Exit> {
-    let turn = if arguments.dry_run { None } else { Some(take_turn(&target.output)?) };
-    let boundary = if arguments.allow_outside { Boundary::Anywhere } else { Boundary::Repository };
-    let invocation = Invocation { out: target.output.clone(), boundary, ..Invocation::default() };
-    let restoration = progress::during("Restoring", || Restoration::of(&invocation))?;
+fn undo(
+    arguments: &Arguments,
+    invocation: &Invocation,
+    target: &Target,
+    turn: Option<&mut Turn>,
+) -> Result<Exit> {
+    let restoration = progress::during("Restoring", || Restoration::of(invocation))?;
     let Some(restoration) = restoration else {
         console::out("Nothing has been handed over, so there is nothing to undo.\n");
         return Ok(Exit::Done);
@@ -96,7 +121,7 @@ fn undo(arguments: &Arguments, target: &Target) -> Result<Exit> {
             inspection.changes.join("\n  ")
         )));
     }
-    let Some(mut turn) = turn else { return Ok(Exit::Done) };
+    let Some(turn) = turn else { return Ok(Exit::Done) };
     confirm(arguments, "Give everything back to Terraform?")?;
 
     let commands = TerraformCommands::of(&restoration.project, &restoration.conversion)?;
@@ -109,7 +134,7 @@ fn undo(arguments: &Arguments, target: &Target) -> Result<Exit> {
         let cleaned = objects::clean(live)?;
         say(&format!("took Argo CD's annotations off {}", counted(cleaned, "object")));
     }
-    outcome.transaction.commit(&mut turn)?;
+    outcome.transaction.commit(turn)?;
     if let Some(live) = &inspection.live {
         applications::remove_root(&live.site, patience, &say)?;
     }
@@ -142,17 +167,17 @@ fn confirm(arguments: &Arguments, question: &str) -> Result<()> {
 fn ask_for_modules(
     restoration: &Restoration,
     arguments: &Arguments,
-    turn: Option<Turn>,
+    turn: Option<&mut Turn>,
 ) -> Result<Exit> {
     let cause = "a module that was handed over is no longer installed";
-    let Some(mut turn) = turn else {
+    let Some(turn) = turn else {
         bail!(Stopped(format!("{cause}; without --dry-run its call is restored first")));
     };
     confirm(
         arguments,
         "A module must be installed first. Restore the Terraform's blocks for that?",
     )?;
-    restoration.blocks_alone()?.commit(&mut turn)?;
+    restoration.blocks_alone()?.commit(turn)?;
     bail!(Stopped(format!(
         "{cause}. Its call is restored, and Terraform refuses to plan until the undo is through; \
          run `terraform -chdir={} get`, and then this again",

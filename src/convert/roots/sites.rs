@@ -46,6 +46,14 @@ impl<'a> Sites<'a> {
         self.groups.len() > 1 && self.nodes[root].cluster.is_none()
     }
 
+    /// Its `cluster`, or else the path of the first root of its group.
+    pub fn name_of(&self, root: RootId) -> String {
+        let node = &self.nodes[root];
+        let first = self.groups.iter().find(|first| self.may_share(**first, root));
+        let of_group = || first.map(|first| format!("./{}", self.nodes[*first].path));
+        node.cluster.clone().or_else(of_group).unwrap_or_default()
+    }
+
     /// It shows no provider's argument, since one may come from outside git.
     pub fn warning(&self) -> Option<Diagnostic> {
         let [first, second, ..] = self.groups[..] else { return None };

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use super::LockedRoot;
 use super::listing::{self, Departure, Listed};
 use super::settings::{self, Paths, ROOT_PLACEHOLDER};
 use crate::base::diagnostic::{Code, Diagnostic, Located, did_you_mean};
@@ -16,7 +17,7 @@ use crate::convert::plan::ENVIRONMENT_PLACEHOLDER;
 use crate::convert::providers::StateAddress;
 use crate::convert::roots::RootId;
 use crate::project::git::{Checkout, Revision, RevisionFiles};
-use crate::project::settings::Recorded;
+use crate::project::settings::{Recorded, RecordedVariable};
 use crate::project::{Project, SETTINGS_FILE};
 use crate::terraform::config::Module;
 use crate::terraform::syntax::ast::Body;
@@ -114,12 +115,19 @@ impl Catalogue {
         let mut states: BTreeMap<_, Vec<String>> = BTreeMap::new();
         for (root, Found { variables, state, dependencies }) in found {
             let mut shared = top.wanted.clone();
-            if let Some(declared) = variables {
-                shared
-                    .variables
-                    .retain(|it| it.name.as_ref().is_none_or(|it| declared.contains(it)));
-            }
+            let is_declared = |variable: &RecordedVariable| {
+                variable
+                    .name
+                    .as_ref()
+                    .zip(variables.as_ref())
+                    .is_none_or(|(name, all)| all.contains(name))
+            };
+            shared.variables.retain(is_declared);
             let mut wanted = settings::of_root(&shared, &root)?;
+            // `handover --tidy` takes a root's variables away, and leaves the settings alone.
+            if top.lock.roots.get(&root).is_some_and(LockedRoot::is_handed_over) {
+                wanted.variables.retain(is_declared);
+            }
             paths.fill_in(&mut wanted, &root);
             let stored = settings::of_root(&top.file.recorded, &root)?;
             let has_given_state = is_state_given(top) && has_state(&wanted);
@@ -187,6 +195,9 @@ fn check_names(top: &Project, found: &BTreeMap<String, Found>) -> Result<()> {
     }
     if top.wanted.state.as_ref().is_some_and(|state| !state.contains(ROOT_PLACEHOLDER)) {
         bail!("each root has its own state; write {ROOT_PLACEHOLDER} for its path in `--state`");
+    }
+    if top.lock.roots.values().any(LockedRoot::is_handed_over) {
+        return Ok(());
     }
     for name in top.wanted.variables.iter().filter_map(|variable| variable.name.as_ref()) {
         let may_declare = |root: &Found| root.variables.as_ref().is_none_or(|it| it.contains(name));

@@ -48,6 +48,10 @@ pub struct Member {
     pub path: String,
     /// The folder of the whole output.
     pub top: String,
+    /// Two roots with different ones are for different clusters.
+    pub site: String,
+    /// Whether it is retired, or its Terraform is no longer read.
+    pub has_left_terraform: bool,
     pub(in crate::project) others: OtherRoots,
     pub(in crate::project) siblings: Rc<Siblings>,
     /// Its part of the lock, as the text of a lock of its own.

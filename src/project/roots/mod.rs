@@ -30,7 +30,7 @@ use super::real_path;
 use crate::base::diagnostic::did_you_mean;
 use crate::base::files::path;
 use crate::base::ids::{IdSlice, IdVec};
-use crate::convert::roots::{RootId, folder_of};
+use crate::convert::roots::{RootId, Sites, folder_of};
 use crate::terraform::terragrunt::NoRoot;
 
 /// An output folder of either kind.
@@ -162,7 +162,16 @@ impl RootSet {
     /// Opens roots in this thread, each with what the others ask of it.
     pub fn opener<T>(&self, settled: &Settled<T>) -> impl Fn(RootId) -> Result<Project> {
         let siblings = Siblings::new(Arc::clone(&self.catalogue));
-        move |root| siblings.project(&self.listed()[root], settled.others[root].clone())
+        let sites = Sites::of(&settled.nodes);
+        move |root| {
+            let listed = &self.listed()[root];
+            let mut project = siblings.project(listed, settled.others[root].clone())?;
+            if let Some(member) = &mut project.member {
+                member.site = sites.name_of(root);
+                member.has_left_terraform = listed.is_frozen || listed.is_retired;
+            }
+            Ok(project)
+        }
     }
 }
 

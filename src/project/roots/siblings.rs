@@ -66,6 +66,8 @@ impl Siblings {
         let member = Member {
             path: root.to_owned(),
             top: catalogue.top.clone(),
+            site: String::new(),
+            has_left_terraform: false,
             others,
             siblings: Rc::clone(self),
             stored_lock: lock.as_ref().map(Lock::text).transpose()?,

@@ -1,12 +1,14 @@
 //! What the commands share for an output with several roots.
 
-use anyhow::Result;
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 
-use super::{Format, Gathered, Report};
+use super::report::{Format, Gathered, Report};
+use super::{console, progress};
 use crate::base::diagnostic::{Code, Diagnostic, Located};
-use crate::commands::{console, progress};
 use crate::project::{Invocation, Output, Project, RootSet, Settled, Turn};
 
 #[derive(Debug, Clone, Default, Args)]
@@ -21,7 +23,14 @@ impl RootFlags {
     pub fn projects(&self, invocation: Invocation) -> Result<Vec<Project>> {
         match Output::open(invocation, &self.roots)? {
             Output::One(project) => Ok(vec![*project]),
-            Output::Many(set) => progress::during("Converting", || set.projects()),
+            Output::Many(set) => {
+                let projects = progress::during("Converting", || set.projects())?;
+                ensure!(
+                    !projects.is_empty(),
+                    "nothing of these roots moves; the output's README says why"
+                );
+                Ok(projects)
+            }
         }
     }
 }
@@ -65,6 +74,38 @@ pub fn refresh(invocation: Invocation, turn: &mut Turn) -> Result<()> {
         Report::of_one(Located { diagnostic: warning, ..conflict }).print(Format::Text);
     }
     Ok(())
+}
+
+/// Whether the roots are for more than one cluster, of which a command can reach only one.
+pub fn span_clusters(projects: &[Project]) -> bool {
+    let sites = projects.iter().filter_map(|project| Some(&project.member.as_ref()?.site));
+    sites.collect::<BTreeSet<_>>().len() > 1
+}
+
+/// Whether a root is in the environment that a flag names. One of several that has no
+/// environments is in every one.
+fn is_in_environment(project: &Project, asked: Option<&str>) -> bool {
+    let environments = &project.settings.environments;
+    let is_one =
+        |asked| environments.is_empty() || environments.iter().any(|(name, _)| name == asked);
+    project.member.is_none() || asked.is_none_or(is_one)
+}
+
+/// What a flag's environment is for one root.
+pub fn environment_of<'a>(project: &Project, asked: Option<&'a str>) -> Option<&'a str> {
+    if project.member.is_some() && project.settings.environments.is_empty() { None } else { asked }
+}
+
+/// Leaves out the roots that are not in an environment.
+pub fn in_environment(mut projects: Vec<Project>, asked: Option<&str>) -> Result<Vec<Project>> {
+    if let Some(asked) = asked {
+        let has_it = |it: &Project| {
+            it.member.is_none() || it.settings.environments.iter().any(|(name, _)| name == asked)
+        };
+        ensure!(projects.iter().any(has_it), "none of these roots has an environment `{asked}`");
+    }
+    projects.retain(|project| is_in_environment(project, asked));
+    Ok(projects)
 }
 
 /// The line that introduces one root's part of a command's result.
