@@ -126,6 +126,7 @@ impl Renderer<'_> {
         let data = json!({
             "name": settings.name,
             "argocd": settings.argocd_namespace,
+        "argocd_version": settings.argocd_version.to_string(),
             "roots": roots,
             "inputs_file": EnvironmentFile::Inputs.name(plan.first_environment()),
             "handed": self.history.carried.applications,

@@ -39,8 +39,30 @@ pub fn frozen_list<'a>(kind: &GroupKind, steps: &[Option<&'a str>]) -> Option<&'
         match step {
             Some(key) => parent = std::mem::replace(&mut field, key),
             None if is_built_in(kind) && merge_key(&kind.kind, parent, field).is_some() => {}
+            // No object is a list, and a StatefulSet's claim templates cannot change anyway.
+            None if ["", "volumeClaimTemplates"].contains(&field) => return None,
             None => return Some(field),
         }
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn frozen<'a>(group: &str, kind: &str, path: &'a str) -> Option<&'a str> {
+        let steps = path.split('.').map(|step| (step != "*").then_some(step));
+        frozen_list(&GroupKind::new(group, kind), &steps.collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn only_a_list_that_is_replaced_whole_freezes() {
+        assert_eq!(frozen("example.com", "Route", "spec.containers.*.image"), Some("containers"));
+        assert_eq!(frozen("", "Pod", "spec.containers.*.image"), None);
+        assert_eq!(frozen("", "Pod", "spec.containers.*.args.*"), Some("args"));
+        assert_eq!(frozen("example.com", "Route", "spec.routes"), None);
+        assert_eq!(frozen("example.com", "Route", "*.status"), None);
+        assert_eq!(frozen("apps", "StatefulSet", "spec.volumeClaimTemplates.*.metadata"), None);
+    }
 }

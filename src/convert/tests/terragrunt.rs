@@ -19,7 +19,7 @@ fn answer(case: &cases::Case<'_>) -> String {
     let neighbours = Neighbours::new(&files, &settings, Surroundings::default(), &custody);
     let outputs = |folder: &str| neighbours.outputs(folder);
     let surroundings = Surroundings { outputs: &outputs, ..Surroundings::default() };
-    match outputs_of(&files, &settings, &surroundings, &custody).map(|all| all["v"].clone()) {
+    match outputs_of(&files, &settings, &surroundings, None, &custody).map(|all| all["v"].clone()) {
         None => "error".to_owned(),
         Some(Output::AtApply | Output::Secret) => "unknown".to_owned(),
         Some(Output::Known(value)) => {

@@ -24,6 +24,15 @@ pub fn add(context: &Context<'_>, additions: &mut Additions) -> Result<(), Diagn
     if !context.outline.blocks().any(|block| installs(&block)) {
         return Err(refusal("no helm_release here is known to install Argo CD").hint(by_hand));
     }
+    if let Some((block, _)) =
+        context.plan.own_argocd().find(|(_, release)| release.has_health_check)
+    {
+        return Err(refusal(
+            "its values give Applications a health check, which this one would replace",
+        )
+        .at(block.header)
+        .hint("leave `--health-check` out"));
+    }
     let layer = format!("[file(\"${{path.root}}/{FILE}\")]");
     for (_, block) in context.outline.blocks().filter(installs) {
         let (resource, values) = (block.resource, block.resource.body.attribute("values"));
