@@ -121,7 +121,7 @@ impl<'a> Renderer<'a> {
             .flat_map(|environment| &environment.open_locals)
             .filter(|(_, value)| suits(value))
         {
-            if !shared.names.contains_key(value) && taken.insert(name) {
+            if taken.insert(name) && !shared.names.contains_key(value) {
                 shared.names.insert(value.clone(), name.clone());
             }
         }

@@ -1,6 +1,6 @@
 //! The files that `file()` and `filebase64()` read, as files of a chart.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -8,6 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use indexmap::IndexSet;
 
 use super::names::safe_stem;
+use crate::base::files::path;
 use crate::convert::plan::Plan;
 use crate::convert::template::Supply;
 use crate::convert::template::scalar::DELETED_BY_HELM;
@@ -58,8 +59,9 @@ impl<'a> Content<'a> {
 }
 
 /// What one chart has under `files/`.
-#[derive(Default)]
 pub struct ChartFiles {
+    /// The names that different files have. Each of those keeps its folder.
+    namesakes: BTreeSet<String>,
     /// By path in lower case: the path, and the content.
     by_path: BTreeMap<String, (String, Rc<[u8]>)>,
     /// The folders that a template goes through, so that nothing else may be put there.
@@ -67,6 +69,18 @@ pub struct ChartFiles {
 }
 
 impl ChartFiles {
+    pub fn new(authored: &Authored) -> Self {
+        let mut seen = BTreeSet::new();
+        let mut namesakes = BTreeSet::new();
+        for read in authored.files.values().filter_map(IndexSet::first) {
+            let name = safe_name(path::file_name(&read.path));
+            if !seen.insert(name.clone()) {
+                namesakes.insert(name);
+            }
+        }
+        Self { namesakes, by_path: BTreeMap::new(), globbed: Vec::new() }
+    }
+
     /// All that the chart's folder gets, by path within it.
     pub fn into_files(self) -> Vec<(String, Vec<u8>)> {
         let mut files: Vec<_> =
@@ -95,7 +109,9 @@ impl ChartFiles {
             .map(safe_name)
             .collect();
         let name = parts.last().cloned().unwrap_or_default();
-        let ends = (0..parts.len()).rev().map(|start| parts[start..].join("/"));
+        let fewest = if self.namesakes.contains(&name) { parts.len().min(2) } else { 1 };
+        let ends =
+            (0..=parts.len().saturating_sub(fewest)).rev().map(|start| parts[start..].join("/"));
         let numbered = (2..=self.by_path.len() + 2).map(|number| format!("{number}-{name}"));
         let mut paths = ends.chain(numbered).map(|end| format!("{FOLDER}/{end}"));
         let path = paths.find(|path| self.can_hold(path, &content.bytes)).unwrap_or_default();

@@ -42,7 +42,7 @@ pub struct Chart<'p> {
 impl<'a> Renderer<'a> {
     pub(super) fn arranged(&self, contents: &Contents<'a>) -> Chart<'a> {
         let context = repeats::Context { plan: self.plan, live_variables: &self.live_variables };
-        let mut files = ChartFiles::default();
+        let mut files = ChartFiles::new(&self.plan.authored);
         let mut instances = Vec::new();
         for (block, members) in contents {
             let mut own = self.instances(block, members);

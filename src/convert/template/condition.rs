@@ -150,6 +150,11 @@ impl Writer<'_> {
                 self.may_hold_null(inner)
             }
             (Some(Formula::Element(over)), _) => self.may_hold_null(&over.collection),
+            (Some(Formula::For(each)), _)
+                if self.may_stay_live(collection) && each.item.ty().is_primitive() =>
+            {
+                self.is_null(&each.item).as_bool() != Some(false)
+            }
             (Some(Formula::Conditional(_, then, otherwise)), _) => {
                 self.may_hold_null(then) || self.may_hold_null(otherwise)
             }

@@ -83,7 +83,9 @@ impl Writer<'_> {
             return ("$path".to_owned(), "$_".to_owned());
         }
         let place = Place::of(&Loop::over(collection.clone()).element());
-        let plural = place.and_then(|place| {
+        // A list within a map has no name of its own.
+        let is_named = |place: &Place| !place.path.0.ends_with(&[PathStep::Every, PathStep::Every]);
+        let plural = place.filter(is_named).and_then(|place| {
             let attribute = place.path.0.iter().rev().find_map(|step| {
                 if let PathStep::Key(name) = step { Some(name.clone()) } else { None }
             });

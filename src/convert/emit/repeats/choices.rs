@@ -20,7 +20,7 @@ pub struct Choices<'c> {
 impl Choices<'_> {
     pub fn among(&mut self, cells: &[Value]) -> Option<Value> {
         /// Of the `else if` around a branch.
-        const BRANCH_WEIGHT: u64 = 40;
+        const BRANCH_WEIGHT: u64 = 100;
         let mut branches: IndexMap<&Value, Vec<Value>> = IndexMap::new();
         for (cell, name) in cells.iter().zip(self.row_names) {
             branches.entry(cell).or_default().push(name.as_str().into());

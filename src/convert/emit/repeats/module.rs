@@ -82,14 +82,14 @@ pub fn tables<'a>(instances: &mut Vec<Instance<'a>>, context: &Context<'_>) -> V
         let calls = call_names(groups.iter().flatten().map(|it| it.address.module()));
         table.rows = calls.values().map(|name| (name.clone(), IndexMap::new())).collect();
         for group in &groups {
-            let parts = if table.add(group, &calls, context).is_some() {
-                vec![group.clone()]
+            let mut parts = shapes(group);
+            // Two templates read better than one that is full of choices.
+            let are_few = parts.len() == 2 && parts.iter().all(|part| part.len() > 2);
+            if !are_few && table.add(group, &calls, context).is_some() {
+                parts = vec![group.clone()];
             } else {
-                let mut shapes = shapes(group);
-                shapes
-                    .retain(|shape| shape.len() > 1 && table.add(shape, &calls, context).is_some());
-                shapes
-            };
+                parts.retain(|part| part.len() > 1 && table.add(part, &calls, context).is_some());
+            }
             taken.extend(parts.iter().flatten().map(|instance| instance.address));
         }
         let mut callers: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
@@ -268,7 +268,7 @@ impl<'a> Table<'a> {
         }
         self.rows = rows;
 
-        let distinction = if key.is_empty() || key == "0" { row_names[0].clone() } else { key };
+        let distinction = if key.is_empty() || key == "0" { common_start(&row_names) } else { key };
         let blocks = group.iter().map(|it| it.block).collect();
         self.templates.push(Ranged { instance, variable, blocks, distinction });
         Some(())
@@ -301,6 +301,17 @@ impl<'a> Table<'a> {
             Value::object(self.rows.iter().map(|(name, row)| (name.as_str(), filled(row))));
         variable(types, sample)
     }
+}
+
+/// The words with which all names start, or else the first name.
+fn common_start(names: &[&String]) -> String {
+    let mut words: Vec<&str> = names[0].split('_').collect();
+    for name in names {
+        let shared =
+            words.iter().zip(name.split('_')).take_while(|(own, other)| *own == other).count();
+        words.truncate(shared);
+    }
+    if words.is_empty() { names[0].clone() } else { words.join("_") }
 }
 
 fn table_value(rows: &Rows) -> Value {

@@ -148,6 +148,16 @@ impl Matcher<'_, '_> {
             {
                 Some(Value::call(operation.clone(), Type::String, self.parts(cells)?))
             }
+            Formula::Conditional(condition, ..)
+                if all(&|it| matches!(it, Formula::Conditional(own, ..) if own == condition)) =>
+            {
+                let [condition, then, otherwise] = self.parts(cells)?.try_into().ok()?;
+                let choice = Value::conditional(condition, then, otherwise);
+                // A cell that is null in some rows would have no place in a text.
+                let nulls =
+                    |it: &Value| it.parts().into_iter().map(Value::is_null).collect::<Vec<_>>();
+                cells.iter().all(|cell| nulls(cell) == nulls(&cells[0])).then_some(choice)
+            }
             Formula::Call(Operation::Merge, _)
                 if all(&|it| matches!(it, Formula::Call(Operation::Merge, _)))
                     && have_same_keys(cells) =>

@@ -9,6 +9,7 @@ use crate::base::files::{self, Custody, path};
 use crate::base::secret_names::looks_secret;
 use crate::convert::providers::Payload;
 use crate::convert::providers::release::Release;
+use crate::convert::secrets::secrets_in;
 use crate::convert::template::Comments;
 use crate::terraform::config::Resource;
 use crate::terraform::syntax::ast::{Expr, ExprKind, StepKind, TemplatePart};
@@ -180,10 +181,5 @@ fn without_secrets(comments: &mut Comments) {
 
 fn may_tell_secret(comment: &str) -> bool {
     let mut words = comment.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-'));
-    let has_login = |word: &str| {
-        let address = word.split_once("://").map_or("", |(_, rest)| rest);
-        address.split_once('@').is_some_and(|(login, _)| login.contains(':'))
-    };
-    (comment.contains(['=', ':']) && words.any(looks_secret))
-        || comment.split_whitespace().any(has_login)
+    (comment.contains(['=', ':']) && words.any(looks_secret)) || !secrets_in(comment).is_empty()
 }
