@@ -1,0 +1,3 @@
+apiVersion: v2
+name: migrated
+version: 1.0.0
