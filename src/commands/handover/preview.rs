@@ -65,12 +65,25 @@ pub fn of(project: &Project, conversion: &Conversion, rewrite: &Rewrite) -> Stri
             }
             for at in added {
                 // No secret is ever written to a new file.
-                let shown = if is_new { new.plain(at).to_owned() } else { new.masked(at) };
+                let is_plain = is_new || is_own_line(new.plain(at));
+                let shown = if is_plain { new.plain(at).to_owned() } else { new.masked(at) };
                 line(&mut text, &format!("+{shown}"));
             }
         }
     }
     text
+}
+
+/// Whether a line of a unit's file is one that the handover writes, and holds nothing of the user's.
+fn is_own_line(line: &str) -> bool {
+    let words: Vec<&str> = line.split_whitespace().collect();
+    match words[..] {
+        ["#", "For", "tf2argo.tf.", ..]
+        | ["tf2argo_unit", "=", "get_terragrunt_dir()"]
+        | ["generate", "\"tf2argo_provider\"", "{"] => true,
+        ["source", "=", source] => source.starts_with("\"./tf2argo-"),
+        _ => false,
+    }
 }
 
 fn line(text: &mut String, line: &str) {

@@ -20,6 +20,7 @@ pub struct Root {
     /// What a unit or a stack holds is not known until its Terragrunt file is evaluated.
     pub is_terragrunt_unit: bool,
     pub reaches_kubernetes: bool,
+    pub may_hide_kubernetes: bool,
     pub evidence: Evidence,
     /// The folders of the modules that it reaches, with its own.
     pub modules: Vec<String>,
@@ -84,6 +85,7 @@ pub fn find_roots(files: &dyn Files) -> Vec<Root> {
                 module: Rc::clone(&module),
                 is_terragrunt_unit,
                 reaches_kubernetes: module.reaches_kubernetes(),
+                may_hide_kubernetes: module.may_hide_kubernetes(),
                 evidence: Evidence::of(&module, &entries),
                 modules: module.reached().iter().map(|it| it.folder.clone()).collect(),
             });
@@ -104,6 +106,13 @@ impl Module {
             name.mode == Mode::Managed
                 && provider.is_some_and(|provider| PROVIDERS.contains(&provider))
         })
+    }
+
+    /// Whether it is set up for a cluster, and calls a module that is not installed.
+    pub fn may_hide_kubernetes(&self) -> bool {
+        let mut providers = self.providers.keys();
+        providers.any(|provider| matches!(&*provider.name, "kubernetes" | "kubectl" | "helm"))
+            && self.reached().iter().flat_map(|it| it.calls.values()).any(|it| it.module.is_none())
     }
 
     /// This module and all that it calls, each once.

@@ -143,6 +143,15 @@ impl Survey {
         for folder in &self.broken_stacks {
             candidates.insert(folder, sample(files, folder, Evidence::State));
         }
+        let units =
+            self.units.iter().filter_map(|(folder, unit)| Some((folder, unit.as_ref().ok()?)));
+        let units = units.filter(|(_, unit)| unit.module.may_hide_kubernetes()).map(|it| it.0);
+        let plain = self.plain.iter().filter(|(_, root)| root.may_hide_kubernetes).map(|it| it.0);
+        // Those that show some resources all the same are judged again below.
+        for folder in units.chain(plain.filter(|folder| !code.contains(*folder))) {
+            let cause = sample(files, folder, Evidence::Configuration);
+            candidates.insert(folder, cause.or(Some(NoRoot::Uninstalled)));
+        }
         for (folder, unit) in &self.units {
             if included.contains(folder) || !self.may_hold_objects(files, folder, unit) {
                 continue;

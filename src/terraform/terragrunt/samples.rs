@@ -20,6 +20,7 @@ pub enum NoRoot {
     Module,
     Template,
     Excluded,
+    Uninstalled,
 }
 
 impl fmt::Display for NoRoot {
@@ -30,6 +31,7 @@ impl fmt::Display for NoRoot {
             Self::Module => "a module that nothing calls",
             Self::Template => "a unit that needs a stack's values",
             Self::Excluded => "left out by `terragrunt run --all`",
+            Self::Uninstalled => "a root whose modules are not installed",
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The expected values were recorded from Terragrunt 1.0.
 
-use super::{Surroundings, Unit, find_roots};
+use super::{NoRoot, Surroundings, Survey, Unit, find_roots};
 use crate::base::diagnostic::Sources;
 use crate::base::files::{Files, Memory, read_text};
 use crate::terraform::config::{Assigned, Given};
@@ -196,4 +196,39 @@ fn a_units_source_is_not_a_root() {
         ("live/prod/network/terragrunt.hcl", ""),
     ]);
     assert_eq!(find_roots(&files, &Surroundings::default()), ["live/prod/app"]);
+}
+
+#[test]
+fn what_nobody_applies_is_passed_over() {
+    let release = "resource \"helm_release\" \"a\" {}\n";
+    let with_backend = format!("{release}terraform {{\n backend \"s3\" {{}}\n}}");
+    let with_provider = format!("{release}provider \"helm\" {{}}");
+    let exclude = "exclude {\n if = true\n actions = [\"all\"]\n}";
+    let files = Memory::new([
+        ("catalog/app/terragrunt.hcl", "inputs = values"),
+        ("envs/prod/main.tf", release),
+        ("envs/test/main.tf", release),
+        ("examples/basic/main.tf", &with_backend),
+        ("live/broken/terragrunt.hcl", "inputs = local.missing"),
+        ("live/off/main.tf", release),
+        ("live/off/terragrunt.hcl", exclude),
+        ("live/terragrunt.hcl", "inputs = read_terragrunt_config(\"env.hcl\")"),
+        ("modules/component/main.tf", &with_provider),
+        ("modules/unused/main.tf", release),
+        ("remote/main.tf", "provider \"helm\" {}\nmodule \"a\" {\n source = \"a/b/c\"\n}"),
+        ("test/cluster/main.tf", &with_backend),
+        ("test/setup/main.tf", &with_provider),
+    ]);
+    let roots = Survey::of(&files, &Surroundings::default()).roots(&files);
+    let found = ["envs/prod", "envs/test", "live/broken", "modules/component", "test/cluster"];
+    assert_eq!(roots.found, found);
+    let passed_over = [
+        ("catalog/app", NoRoot::Template),
+        ("examples/basic", NoRoot::Example),
+        ("live/off", NoRoot::Excluded),
+        ("modules/unused", NoRoot::Module),
+        ("remote", NoRoot::Uninstalled),
+        ("test/setup", NoRoot::Fixture),
+    ];
+    assert_eq!(roots.passed_over, passed_over.map(|(folder, why)| (folder.to_owned(), why)));
 }

@@ -127,3 +127,19 @@ fn it_follows_argocd_which_can_get_the_health_check() {
     holds(&scratch, "infra/main.tf", "values = concat([\"a: b\"], [file(");
     holds(&scratch, "infra/tf2argo_argocd_values.yaml", "configs:\n  cm:\n    resource.custom");
 }
+
+#[test]
+fn a_dynamic_exec_block_is_carried_over() {
+    let provider = "provider \"kubernetes\" {\n  dynamic \"exec\" {\n    for_each = [\"aws\"]\n    \
+                    content {\n      command = exec.value\n    }\n  }\n}\n";
+    let version_2 = "terraform {\n  required_providers {\n    helm = \"~> 2.9\"\n  }\n}\n";
+    let as_attribute = "    exec = one([for exec in [for key, value in [\"aws\"] : \
+                        { key = key, value = value }] : {\n      command = exec.value\n    }])\n";
+    let as_block = "    dynamic \"exec\" {\n      for_each = [\"aws\"]\n      content {\n        \
+                    command = exec.value\n      }\n    }\n";
+    for (constraint, expected) in [("", as_attribute), (version_2, as_block)] {
+        let scratch = Scratch::converted(&[constraint, provider, &config_map("a", "1")].concat());
+        hand_over(&scratch);
+        holds(&scratch, "infra/main.tf", expected);
+    }
+}

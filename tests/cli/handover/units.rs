@@ -106,6 +106,58 @@ fn what_git_ignores_is_not_copied() {
     scratch.write("modules/app/key.pem", SECRET);
     scratch.convert(&[]).exits(0);
     refused(&scratch).says("key.pem").never_says(SECRET);
+    scratch.write(".gitignore", "*.pem\n");
+    hand_over(&scratch);
+    assert!(scratch.exists("infra/tf2argo-source/app/key.pem"));
+}
+
+#[test]
+fn the_preview_shows_the_new_source_and_no_input() {
+    let inputs = format!("inputs = {{ x = \"one\", y = \"{SECRET}\" }}\n");
+    let scratch = repository(&format!("{BACKEND}{SOURCE}{inputs}"));
+    scratch.write("other/terragrunt.hcl", unit());
+    scratch.convert(&[]).exits(0);
+    let preview = handover(&scratch, &[]).exits(0).never_says(SECRET);
+    preview.says("+  source = \"./tf2argo-source//app\"").says("+  tf2argo_unit = ");
+}
+
+/// The units `infra/a`, `infra/b` and `infra/c` run one module, and are converted together.
+fn three_units() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("infra/modules/app/main.tf", module().replace("name = \"a\"", "name = var.x"));
+    for name in ["a", "b", "c"] {
+        scratch.write(&format!("infra/{name}/terragrunt.hcl"), unit().replace("one", name));
+    }
+    scratch.commit();
+    scratch.convert(&["--all"]).exits(0);
+    scratch
+}
+
+#[test]
+fn units_that_move_together_edit_their_module_in_place() {
+    let scratch = three_units();
+    handover(&scratch, &["--write", "--root=a"]).exits(0);
+    assert!(scratch.exists("infra/a/tf2argo-source/app/main.tf"));
+    holds(&scratch, "infra/modules/app/main.tf", "resource");
+    scratch.check().exits(0);
+
+    hand_over(&scratch);
+    assert!(!scratch.read("infra/modules/app/main.tf").contains("resource"));
+    assert_eq!(scratch.read("infra/modules/app/tf2argo_removed.tf").matches("from =").count(), 1);
+    for name in ["b", "c"] {
+        holds(&scratch, &format!("infra/{name}/terragrunt.hcl"), SOURCE);
+        assert!(scratch.exists(&format!("infra/{name}/tf2argo.tf")));
+    }
+}
+
+#[test]
+fn units_that_leave_one_behind_each_get_a_copy() {
+    let scratch = three_units();
+    let module = scratch.tree("infra/modules");
+    handover(&scratch, &["--write", "--root=a", "--root=b"]).exits(0);
+    assert_eq!(scratch.tree("infra/modules"), module);
+    assert!(scratch.exists("infra/a/tf2argo-source") && scratch.exists("infra/b/tf2argo-source"));
+    scratch.check().exits(0);
 }
 
 #[test]
@@ -197,26 +249,43 @@ fn generated_code_that_cannot_be_carried_over_is_refused() {
     refused(&with_generated(&config_map("b", "1"))).says("the generated `a.tf` holds");
 }
 
-#[test]
-fn a_unit_of_a_stack_gets_a_template_of_its_own() {
+fn stack_unit(name: &str) -> String {
+    format!(
+        "unit \"{name}\" {{\n  source = \"../units/app\"\n  path = \"{name}\"\n  \
+         values = {{ x = \"{name}\" }}\n}}\n"
+    )
+}
+
+/// The units `a` and `b` come from one template.
+fn stack() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("modules/app/main.tf", module());
+    scratch.write("modules/app/main.tf", module().replace("name = \"a\"", "name = var.x"));
     let template = unit().replace("../modules", "${get_repo_root()}/modules");
     scratch.write("units/app/terragrunt.hcl", template.replace("\"one\"", "values.x"));
-    let block = |name: &str| {
-        format!(
-            "unit \"{name}\" {{\n  source = \"../units/app\"\n  path = \"{name}\"\n  \
-             values = {{ x = \"{name}\" }}\n}}\n"
-        )
-    };
-    scratch.write("live/terragrunt.stack.hcl", block("a") + &block("b"));
+    scratch.write("live/terragrunt.stack.hcl", stack_unit("a") + &stack_unit("b"));
     scratch.commit();
+    scratch
+}
+
+#[test]
+fn the_units_of_a_stack_move_together() {
+    let scratch = stack();
+    scratch.run(&["convert", ".", "-o", "gitops", "--all", "--repo-url", URL]).exits(0);
+    hand_over(&scratch);
+    assert!(!scratch.read("modules/app/main.tf").contains("resource"));
+    let own = |name| stack_unit(name).replace("../units/app", &format!("./tf2argo-units/{name}"));
+    assert_eq!(scratch.read("live/terragrunt.stack.hcl"), own("a") + &own("b"));
+}
+
+#[test]
+fn a_unit_of_a_stack_gets_a_template_of_its_own() {
+    let scratch = stack();
     let shared = [scratch.tree("units"), scratch.tree("modules")];
     let unit = "live/.terragrunt-stack/a";
     scratch.run(&["convert", unit, "-o", "gitops", "--repo-url", URL]).exits(0);
     hand_over(&scratch);
     assert_eq!([scratch.tree("units"), scratch.tree("modules")], shared);
-    let own = block("a").replace("../units/app", "./tf2argo-units/a");
-    assert_eq!(scratch.read("live/terragrunt.stack.hcl"), own + &block("b"));
+    let own = stack_unit("a").replace("../units/app", "./tf2argo-units/a");
+    assert_eq!(scratch.read("live/terragrunt.stack.hcl"), own + &stack_unit("b"));
     assert!(scratch.exists("live/tf2argo-units/a/tf2argo.tf") && !scratch.exists(unit));
 }

@@ -86,9 +86,6 @@ fn helm_provider(
     source: &Block,
     alias: Option<&str>,
 ) -> Result<String, Diagnostic> {
-    if source.body.blocks_of("dynamic").next().is_some() {
-        return Err(untranslatable(source));
-    }
     let mender = Mender::new(context, SiteId::ROOT);
     let copied = |body: &Body, depth: usize, is_wanted: &dyn Fn(&str) -> bool| {
         let entries = body.attributes.iter().filter(|it| is_wanted(&it.name)).map(|it| {
@@ -102,9 +99,39 @@ fn helm_provider(
         connection =
             format!("{connection}    exec {opener}\n{}    }}\n", copied(&exec.body, 3, &|_| true)?);
     }
+    if let Some(exec) = source.body.blocks_of("dynamic").find(|it| it.labels.concat() == "exec") {
+        let content = exec.body.blocks_of("content").next();
+        let (Some(content), Some(items)) = (content, exec.body.attribute("for_each")) else {
+            return Err(untranslatable(source));
+        };
+        let exec = if is_version_2(context) {
+            let header = copied(&exec.body, 3, &|_| true)?;
+            let content = copied(&content.body, 4, &|_| true)?;
+            format!(
+                "    dynamic \"exec\" {{\n{header}      content {{\n{content}      }}\n    }}\n"
+            )
+        } else {
+            let iterator = exec.body.attribute("iterator");
+            let iterator = iterator.map_or("exec".into(), |it| context.sources.text(it.value.span));
+            let items = mender.expression(&items.value)?.text;
+            optional_exec(&iterator, &items, &copied(&content.body, 3, &|_| true)?)
+        };
+        connection += &exec;
+    }
     let alias =
         alias.map(|alias| format!("  alias = {}\n\n", literal(&alias.into()))).unwrap_or_default();
     Ok(format!("provider \"helm\" {{\n{alias}  kubernetes {opener}\n{connection}  }}\n}}\n"))
+}
+
+/// A `dynamic "exec"` block as the attribute that it is from version 3 on.
+fn optional_exec(iterator: &str, items: &str, content: &str) -> String {
+    let is_read = ["key", "value"].iter().any(|it| content.contains(&format!("{iterator}.{it}")));
+    let items = if is_read {
+        format!("[for key, value in {items} : {{ key = key, value = value }}]")
+    } else {
+        format!("({items})")
+    };
+    format!("    exec = one([for {iterator} in {items} : {{\n{content}    }}])\n")
 }
 
 /// Whether the lock file or a constraint holds the helm provider below 3, which has another syntax.

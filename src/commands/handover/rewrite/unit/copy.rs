@@ -7,7 +7,6 @@ use super::parts::Changes;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::files::{Custody, EntryKind, Files, is_terraform, path};
 use crate::commands::handover::rewrite::{Rewritten, refusal, unreadable};
-use crate::project::git::Checkout;
 use crate::terraform::config::TERRAGRUNT_FILE;
 use crate::terraform::terragrunt::{Layer, Source, Unit};
 
@@ -57,7 +56,7 @@ pub fn module(place: &Place<'_>, changes: &mut Changes) -> Result<Copied, Diagno
                 }
             }
             Some(EntryKind::File) => {
-                let change = file(place, &origin)?;
+                let change = file(place, &origin, &target)?;
                 if let Some(code) = &change.new
                     && is_terraform(path::file_name(&way))
                 {
@@ -72,19 +71,18 @@ pub fn module(place: &Place<'_>, changes: &mut Changes) -> Result<Copied, Diagno
     Ok(Copied { source, module: path::join(&to, &inner) })
 }
 
-/// A stored file as the start of its copy.
-pub fn file(place: &Place<'_>, way: &str) -> Result<Rewritten, Diagnostic> {
+/// A stored file as the start of its copy at `target`.
+pub fn file(place: &Place<'_>, way: &str, target: &str) -> Result<Rewritten, Diagnostic> {
     let stored = place.copy.unlayered();
     let origin = stored.stored_at(way);
     let is_on_disk = place.stored.kind(&origin).map_err(unreadable)?.is_some();
-    let is_guarded = is_on_disk
-        && !origin.starts_with(".terra")
-        && place.stored.custody(&origin) != Custody::InGit
-        && Checkout::around(&place.project.source).is_some();
-    if is_guarded {
-        let message = format!(
-            "`{origin}` must be copied, but git ignores or encrypts it, and would not the copy"
-        );
+    let would_be_exposed = || {
+        let custody = place.stored.custody(&origin);
+        custody != Custody::InGit && custody != place.stored.custody(target)
+    };
+    if is_on_disk && !origin.starts_with(".terra") && would_be_exposed() {
+        let message =
+            format!("`{origin}` must be copied, and git ignores or encrypts it but not its copy");
         return Err(refusal(message)
             .hint("move it out of that folder, or hand over all the units that use it together"));
     }

@@ -83,6 +83,14 @@ fn spells(holes: &Holes, name: &str, value: &Expr) -> bool {
         ExprKind::Call(call) if !matches!(&*call.name, "file" | "pathexpand") => {
             call.arguments.iter().any(|argument| spells(holes, name, argument))
         }
+        // As in `args = ["--token", "text"]` and `args = ["--token=text"]`.
+        ExprKind::Tuple(words) => {
+            let is_flag = |word: &Expr| {
+                let flag = word.as_text().and_then(|word| word.strip_prefix("--"));
+                flag.is_some_and(|flag| looks_secret(flag.split('=').next().unwrap_or(flag)))
+            };
+            words.iter().any(is_flag)
+        }
         ExprKind::String(text) => {
             let is_credential = name == "client_key" || looks_secret(name);
             is_credential && !text.trim().is_empty() && !holes.contains_key(text.trim())

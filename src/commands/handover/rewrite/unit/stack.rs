@@ -59,7 +59,9 @@ fn copy_template(place: &Place<'_>, to: &str, changes: &mut Changes) -> Result<(
                 _ if is_left_by_tool => {}
                 EntryKind::Folder => pending.push(way),
                 EntryKind::File => {
-                    drop(changes.insert(path::join(to, &way), copy::file(place, &way)?))
+                    let target = path::join(to, &way);
+                    let change = copy::file(place, &way, &target)?;
+                    changes.insert(target, change);
                 }
             }
         }
