@@ -1,0 +1,30 @@
+# `kubectl apply -f` this file to start everything.
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: live-cart-root
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: https://git.example.com/platform.git
+    targetRevision: main
+    path: examples/terragrunt/gitops/roots/live-cart/apps
+    helm:
+      releaseName: live-cart
+      valueFiles:
+        - inputs.yaml
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: argocd
+  syncPolicy:
+    automated:
+      prune: false
+      selfHeal: true
+    retry:
+      limit: -1
+      refresh: true
+      backoff:
+        duration: 5s
+        factor: 2
+        maxDuration: 30s

@@ -1,0 +1,21 @@
+---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: live-policies
+  namespace: argocd
+  annotations:
+    argocd.argoproj.io/sync-wave: "100"
+spec:
+  project: default
+  source:
+    repoURL: {{ .Values.tf2argo.repoURL | quote }}
+    targetRevision: {{ .Values.tf2argo.revision | quote }}
+    path: examples/terragrunt/gitops/roots/live-policies/charts/live-policies
+    helm:
+      releaseName: live-policies
+  destination:
+    server: https://kubernetes.default.svc
+    namespace: default
+  syncPolicy:
+    {{- include "tf2argo.syncPolicy" . | nindent 4 }}

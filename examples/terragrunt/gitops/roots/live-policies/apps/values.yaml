@@ -1,0 +1,6 @@
+tf2argo:
+  # Where Argo CD finds these charts.
+  repoURL: https://git.example.com/platform.git
+  revision: main
+  # With false, the Applications exist but sync only when asked.
+  automated: true

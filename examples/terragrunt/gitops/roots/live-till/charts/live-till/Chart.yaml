@@ -1,0 +1,5 @@
+apiVersion: v2
+name: live-till
+description: Kubernetes objects, converted from Terraform
+type: application
+version: 0.1.0
