@@ -141,6 +141,10 @@ impl Recorded {
         replace!(is_none: argocd_version, helm_namespace);
         replace!(is_empty: crds, keep, environments, clusters);
         replace!(is_empty: source_map, features, terragrunt_env);
+        for (root, own) in flags.roots {
+            let entry = self.roots.entry(root).or_default();
+            *entry = std::mem::take(entry).overridden_by(own);
+        }
         self.tf_vars.extend(flags.tf_vars);
         self.secrets_by_address.extend(flags.secrets_by_address);
         add_missing(&mut self.not_secret, flags.not_secret);
@@ -174,6 +178,9 @@ impl Recorded {
         }
         for path in super::terragrunt::paths(&mut self.source_map) {
             *path = change(path);
+        }
+        for entry in self.roots.values_mut() {
+            entry.map_paths(change);
         }
         for entry in &mut self.crds {
             let CrdSource { path, release } = crd_source(entry);

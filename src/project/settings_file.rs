@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::Value as Json;
-use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, TableLike, Value};
+use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::settings::{Invalid, Recorded};
 use crate::base::diagnostic::{Code, Diagnostic, Located, did_you_mean};
@@ -58,7 +58,7 @@ impl SettingsFile {
         let new = Recorded { format_version: Some(FORMAT_VERSION), ..new.clone() };
         let mut document: DocumentMut = text.parse()?;
         let (old, new) = (serde_json::to_value(&self.recorded)?, serde_json::to_value(new)?);
-        edit_table(document.as_table_mut(), &old, &new);
+        edit_table(document.as_table_mut(), &old, &new, Layout::Inline);
         Ok(document.to_string())
     }
 }
@@ -90,21 +90,41 @@ fn entries(table: &Json) -> impl Iterator<Item = (&String, &Json)> {
     table.as_object().into_iter().flatten().filter(move |(_, value)| is_set(value))
 }
 
-fn edit_table(table: &mut dyn TableLike, old: &Json, new: &Json) {
+/// How the new entries of a table are written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    Inline,
+    /// Each under a heading, so that the user can add more.
+    Sections,
+}
+
+impl Layout {
+    fn within(key: &str, outer: Self) -> Self {
+        if key == "roots" && outer == Self::Inline { Self::Sections } else { Self::Inline }
+    }
+}
+
+fn edit_table(table: &mut dyn TableLike, old: &Json, new: &Json, layout: Layout) {
     for (key, _) in entries(old).filter(|(key, _)| entries(new).all(|(other, _)| other != *key)) {
         table.remove(key);
     }
     for (key, value) in entries(new).filter(|(key, value)| old[key] != **value) {
         match table.get_mut(key) {
-            Some(item) => edit_item(item, &old[key], value),
+            Some(item) => edit_item(item, &old[key], value, Layout::within(key, layout)),
+            None if layout == Layout::Sections || key == "roots" => {
+                let mut section = Table::new();
+                section.set_implicit(true);
+                edit_table(&mut section, &Json::Null, value, Layout::within(key, layout));
+                table.insert(key, section.into());
+            }
             None => drop(table.insert(key, Item::Value(as_toml(value)))),
         }
     }
 }
 
-fn edit_item(item: &mut Item, old: &Json, new: &Json) {
+fn edit_item(item: &mut Item, old: &Json, new: &Json, layout: Layout) {
     if let Some(table) = item.as_table_like_mut() {
-        return edit_table(table, old, new);
+        return edit_table(table, old, new, layout);
     }
     let mut replacement = as_toml(new);
     if let Some(written) = item.as_value() {

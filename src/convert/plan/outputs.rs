@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::variables::{RootVariables, View};
+use super::variables::{RootVariable, RootVariables, View};
 use super::{Configuration, Settings};
 use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::{Custody, Files, path};
 use crate::base::secret_names::looks_secret;
 use crate::convert::history::History;
 use crate::convert::providers::{RemoteStates, States};
+use crate::convert::secrets::Provenance;
 use crate::terraform::config::{self, Given, State};
 use crate::terraform::eval::{Evaluator, Machine};
 use crate::terraform::root::Root;
@@ -119,7 +120,11 @@ fn evaluate(
         let providers = settings.providers();
         let mut samples: BTreeMap<&str, Vec<Option<Value>>> = BTreeMap::new();
         for environment in variables.environments.keys() {
-            let bindings = variables.bindings(environment, view, &BTreeSet::new());
+            let mut bindings = variables.bindings(environment, view, &BTreeSet::new());
+            // Another root's files must not get a value from outside git unannounced.
+            let mut unknown = variables.bindings(environment, View::Live, &BTreeSet::new());
+            unknown.retain(|name, _| !may_be_passed_on(name, &variables.by_name[name], settings));
+            bindings.extend(unknown);
             let machine = Machine::new(files, sources);
             let evaluator =
                 Evaluator::new(machine, root, &bindings, None, &providers).reading(remote_states);
@@ -134,6 +139,12 @@ fn evaluate(
             .map(|(name, samples)| (name.to_owned(), judged(name, &root.outputs[name], &samples)));
         Some(outputs.collect())
     })
+}
+
+fn may_be_passed_on(name: &str, variable: &RootVariable, settings: &Settings) -> bool {
+    let is_published =
+        |from: &Provenance| from.file().is_some_and(|it| settings.publish.has_file(it));
+    settings.publish.names.has_variable(name) || variable.outside.iter().all(is_published)
 }
 
 fn judged(name: &str, output: &config::Output, samples: &[Option<Value>]) -> Output {

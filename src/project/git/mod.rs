@@ -44,6 +44,19 @@ impl Checkout {
         origin.or(remotes.first()).map(|(_, url)| (*url).to_owned())
     }
 
+    pub(super) fn cat_file(&self, name: &str) -> Result<Vec<u8>> {
+        let mut command = self.git(&["cat-file", "--filters", name]);
+        command.stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut git = command.spawn().context("cannot run git")?;
+        let output = git.stdout.take().context("git has no output")?;
+        let mut bytes = Vec::new();
+        let read = output.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
+        let status = git.wait()?;
+        ensure!(read? <= limits::FILE_BYTES, "it is too large");
+        ensure!(status.success(), "`git cat-file --filters` ended with {status}");
+        Ok(bytes)
+    }
+
     /// `None` on a detached head.
     pub fn branch(&self) -> Option<String> {
         let head = self.ask(&["symbolic-ref", "--quiet", "HEAD"]).ok()?;

@@ -14,7 +14,7 @@ mod unmatched;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use catalogue::Catalogue;
 pub use listing::{Departure, Listed};
@@ -27,6 +27,7 @@ use siblings::Siblings;
 use super::git::Revision;
 use super::open::{Invocation, Project};
 use super::real_path;
+use super::settings::Recorded;
 use crate::base::diagnostic::did_you_mean;
 use crate::base::files::path;
 use crate::base::ids::{IdSlice, IdVec};
@@ -47,9 +48,19 @@ impl Output {
         Self::of(Project::open_written(invocation)?, roots, own)
     }
 
-    /// One that need not exist yet.
+    /// One that need not exist yet. With a root's own folder, the flags are for that root.
     pub fn open_or_start(invocation: Invocation) -> Result<Self> {
-        Self::of(Project::open_or_start(from_the_top(invocation).0)?, &[], None)
+        let (mut invocation, own) = from_the_top(invocation);
+        if let Some(own) = own {
+            let top = Project::open_written(Invocation {
+                flags: Recorded::default(),
+                ..invocation.clone()
+            })?;
+            let root = top.lock.roots.iter().find(|(_, it)| it.name == path::file_name(&own));
+            let (root, _) = root.with_context(|| format!("`{own}` is the folder of no root"))?;
+            invocation.flags = settings::for_one_root(invocation.flags, root);
+        }
+        Self::of(Project::open_or_start(invocation)?, &[], None)
     }
 
     fn of(top: Project, roots: &[String], own: Option<String>) -> Result<Self> {

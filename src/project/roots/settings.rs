@@ -65,6 +65,22 @@ pub(super) fn of_root(top: &Recorded, root: &str) -> Result<Recorded> {
     Ok(serde_json::from_value(merged)?)
 }
 
+/// Flags as an entry for one root. Values stay on top, where it is judged which may be recorded.
+pub(super) fn for_one_root(mut flags: Recorded, root: &str) -> Recorded {
+    let mut top = Recorded {
+        repo_url: flags.repo_url.take(),
+        repo_path: flags.repo_path.take(),
+        all: flags.all.take(),
+        tf_vars: std::mem::take(&mut flags.tf_vars),
+        variables: flags.variables.extract_if(.., |it| it.file.is_none()).collect(),
+        ..Recorded::default()
+    };
+    if flags != Recorded::default() {
+        top.roots.insert(root.to_owned(), flags);
+    }
+    top
+}
+
 fn overlay(outer: &mut Json, inner: Json) {
     match (outer, inner) {
         (_, Json::Null) => {}

@@ -153,3 +153,17 @@ fn what_argo_cd_is_installed_after_stays() {
         run.json()["roots"].as_array().unwrap().iter().map(|it| it["path"].clone()).collect();
     assert_eq!(order, ["base", "argocd", "app"]);
 }
+
+#[test]
+fn a_value_from_outside_git_reaches_another_root_only_once_it_is_published() {
+    let cloud = "variable \"zone\" {}\noutput \"zone\" { value = var.zone }";
+    let shop = remote_state("local", "path = \"../cloud/terraform.tfstate\"")
+        + &config_map("zone", "data.terraform_remote_state.it.outputs.zone");
+    let scratch = repository(&[("cloud", cloud), ("shop", &shop)]);
+    scratch.write(".gitignore", "*.tfvars\n");
+    scratch.write("infra/cloud/terraform.tfvars", "zone = \"north-7\"");
+    scratch.convert(&["--all"]).exits(0);
+    assert!(scratch.tree("gitops").values().all(|text| !text.contains("north-7")));
+    scratch.convert(&["--publish", "var.zone"]).exits(0);
+    assert!(charts(&scratch, "shop").contains("north-7"));
+}

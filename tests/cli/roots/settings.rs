@@ -89,3 +89,18 @@ fn an_output_is_for_one_root_or_for_several() {
     scratch.convert(&["--all"]).exits(2).says("a new output folder");
     scratch.run(&["check", "-o", "gitops", "--root", "a"]).exits(2).says("`--all`");
 }
+
+#[test]
+fn flags_for_a_roots_own_folder_are_recorded_for_that_root() {
+    let scratch =
+        repository(&[("a", &tagged("it")), ("b", &tagged("it").replace("\"web\"", "\"b\""))]);
+    scratch.convert(&["--all"]).exits(0);
+    let flags = ["--keep", "kubernetes_manifest.it", "--accept-moves", "--format", "json"];
+    let run = scratch.run(&[&["convert", "-o", "gitops/roots/a"], &flags[..]].concat()).exits(0);
+    assert_eq!(
+        statuses(&run),
+        ["a kubernetes_manifest.it: kept", "b kubernetes_manifest.it: converted"]
+    );
+    scratch.append(SETTINGS, "[roots.b]\nexclude = false\n");
+    scratch.check().exits(0);
+}
