@@ -44,17 +44,19 @@ impl Checkout {
         origin.or(remotes.first()).map(|(_, url)| (*url).to_owned())
     }
 
-    pub(super) fn cat_file(&self, name: &str) -> Result<Vec<u8>> {
-        let mut command = self.git(&["cat-file", "--filters", name]);
-        command.stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut git = command.spawn().context("cannot run git")?;
-        let output = git.stdout.take().context("git has no output")?;
-        let mut bytes = Vec::new();
-        let read = output.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
-        let status = git.wait()?;
-        ensure!(read? <= limits::FILE_BYTES, "it is too large");
-        ensure!(status.success(), "`git cat-file --filters` ended with {status}");
-        Ok(bytes)
+    /// The files of this name that git has or would add, from the top.
+    pub fn files_named(&self, name: &str) -> Result<Vec<String>> {
+        let pattern = format!(":(glob)**/{name}");
+        let listed = self.ask(&[
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+            "--",
+            &pattern,
+        ])?;
+        Ok(listed.split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// `None` on a detached head.
