@@ -17,21 +17,8 @@ spec:
     path: examples/platform/gitops/charts/before-cert-manager
     helm:
       releaseName: before-cert-manager
-      valueFiles:
-        - {{ printf "values-%s.yaml" .Values.tf2argo.environment | quote }}
   destination:
     server: https://kubernetes.default.svc
     namespace: default
   syncPolicy:
-    {{- if .Values.tf2argo.automated }}
-    automated:
-      prune: false
-      selfHeal: true
-    {{- end }}
-    retry:
-      limit: -1
-      refresh: true
-      backoff:
-        duration: 5s
-        factor: 2
-        maxDuration: 30s
+    {{- include "tf2argo.syncPolicy" . | nindent 4 }}

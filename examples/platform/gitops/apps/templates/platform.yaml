@@ -22,15 +22,4 @@ spec:
     server: https://kubernetes.default.svc
     namespace: default
   syncPolicy:
-    {{- if .Values.tf2argo.automated }}
-    automated:
-      prune: false
-      selfHeal: true
-    {{- end }}
-    retry:
-      limit: -1
-      refresh: true
-      backoff:
-        duration: 5s
-        factor: 2
-        maxDuration: 30s
+    {{- include "tf2argo.syncPolicy" . | nindent 4 }}

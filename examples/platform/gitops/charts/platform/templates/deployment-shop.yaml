@@ -30,7 +30,9 @@ spec:
               value: {{ include "platform.host" . | quote }}
             {{- range $key, $feature := .Values.features }}
             - name: {{ printf "FEATURE_%s" ($key | upper) | quote }}
+              {{- if $feature }}
               value: {{ $feature | quote }}
+              {{- end }}
             {{- end }}
       automountServiceAccountToken: true
       enableServiceLinks: true
