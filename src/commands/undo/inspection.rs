@@ -17,9 +17,10 @@ use crate::commands::cluster::forecast::Outcome;
 use crate::commands::cluster::survey::{Child, Finding, Gap, Subject, survey};
 use crate::commands::cluster::{Progress, Site, Target};
 use crate::commands::diff::review::merged;
-use crate::convert::argocd::{Application, annotation};
+use crate::convert::argocd::{Application, Manifest, annotation};
 use crate::convert::emit::Ownership;
 use crate::convert::history::TakenBack;
+use crate::convert::inspection::Renderings;
 use crate::convert::kubernetes::Identity;
 use crate::convert::plan::EnvironmentId;
 use crate::convert::providers::Family;
@@ -87,7 +88,7 @@ impl Inspection {
         };
         if !restoration.stored.lock.handed_over.is_empty() {
             inspection.compare_with_cluster(&restored);
-            inspection.find_upgrade_hooks(restoration, &restored_site, &restored, &instances)?;
+            inspection.foresee_upgrades(restoration, &restored_site, &restored, &instances)?;
             if !is_untouched {
                 inspection.compare_with_charts(&site, &children, &restored, progress)?;
             }
@@ -213,14 +214,14 @@ impl Inspection {
     }
 
     /// The provider upgrades every release that it imports.
-    fn find_upgrade_hooks(
+    fn foresee_upgrades(
         &mut self,
         restoration: &Restoration,
         site: &Site,
         restored: &[Child],
         instances: &[Instance<'_>],
     ) -> Result<()> {
-        for child in restored.iter().filter(|child| !child.hooks.is_empty()) {
+        for child in restored {
             let application = &child.application;
             let is_its_release = |instance: &&Instance<'_>| {
                 instance.identity.as_ref().is_some_and(|identity| {
@@ -231,13 +232,24 @@ impl Inspection {
             };
             let Some(instance) = instances.iter().find(is_its_release) else { continue };
             let cluster = site.cluster_of(application).map_err(anyhow::Error::msg)?;
-            let manifests = site.folder.manifests(&cluster.inform(&site.helm), application)?;
-            let hook = manifests.iter().find(|manifest| {
+            let address: &Address = &instance.block.address;
+            let Renderings { install, again, lookup, .. } =
+                site.folder.renderings(&cluster.inform(&site.helm), application)?;
+            let is_made_up =
+                |it: &&Manifest| !it.is_hook && install.iter().all(|first| first.body != it.body);
+            if let Some(varying) = again.iter().find(is_made_up)
+                && lookup.is_none()
+            {
+                self.changes.push(format!(
+                    "Terraform upgrades {address} as it imports it, and its chart would make up a new {}",
+                    varying.identity()
+                ));
+            }
+            let hook = install.iter().find(|manifest| {
                 let events = annotation::listed(&manifest.body, annotation::HELM_HOOK);
                 events.iter().any(|event| event.ends_with("-upgrade"))
             });
             let Some(hook) = hook else { continue };
-            let address: &Address = &instance.block.address;
             if restoration.is_own(instance.block) {
                 self.taken_back.with_upgrade_hooks.insert(address.clone());
             } else {

@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 use super::Renderer;
 use crate::base::ids::IdVec;
 use crate::base::markdown::{code, markdown_text};
+use crate::convert::history::CarriedValue;
 use crate::convert::layout::{self, EnvironmentFile};
 use crate::terraform::address::Address;
 
@@ -116,6 +117,9 @@ impl Renderer<'_> {
         };
         let fixed = plan.variables.iter().filter_map(|(name, variable)| {
             let fixed = variable.fixed.as_ref()?;
+            if self.history.carried.has_variable(name) || !plan.blocks.iter().any(Block::moves) {
+                return None;
+            }
             Some(json!({ "name": code(name), "reason": prose(&fixed.reason), "address": fixed.address.as_ref().map(|it| code(it.as_str())) }))
         });
         let unmoved = plan.blocks.iter().filter_map(|block| match &block.status {
@@ -129,8 +133,8 @@ impl Renderer<'_> {
         "argocd_version": settings.argocd_version.to_string(),
             "roots": roots,
             "inputs_file": EnvironmentFile::Inputs.name(plan.first_environment()),
-            "handed": self.history.carried.applications,
-            "mermaid": mermaid(plan, self.schedule),
+            "handed": self.handed_over(),
+            "mermaid": (!self.schedule.applications.is_empty()).then(|| mermaid(plan, self.schedule)),
             "moved": self.moved(),
             "required": values(true),
             "live": values(false),
@@ -148,6 +152,27 @@ impl Renderer<'_> {
                 .diagnostics
                 .push(Diagnostic::error(Code::File, format!("cannot make the README: {error}"))),
         }
+    }
+
+    /// From the lock alone, so that editing the charts never outdates the README.
+    fn handed_over(&self) -> Option<Json> {
+        if self.history.is_empty() {
+            return None;
+        }
+        let mut resources = Vec::new();
+        for (address, block) in &self.history.handed_over {
+            let homes: BTreeSet<String> =
+                block.objects.iter().map(|it| code(&it.application)).collect();
+            resources.push(json!({
+                "address": code(address.as_str()),
+                "file": block.files.first().map(|file| code(file)),
+                "applications": homes.into_iter().collect::<Vec<_>>().join(", "),
+            }));
+        }
+        let values = self.history.carried.values.iter().map(|(key, value)| {
+            json!({ "key": code(&key.to_string()), "in_chart": *value == CarriedValue::Chart })
+        });
+        Some(json!({ "resources": resources, "values": values.collect::<Vec<_>>() }))
     }
 
     /// The rows of the table of what went where, as one text: there may be thousands.

@@ -13,6 +13,11 @@ variable "teams" {
   default = ["blue", "green"]
 }
 
+variable "image" {
+  type    = string
+  default = "api"
+}
+
 variable "has_extras" {
   type    = bool
   default = false
@@ -71,7 +76,7 @@ resource "kubernetes_deployment_v1" "api" {
         service_account_name = module.team["blue"].account
         container {
           name  = "api"
-          image = "api:${var.stage}"
+          image = "${var.image}:${var.stage}"
         }
       }
     }

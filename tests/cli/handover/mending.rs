@@ -26,6 +26,12 @@ resource "helm_release" "counted" {
 resource "kubernetes_manifest" "m" {
   manifest = { apiVersion = "v1", kind = "Namespace", metadata = { name = true ? "p" : "q" } }
 }
+resource "kubernetes_service_v1" "db" {
+  metadata { name = "db" }
+  spec {
+    port { port = 5432 }
+  }
+}
 resource "kubectl_manifest" "k" {
   yaml_body = <<-EOT
     apiVersion: v1
@@ -68,10 +74,21 @@ fn an_attribute_becomes_its_argument() {
 }
 
 #[test]
+fn a_number_or_a_string_becomes_part_of_the_text_around_it() {
+    check_value(r#""db:${kubernetes_service_v1.db.spec[0].port[0].port}""#, r#""db:5432""#);
+    check_value(r#""ns/${kubectl_manifest.k.name}""#, r#""ns/k-${var.name}""#);
+}
+
+#[test]
 fn instances_stay_apart() {
     check_value(
         r#"kubernetes_service_account_v1.each["a"].metadata[0].name"#,
-        r#"{ for each_key, each_value in var.teams : each_key => "${each_key}-${each_value}" }["a"]"#,
+        r#""a-${var.teams.a}""#,
+    );
+    check_value("helm_release.counted[0].name", r#""r0""#);
+    check_value(
+        "try(helm_release.counted[0].name, null)",
+        r#"try([for count_index in range(var.name == "" ? 0 : 1) : "r${count_index}"][0], null)"#,
     );
     check_value(
         "one(helm_release.counted[*].name)",
@@ -125,7 +142,7 @@ fn dependencies_go() {
         ("  input = 1\n\n  depends_on = [kubectl_manifest.k]\n", "  input = 1\n"),
         (
             "  input      = 1\n  depends_on = [kubectl_manifest.k, kubernetes_manifest.m]\n",
-            "  input      = 1\n  depends_on = []\n",
+            "  input = 1\n",
         ),
         (
             "  depends_on = [kubectl_manifest.k, a.b, kubernetes_manifest.m, helm_release.counted[0]]\n",
@@ -173,6 +190,6 @@ output "first" { value = kubernetes_namespace_v1.zone["a"].id }
     );
     scratch.convert(&[]).exits(0);
     hand_over(&scratch);
-    let mended = r#"{ for each_key, each_value in toset(var.zones) : each_key => each_key }["a"]"#;
+    let mended = r#""a""#;
     assert!(scratch.read("infra/main.tf").contains(&format!("value = {mended} }}")));
 }

@@ -1,9 +1,15 @@
 //! `handover`, and what `convert` does after it.
 
 mod bootstrap;
+mod json;
+mod live_reads;
 mod mending;
 mod modules;
 mod rounds;
+mod status;
+mod tidy;
+#[cfg(feature = "cluster")]
+mod undo;
 mod units;
 
 use crate::scratch::{Run, Scratch, config_map};
@@ -78,7 +84,7 @@ fn refuses_a_stale_output() {
 #[test]
 fn a_failed_write_leaves_everything_as_it_was() {
     let scratch = Scratch::with("module \"m\" {\n  source = \"../m\"\n}\nprovider \"helm\" {}\n");
-    scratch.write("m/main.tf", config_map("a", "1"));
+    scratch.write("m/main.tf", config_map("a", "1") + "resource \"a_b\" \"stays\" {}\n");
     scratch.commit();
     scratch.convert(&[]).exits(0);
     std::os::unix::fs::symlink("nowhere", scratch.path("infra/tf2argo-modules")).unwrap();
@@ -92,7 +98,7 @@ fn the_bootstrap_can_come_first() {
     let main = format!("variable \"v\" {{ default = \"x\" }}\n{}", config_map("a", "var.v"));
     let [first, direct] = [(); 2].map(|()| Scratch::converted(&main));
     let output = first.tree("gitops");
-    handover(&first, &["--bootstrap-only", "--write"]).exits(0).says("--dry-run");
+    handover(&first, &["--bootstrap-only", "--write"]).exits(0).says("tf2argo status");
     assert_eq!((first.read("infra/main.tf"), first.tree("gitops")), (main, output));
     assert!(!first.exists("infra/tf2argo_removed.tf"));
     hand_over(&first);
@@ -113,10 +119,9 @@ fn overrides_and_imports_go_but_moves_stay() {
 }
 
 #[test]
-fn refuses_json() {
-    let scratch = Scratch::with(&config_map("a", "1"));
-    let json = r#"{"output": {"o": {"value": "${kubernetes_manifest.a.manifest.kind}"}}}"#;
-    scratch.write("infra/more.tf.json", json);
-    scratch.convert(&[]).exits(0);
-    refused(&scratch).says("more.tf.json").says("--keep kubernetes_manifest.a");
+fn state_rm_writes_a_key_as_terraform_reads_it() {
+    let keyed = config_map("a", "1")
+        .replace("  manifest =", "  for_each = toset([\"a$${b}%%{c}\"])\n  manifest =");
+    let run = handover(&Scratch::converted(&keyed), &["--state-rm"]).exits(0);
+    assert_eq!(run.stdout, "terraform state rm 'kubernetes_manifest.a[\"a$${b}%%{c}\"]'\n");
 }

@@ -1,6 +1,6 @@
 //! Which modules are edited in place, and which are copied.
 
-use super::{hand_over, holds};
+use super::{hand_over, handover, holds, refused};
 use crate::scratch::{Scratch, config_map};
 
 fn call(name: &str, source: &str) -> String {
@@ -83,4 +83,35 @@ fn a_remote_modules_own_output_needs_no_copy() {
     let scratch = with_remote(&config_map("a", r#""${module.m.arn}/*""#), module);
     holds(&scratch, "infra/tf2argo.tf", "module.m.arn");
     assert!(!scratch.exists("infra/tf2argo-modules"));
+}
+
+#[test]
+fn a_call_goes_if_its_copy_would_be_empty() {
+    let waiting = "resource \"a_b\" \"d\" {\n  depends_on = [module.m]\n}\n";
+    let scratch =
+        with_remote(waiting, &format!("variable \"name\" {{}}\n{}", config_map("a", "var.name")));
+    assert_eq!(scratch.read("infra/main.tf"), "resource \"a_b\" \"d\" {\n}\n");
+    assert!(!scratch.exists("infra/tf2argo-modules"));
+    holds(&scratch, "infra/tf2argo_removed.tf", "from = module.m.kubernetes_manifest.a");
+}
+
+#[test]
+fn a_copy_never_lacks_a_file_in_silence() {
+    let shared = |ignored: &str| {
+        let scratch = Scratch::with(&call("m", "../shared"));
+        let reader =
+            "resource \"a_b\" \"d\" { e = file(\"${path.module}/defaults.tfvars.json\") }\n";
+        scratch.write("shared/main.tf", module() + reader);
+        scratch.write("shared/defaults.tfvars.json", "{}");
+        scratch.write("shared/other.tfvars", "");
+        scratch.write(".gitignore", ignored);
+        scratch.commit();
+        scratch.convert(&[]).exits(0);
+        scratch
+    };
+    let scratch = shared("");
+    handover(&scratch, &["--write"]).exits(0).says("other.tfvars` may hold secrets");
+    assert!(scratch.exists("infra/tf2argo-modules/m/defaults.tfvars.json"));
+    assert!(!scratch.exists("infra/tf2argo-modules/m/other.tfvars"));
+    refused(&shared("*.tfvars.json")).says("defaults.tfvars.json");
 }

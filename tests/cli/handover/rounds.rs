@@ -26,7 +26,9 @@ fn the_files_become_the_users() {
     hand_over(&scratch);
     let mut after = scratch.tree("gitops");
     for tree in [&mut before, &mut after] {
-        tree.retain(|path, _| path != "README.md" && path != "tf2argo.lock");
+        tree.retain(|path, _| {
+            !["README.md", "tf2argo.lock", "bootstrap/templates/root.yaml"].contains(&path.as_str())
+        });
     }
     assert_eq!(before, after);
 
@@ -59,7 +61,7 @@ fn a_second_round_keeps_the_first() {
     scratch.replace("gitops/tf2argo.toml", "helm_release.two", "a.none");
     scratch.replace("gitops/tf2argo.toml", "kubernetes_manifest.b", "b.none");
     scratch.convert(&[]).exits(0);
-    scratch.replace("infra/main.tf", "1.0.0", "1.1.0");
+    scratch.replace("infra/main.tf", "\"two\" { default = \"1.0.0", "\"two\" { default = \"1.1.0");
     scratch.check().exits(1);
     scratch.convert(&[]).exits(0);
     hand_over(&scratch);
@@ -89,4 +91,14 @@ fn what_was_handed_over_cannot_be_converted_again() {
     scratch.convert(&[]).exits(1).says("at this address was handed over");
     scratch.replace("infra/main.tf", "\"a\" {", "\"b\" {");
     scratch.convert(&[]).exits(1).says("ConfigMap web/a was handed over");
+}
+
+#[test]
+fn the_readme_says_where_things_are_now() {
+    let scratch = Scratch::converted(&release("one"));
+    hand_over(&scratch);
+    let readme = scratch.read("gitops/README.md");
+    assert!(!readme.contains("mermaid") && !readme.contains("Fixed variables"), "{readme}");
+    holds(&scratch, "gitops/README.md", "| `one` | A values file here |");
+    holds(&scratch, "gitops/README.md", "| `helm_release.one` | `one` |");
 }

@@ -30,7 +30,8 @@ pub fn run(bench: &Bench) -> Result<String> {
     let refusal = adopt(&["--dry-run"], 1)?;
     ensure!(own_writes(&cluster)? == 0, "a dry run wrote to the cluster");
     says(&refusal, "would overwrite Secret shop/store")?;
-    says(&adopt(&["--yes"], 1)?, "would restart the pods of Deployment shop/store")?;
+    let only_store = adopt(&["--yes", "--application=store"], 1)?;
+    says(&only_store, "would restart the pods of Deployment shop/store")?;
     ensure!(own_writes(&cluster)? > 0, "the audit log does not show the refresh");
     ensure!(synced(&cluster)?.is_empty(), "a child was synced in spite of the refusal");
 

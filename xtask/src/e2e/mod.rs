@@ -7,6 +7,7 @@ mod distribution;
 mod environments;
 mod findings;
 mod gate;
+mod guided;
 mod handover;
 mod live_values;
 mod manifests;
@@ -18,6 +19,7 @@ mod round_trip;
 mod schema_table;
 mod stock_argocd;
 mod typed;
+mod undo;
 mod verify;
 
 use std::env;
@@ -51,6 +53,8 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("broken-example", broken::run),
     ("verify", verify::run),
     ("adopt", adopt::run),
+    ("guided", guided::run),
+    ("undo", undo::run),
     ("findings", findings::run),
     ("day-two", day_two::run),
     ("oldest-argocd", oldest_argocd::run),

@@ -234,7 +234,8 @@ impl Change {
     /// Lines about the object as a whole.
     pub fn remarks(&self) -> Vec<String> {
         let Some((before, after)) = self.before.as_ref().zip(self.after.as_ref()) else {
-            return Vec::new();
+            let stays = "it stays in the cluster unless its Application prunes";
+            return Vec::from_iter(self.after.is_none().then(|| stays.to_owned()));
         };
         let moved = if before.application == after.application {
             (before.wave != after.wave)

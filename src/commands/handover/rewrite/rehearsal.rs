@@ -109,7 +109,9 @@ impl Files for Overlay<'_> {
     }
 
     fn read_named(&self, path: &str) -> Result<Rc<[u8]>, Fault> {
-        self.disk.read_named(path)
+        let changed =
+            self.rewrite.files.get(&self.disk.resolve(path)).and_then(|it| it.new.as_deref());
+        changed.map_or_else(|| self.disk.read_named(path), |bytes| Ok(bytes.into()))
     }
 
     fn resolve(&self, path: &str) -> String {
