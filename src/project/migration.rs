@@ -41,9 +41,11 @@ fn destination_of(application: &str, settings: &Settings) -> Option<String> {
 /// Whether the stored lock says all that `new` does, in the older format. It is then left alone,
 /// so that a new tf2argo does not fail `check` for that only.
 pub(super) fn is_only_upgrade(stored: Option<&[u8]>, upgraded: &Lock, new: &Lock) -> bool {
-    let is_older = |bytes| {
-        let lock = Lock::parse("", &String::from_utf8_lossy(bytes));
-        lock.is_ok_and(|lock| lock.format_version < FORMAT_VERSION)
-    };
-    upgraded == new && stored.is_some_and(is_older)
+    upgraded == new && stored.is_some_and(is_of_earlier_version)
+}
+
+/// Whether a stored lock is in the older format.
+pub fn is_of_earlier_version(stored: &[u8]) -> bool {
+    let lock = Lock::parse("", &String::from_utf8_lossy(stored));
+    lock.is_ok_and(|lock| lock.format_version < FORMAT_VERSION)
 }

@@ -32,6 +32,7 @@ pub use changes::{Change, Changes, read_own_bytes};
 pub use guard::{abandoned, moves};
 pub use inspection::Depth;
 pub use lock::{LOCK_FILE, hash};
+pub use migration::is_of_earlier_version;
 pub use open::{Invocation, Project};
 pub use rollback::Recovered;
 pub use roots::{Listed, Output, RootSet, Settled, Worked};

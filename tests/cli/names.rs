@@ -74,3 +74,16 @@ fn a_call_that_fails_is_not_dropped_from_its_modules_template() {
     scratch.convert(&["--keep-going"]).says("to other calls of its module too");
     assert_eq!(scratch.tree("gitops"), before);
 }
+
+#[test]
+fn check_says_when_only_the_version_makes_a_folder_stale() {
+    let scratch = Scratch::new();
+    let released =
+        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/0.1.0/converted");
+    scratch.copy(&released, ".");
+    scratch.commit();
+    scratch.check().exits(1).says("only because an earlier version of tf2argo wrote it");
+    scratch.write("infra/more.tf", config_map("more", "\"one\""));
+    scratch.commit();
+    scratch.check().exits(1).never_says("earlier version");
+}

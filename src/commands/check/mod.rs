@@ -1,6 +1,7 @@
 //! `tf2argo check`.
 
 mod all;
+mod version;
 
 use std::time::Duration;
 
@@ -68,7 +69,9 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
             report.diagnostics.extend(changes.conflicts.iter().cloned());
             report.extend(moves);
             report.extend(project.missing_secrets());
-            report.add(out_of_date(&project, stale.len(), flag));
+            let mut error = out_of_date(&project, stale.len(), flag);
+            error.message.push_str(version::cause(&project, &conversion, &stale));
+            report.add(error);
         }
     }
     report.extend(changed_variables(&project, &conversion));

@@ -60,6 +60,17 @@ impl Checkout {
         Ok(changes)
     }
 
+    /// The last commit that changed a file. `None` too in a shallow clone, which cannot tell.
+    pub fn last_change_to(&self, place: &str) -> Result<Option<Moment>> {
+        if self.ask(&["rev-parse", "--is-shallow-repository"])? != "false"
+            || self.commit("HEAD")?.is_none()
+        {
+            return Ok(None);
+        }
+        let commit = self.ask_about(&["rev-list", "--max-count=1", "HEAD"], &[place.to_owned()])?;
+        Ok((!commit.is_empty()).then_some(Moment::Commit(commit)))
+    }
+
     /// The files at or below these paths that differ between a commit and a later moment.
     pub fn differing(&self, old: &Moment, new: &Moment, paths: &[String]) -> Result<Vec<String>> {
         let compare = ["diff", "--name-only", "--no-renames", "-z"];
