@@ -29,7 +29,14 @@ impl ValuesFile {
     }
 
     fn joined(&self, is_wanted: impl Fn(&Section) -> bool) -> String {
-        let wanted = self.sections.iter().filter(|section| is_wanted(section));
-        wanted.map(|section| section.text.as_str()).collect::<Vec<_>>().join(self.separator)
+        let mut text = String::new();
+        for section in self.sections.iter().filter(|section| is_wanted(section)) {
+            // A text that ends in a blank line would take another as its own.
+            if !text.is_empty() && !text.ends_with("\n\n") {
+                text.push_str(self.separator);
+            }
+            text.push_str(&section.text);
+        }
+        text
     }
 }
