@@ -94,6 +94,7 @@ impl Writer<'_> {
         });
         let singular = plural.as_deref().and_then(|plural| match plural.strip_suffix("ies") {
             Some(stem) => Some(format!("{stem}y")),
+            None if plural.ends_with("sses") => plural.strip_suffix("es").map(str::to_owned),
             None => plural
                 .strip_suffix('s')
                 .filter(|stem| stem.len() > 1 && !stem.ends_with('s'))

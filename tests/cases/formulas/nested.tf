@@ -53,18 +53,21 @@ resource "kubernetes_pod_v1" "zeros" {
 
 module "first" {
   source = "./note"
+  args   = var.args
   name   = "first"
   text   = var.text
 }
 
 module "second" {
   source = "./note"
+  args   = var.args
   name   = "second"
   text   = var.other-text
 }
 
 module "third" {
   source = "./note"
+  args   = var.args
   name   = "third"
   text   = "yes\n{{ no }}\n\n"
 }

@@ -1,5 +1,6 @@
 //! Writes once what the Terraform says once: a module's resources, and a loop over files.
 
+mod alike;
 mod choices;
 mod columns;
 mod fileset;

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use super::alike::are_alike;
 use super::choices::Choices;
 use crate::terraform::value::{Formula, Operation, Type, Value};
 
@@ -37,7 +38,7 @@ impl Matcher<'_, '_> {
     /// `cells` has one value for each row.
     pub fn pattern(&mut self, cells: &[Value]) -> Option<Value> {
         let first = cells.first()?;
-        if cells.iter().all(|cell| cell == first) {
+        if cells.iter().all(|cell| are_alike(cell, first)) {
             return Some(first.clone());
         }
         if let Some(argument) = self.argument(cells) {
