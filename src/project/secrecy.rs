@@ -12,6 +12,7 @@ use super::variables;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::gate::{self, Watched};
 use crate::base::shell;
+use crate::base::words::listed;
 use crate::convert::Conversion;
 use crate::convert::emit::ValueSource;
 use crate::convert::secrets::{Provenance, telling_texts, texts};
@@ -89,11 +90,16 @@ impl Secrecy<'_> {
         for name in facts {
             unaccepted.entry(Provenance::State).or_default().insert(name);
         }
+        // The var files of several environments mostly set the same variables.
+        let mut origins: BTreeMap<BTreeSet<String>, Vec<String>> = BTreeMap::new();
+        for (provenance, names) in unaccepted {
+            origins.entry(names).or_default().push(provenance.to_string());
+        }
         let mut lists = Vec::new();
         let mut entries = BTreeSet::new();
-        for (provenance, names) in unaccepted {
+        for (names, origins) in origins {
             let names = Vec::from_iter(names);
-            lists.push(format!("{} from {provenance}", names.join(", ")));
+            lists.push(format!("{} from {}", names.join(", "), listed(&origins, origins.len())));
             entries.extend(names);
         }
         for (file, reading) in self.files.readings().iter() {

@@ -43,8 +43,9 @@ fn a_local_chart_with_an_encrypted_file_is_not_copied() {
     let scratch = repository("resource \"helm_release\" \"a\" {\nname = \"a\"\nchart = \"./c\"\n}");
     scratch.write("infra/c/Chart.yaml", "apiVersion: v2\nname: c\nversion: 1.0.0\n");
     scratch.write("infra/c/key.enc", "hunter2");
-    scratch.convert(&[]).exits(1).says("key.enc` is encrypted in git");
-    assert!(!scratch.exists("gitops"));
+    scratch.write("infra/c/templates/a.yaml", "# {{ .Files.Get \"key.enc\" }}\n");
+    scratch.convert(&[]).exits(0).says("its chart needs `c/key.enc`");
+    assert!(!output(&scratch).contains("hunter2"));
 }
 
 #[test]

@@ -143,7 +143,8 @@ impl Remedy {
     /// Starts with a verb or a condition. The flags in each pair of backticks are enough.
     pub fn text(&self, blocks: &[&Address]) -> String {
         let with_mode = |mode: &str| -> Vec<String> {
-            let flag = |block| format!("--secrets {}", shell::word(&format!("{block}={mode}")));
+            let flag =
+                |block: &&Address| format!("--secrets {}={mode}", shell::word(block.as_str()));
             blocks.iter().map(flag).collect()
         };
         let mut ways = Vec::new();

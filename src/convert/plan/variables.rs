@@ -9,9 +9,9 @@ use super::{ENVIRONMENT_PLACEHOLDER, Environment, EnvironmentId, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::base::files::Custody;
 use crate::base::ids::IdVec;
-use crate::convert::secrets::Provenance;
+use crate::convert::secrets::{Provenance, texts};
 use crate::convert::template::{LiveVariable, Supply};
-use crate::terraform::config::{self, Assignment, Origin, State, VariableArgument};
+use crate::terraform::config::{self, Assigned, Assignment, Origin, State, VariableArgument};
 use crate::terraform::eval::{Constraint, Evaluated, Machine, variable};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Formula, Value};
@@ -135,7 +135,7 @@ impl RootVariable {
         let provenances: Vec<Provenance> = given
             .iter()
             .map(|given| match given {
-                Some(given) => provenance(&given.origin, input),
+                Some(given) => provenance(given, input),
                 None if declaration.default.is_some() && has_default => {
                     provenance_of_default(declaration, input)
                 }
@@ -188,8 +188,13 @@ impl RootVariable {
     }
 }
 
-fn provenance(origin: &Origin, input: &Configuration<'_>) -> Provenance {
-    match origin {
+fn provenance(given: &Assignment, input: &Configuration<'_>) -> Provenance {
+    if let Assigned::Value(value) = &given.value
+        && let Some(file) = unversioned_file_with(value, input)
+    {
+        return Provenance::File(file);
+    }
+    match &given.origin {
         Origin::Environment => Provenance::Environment,
         Origin::CommandLine => Provenance::Flag,
         Origin::File(file) => match (input.custody)(file) {
@@ -198,6 +203,17 @@ fn provenance(origin: &Origin, input: &Configuration<'_>) -> Provenance {
             Custody::Ignored | Custody::OutsideGit => Provenance::File(file.clone()),
         },
     }
+}
+
+/// A Terragrunt unit's input may be written in any file that the unit includes or reads.
+fn unversioned_file_with(value: &Value, input: &Configuration<'_>) -> Option<String> {
+    let literals: Vec<String> = texts(value).iter().map(|text| format!("\"{text}\"")).collect();
+    let found = input.sources.all().into_iter().find(|file| {
+        file.path.contains(".hcl")
+            && literals.iter().any(|literal| file.text.contains(literal))
+            && matches!((input.custody)(&file.path), Custody::Ignored | Custody::Encrypted)
+    });
+    Some(found?.path.clone())
 }
 
 /// Code that is in no repository yet is on its way into one.

@@ -164,25 +164,38 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
 fn assignments(text: &str) -> Vec<Range<usize>> {
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
     let mut found = Vec::new();
-    for (at, _) in text.match_indices(['=', ':']) {
+    for (at, sign) in text.match_indices(['=', ':']) {
         let before = text[..at].trim_end_matches([' ', '"', '\'']);
         let name = before.rsplit(|c| !is_in_name(c)).next().unwrap_or_default();
-        let rest = text[at + 1..].trim_start_matches([' ', '"', '\'']);
         let meaning = meaning(name);
-        if meaning == Meaning::Other || rest.starts_with(['|', '>', '[', '=']) {
+        let rest = text[at + 1..].trim_start_matches(' ');
+        // In YAML and JSON these start a block or a collection, whose parts have their own names.
+        let is_structure = sign == ":" && rest.starts_with(['|', '>', '[', '{']);
+        if meaning == Meaning::Other || is_structure || rest.starts_with(['=', '>']) {
             continue;
         }
-        let value = first_word(rest);
+        let before_name = before[..before.len() - name.len()].trim_end_matches(' ');
+        let starts_line = before_name.is_empty() || before_name.ends_with('\n');
+        let value = match rest.strip_prefix(['"', '\'']) {
+            Some(quoted) => quoted.split(['"', '\'', '\n']).next().unwrap_or_default(),
+            // No string is around it that a quote or a comma could end.
+            None if starts_line => rest.split(ends_setting).next().unwrap_or_default(),
+            None => first_word(rest),
+        };
         let is_secret = meaning == Meaning::Secret || looks_random(value);
-        if is_secret && !is_inert(value) && !value.starts_with('{') {
+        if is_secret && !is_inert(value) {
             found.push(place_of(value, text));
         }
     }
     found
 }
 
+fn ends_setting(c: char) -> bool {
+    c.is_whitespace() || matches!(c, ';' | '&')
+}
+
 fn first_word(text: &str) -> &str {
-    let ends = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | ';' | '&' | ',');
+    let ends = |c: char| ends_setting(c) || matches!(c, '"' | '\'' | ',');
     text.split(ends).next().unwrap_or(text)
 }
 
@@ -257,6 +270,7 @@ mod tests {
     fn assignments_in_any_syntax() {
         check("Server=db;Password=abc;Port=1", &["abc"]);
         check(r#"{"token": "abc", "user": "me"}"#, &["abc"]);
+        check("[db]\npassword=a\"b,c\ntoken = 'a b'", &["a\"b,c", "a b"]);
         check("--api-key=abc --token-file=/a", &["abc"]);
         check("password:\n  from: a\ntoken: ${TOKEN}\nsecret: web-tls", &[]);
     }

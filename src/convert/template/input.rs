@@ -90,7 +90,10 @@ impl Inputs {
             self.by_value.insert(value.clone(), input);
         }
         let input = &mut self.by_value[value];
-        input.value = input.value.clone().sensitive_if(value.holds_secret());
+        // A mark on the whole would make a secret of each literal beside the secret.
+        if value.holds_secret() && !input.value.holds_secret() {
+            input.value = value.clone();
+        }
         input
     }
 

@@ -117,7 +117,7 @@ impl<'a> Withholding<'a> {
             Custody::InGit => false,
             Custody::Encrypted => true,
             Custody::Ignored | Custody::OutsideGit => {
-                self.custodies.is_root_in_git() && !self.published.has_file(file)
+                self.custodies.is_telling(file) && !self.published.has_file(file)
             }
         }
     }

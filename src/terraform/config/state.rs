@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value as Json};
 
 use crate::base::diagnostic::{Code, Fault};
-use crate::terraform::address::Address;
+use crate::terraform::address::{Address, without_keys};
 use crate::terraform::value::{Formula, Value};
 
 /// Where the states are, from the Terraform root.
@@ -33,6 +33,7 @@ pub struct State {
     used: RefCell<BTreeMap<String, Value>>,
     /// The facts that are no longer told.
     withdrawn: RefCell<BTreeSet<String>>,
+    secrets: RefCell<BTreeSet<String>>,
 }
 
 /// One answer. It is saved only once [`State::rely_on`] has it.
@@ -70,6 +71,10 @@ impl State {
         Self { saved, ..Self::default() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.blocks.is_none() && self.saved.is_empty()
+    }
+
     /// The value of a plain reference, such as `data.http.a["b"].response_body`.
     pub fn attribute(&self, reference: &Value) -> Option<Fact> {
         let (mut steps, mut whole) = (Vec::new(), reference);
@@ -100,7 +105,7 @@ impl State {
     }
 
     fn fact(&self, name: String, find: impl FnOnce() -> Option<Json>) -> Option<Fact> {
-        if self.withdrawn.borrow().contains(&name) {
+        if self.withdrawn.borrow().contains(&name) || self.is_secret(&name) {
             return None;
         }
         let used = self.used.borrow().get(&name).cloned();
@@ -131,9 +136,24 @@ impl State {
         self.used.borrow_mut().clear();
     }
 
-    /// Takes back [`Self::rely_on`] for the facts that have turned out to be secret.
-    pub fn forget(&self, is_secret: &dyn Fn(&str) -> bool) {
-        self.used.borrow_mut().retain(|name, _| !is_secret(name));
+    /// Never tells these attributes, which are named without instance keys, or what holds one.
+    /// Says whether any had been relied on.
+    pub fn withhold(&self, secrets: BTreeSet<String>) -> bool {
+        self.secrets.replace(secrets);
+        let mut used = self.used.borrow_mut();
+        let before = used.len();
+        used.retain(|name, _| !self.is_secret(name));
+        used.len() < before
+    }
+
+    fn is_secret(&self, name: &str) -> bool {
+        let is_within = |inner: &str, outer: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        self.secrets.borrow().iter().any(|secret| {
+            let name = without_keys(name);
+            is_within(&name, secret) || is_within(secret, &name)
+        })
     }
 
     pub fn used(&self) -> Map<String, Json> {

@@ -28,11 +28,21 @@ impl Planner<'_, '_> {
     pub(super) fn with_fields_asked(&mut self, given: Pass) -> Pass {
         let suspects: Vec<(BlockId, Suspects)> =
             given.blocks.iter_enumerated().map(|(id, block)| (id, suspects_in(block))).collect();
-        let variables = self.variables_in_secret_fields(&given, &suspects);
+        let in_templates = self.suspects_in_templates(&given);
+        let variables = self.variables_in_secret_fields(&given, &suspects, &in_templates);
+        let is_secret = |name: &String| !self.input.settings.not_secret.has(name);
         let mut attributes = self.facts_in_secret_fields(&suspects);
         attributes.extend(suspects.into_iter().flat_map(|(_, found)| found.attributes));
-        attributes.retain(|name| !self.input.settings.not_secret.has(name));
-        if variables.is_empty() && attributes.is_empty() {
+        attributes.retain(is_secret);
+        // One that only another value would put there stays an input, but is not filled in.
+        let mut withheld = in_templates.attributes;
+        withheld.retain(is_secret);
+        withheld.extend(attributes.iter().cloned());
+        let mut was_relied_on = false;
+        for environment in &self.variables.environments {
+            was_relied_on |= environment.state.withhold(withheld.clone());
+        }
+        if variables.is_empty() && attributes.is_empty() && !was_relied_on {
             return given;
         }
         for (name, variable) in &mut self.variables.by_name {
@@ -45,7 +55,6 @@ impl Planner<'_, '_> {
                 *value = value.clone().sensitive_if(variables.contains(name));
             }
             // What was learnt with fewer secrets must be learnt again.
-            environment.state.forget(&|name| attributes.contains(&without_keys(name)));
             self.constants[at] = Constants::default();
         }
         self.policy.by_field = attributes;
@@ -53,38 +62,53 @@ impl Planner<'_, '_> {
         self.with_given_values()
     }
 
+    /// A variable from outside git that nothing has made a secret yet.
+    fn candidate(&self, name: &Name) -> Option<&RootVariable> {
+        let variable = self.variables.by_name.get(name)?;
+        let is_open = !variable.is_secret && !variable.outside.is_empty();
+        (is_open && !self.input.settings.not_secret.has_variable(name)).then_some(variable)
+    }
+
+    /// With the variables as unknowns, which shows a flow through any function and into what is
+    /// switched off. It costs an evaluation, so it is empty if no value could be written.
+    fn suspects_in_templates(&self, given: &Pass) -> Suspects {
+        let mut candidates = self.variables.by_name.keys().filter_map(|name| self.candidate(name));
+        let has_state = self.variables.environments.iter().any(|it| !it.state.is_empty());
+        if !has_state && candidates.all(|variable| given_texts(variable).is_empty()) {
+            return Suspects::default();
+        }
+        suspects_in(self.pass(View::Live, Some(given)).blocks.iter().flatten())
+    }
+
     fn variables_in_secret_fields(
         &self,
         given: &Pass,
         suspects: &[(BlockId, Suspects)],
+        in_templates: &Suspects,
     ) -> BTreeSet<Name> {
-        let candidate = |name: &Name| {
-            let variable = self.variables.by_name.get(name)?;
-            let is_open = !variable.is_secret && !variable.outside.is_empty();
-            (is_open && !self.input.settings.not_secret.has_variable(name)).then_some(variable)
-        };
         let mut found = BTreeSet::new();
-        let candidates: Vec<_> =
-            self.variables.by_name.keys().filter_map(|it| Some((it, candidate(it)?))).collect();
+        let candidates: Vec<_> = self
+            .variables
+            .by_name
+            .keys()
+            .filter_map(|it| Some((it, self.candidate(it)?)))
+            .collect();
         if candidates.is_empty() {
             return found;
         }
         // By the text, which works wherever the names of the fields are computed.
         for (id, suspects) in suspects.iter().filter(|(_, it)| !it.texts.is_empty()) {
             for name in self.dependencies.variables_of(*id) {
-                let own = candidate(&name).map(given_texts).unwrap_or_default();
+                let own = self.candidate(&name).map(given_texts).unwrap_or_default();
                 if own.iter().any(|text| suspects.field_with(text).is_some()) {
                     found.insert(name);
                 }
             }
         }
-        // By the formula, which works through any function, and for what is switched off.
-        let has_texts = candidates.iter().any(|(_, variable)| !given_texts(variable).is_empty());
-        let live = has_texts.then(|| self.pass(View::Live, Some(given)));
-        let live = live.iter().flat_map(|pass| &pass.blocks).map(|block| suspects_in(block));
-        let parts: Vec<_> = live.flat_map(|it| it.parts).collect();
-        for (part, meaning) in suspects.iter().flat_map(|(_, it)| &it.parts).chain(&parts) {
-            let Some(variable) = candidate(&part.variable) else { continue };
+        for (part, meaning) in
+            suspects.iter().flat_map(|(_, it)| &it.parts).chain(&in_templates.parts)
+        {
+            let Some(variable) = self.candidate(&part.variable) else { continue };
             let values = variable.live.samples.iter().flat_map(|sample| part.within(sample));
             let is_secret = if variable.live.samples.is_empty() {
                 is_secret_under(*meaning, "any")
@@ -198,9 +222,9 @@ impl Planner<'_, '_> {
     }
 }
 
-fn suspects_in(block: &[Lowered]) -> Suspects {
+fn suspects_in<'l>(instances: impl IntoIterator<Item = &'l Lowered>) -> Suspects {
     let mut suspects = Suspects::default();
-    for payload in block.iter().filter_map(|lowered| lowered.outcome.as_ref().ok()) {
+    for payload in instances.into_iter().filter_map(|lowered| lowered.outcome.as_ref().ok()) {
         suspects.add(payload);
     }
     suspects

@@ -2,6 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use super::ignoring::IgnoreRules;
 use crate::base::files::{Custody, Files, path};
@@ -14,7 +15,8 @@ pub struct Custodies<'a> {
     files: &'a dyn Files,
     /// The one around the Terraform root.
     checkout: Option<Checkout>,
-    is_root_in_git: OnceCell<bool>,
+    /// The outermost folder around the root that is ignored whole.
+    ignored_around_root: OnceCell<Option<PathBuf>>,
     /// By the top of each checkout. `None` once git has failed there.
     rules: RefCell<BTreeMap<String, Option<IgnoreRules>>>,
     /// The absolute paths of the modules that are called.
@@ -28,7 +30,7 @@ impl<'a> Custodies<'a> {
         Self {
             files,
             checkout: Checkout::around(files.root()),
-            is_root_in_git: OnceCell::new(),
+            ignored_around_root: OnceCell::new(),
             rules: RefCell::default(),
             modules: RefCell::default(),
             known: RefCell::default(),
@@ -39,11 +41,22 @@ impl<'a> Custodies<'a> {
         self.modules.borrow_mut().insert(self.place(folder));
     }
 
-    /// If not, that git lacks one of its files says nothing about that file.
-    pub fn is_root_in_git(&self) -> bool {
-        *self.is_root_in_git.get_or_init(|| {
-            self.checkout.is_some() && !self.is_ignored(&path::join(self.files.root(), "main.tf"))
-        })
+    /// Whether it means anything that git lacks a file. It does not if the root is in no repository,
+    /// or in a folder that is ignored whole and that holds the file too.
+    pub fn is_telling(&self, file: &str) -> bool {
+        self.is_telling_at(&self.place(file))
+    }
+
+    fn is_telling_at(&self, place: &str) -> bool {
+        let Some(checkout) = &self.checkout else { return false };
+        let ignored = self.ignored_around_root.get_or_init(|| {
+            let folders = Path::new(self.files.root()).ancestors();
+            let folders = folders.take_while(|folder| folder.starts_with(&checkout.top));
+            let is_ignored =
+                |folder: &&Path| self.is_ignored(&path::join(&folder.to_string_lossy(), "main.tf"));
+            folders.take_while(is_ignored).last().map(Path::to_owned)
+        });
+        ignored.as_ref().is_none_or(|folder| !Path::new(place).starts_with(folder))
     }
 
     /// `file` starts at the Terraform root, and need not exist.
@@ -61,12 +74,13 @@ impl<'a> Custodies<'a> {
         let checkout = Checkout::around(place);
         if checkout.as_ref().is_some_and(|it| it.encrypts(place)) {
             Custody::Encrypted
-        } else if !self.is_root_in_git() {
+        } else if !self.is_telling_at(place) {
             Custody::OutsideGit
-        } else if self.is_downloaded(place) || checkout.is_some() && !self.is_ignored(place) {
-            Custody::InGit
-        } else if self.is_installed(place) || self.is_fetched_dependency(place) {
-            // Whoever can clone the repository can get it.
+        } else if self.is_downloaded(place)
+            || !self.is_ignored(place)
+            || self.is_installed(place)
+            || self.is_fetched_dependency(place)
+        {
             Custody::InGit
         } else if checkout.is_some() {
             Custody::Ignored

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::{MARKER, line_with};
 use crate::scratch::{Run, Scratch, URL, config_map};
 
-const CASES: &str = include_str!("secrets.txt");
-const MARKER: &str = "zq7marker9xk";
+const CASES: &str = include_str!("planted.txt");
 const BASE: &str = r#"
-variable "live" { default = "a" }
 resource "acme_cloud" "c" {}
 resource "kubernetes_namespace_v1" "base" {
   metadata { name = "base" }
@@ -37,7 +36,10 @@ fn release(number: usize, argument: &str) -> String {
 
 fn files<'t>(texts: &[&'t str], secret: &str) -> BTreeMap<&'t str, String> {
     let (mut files, mut number) = (BTreeMap::from([("main.tf", BASE.to_owned())]), 0);
-    for text in texts {
+    for (entry, text) in texts.iter().enumerate() {
+        // One of its own, so that no entry's variable is fixed by another entry.
+        let live = format!("variable \"live{entry}\" {{ default = \"a\" }}\n");
+        *files.entry("main.tf").or_default() += &live;
         let mut path = "main.tf";
         for line in text.lines() {
             number += 1;
@@ -50,6 +52,7 @@ fn files<'t>(texts: &[&'t str], secret: &str) -> BTreeMap<&'t str, String> {
                 Some(("RELEASE", argument)) => release(number, argument),
                 _ => line.to_owned(),
             };
+            let line = line.replace("var.live", &format!("var.live{entry}"));
             let line = line.replace("MARKER64", &BASE64_STANDARD.encode(secret));
             *files.entry(path).or_default() += &(line.replace("MARKER", secret) + "\n");
         }
@@ -57,42 +60,49 @@ fn files<'t>(texts: &[&'t str], secret: &str) -> BTreeMap<&'t str, String> {
     files
 }
 
-/// The line that holds the marker: as it is, in capitals, or in base64 at any alignment.
-fn leak_in(text: &str) -> Option<&str> {
-    let encoded = |padding| BASE64_STANDARD.encode(format!("{padding}{MARKER}"))[4..16].to_owned();
-    let forms =
-        [MARKER.to_owned(), MARKER.to_uppercase(), encoded(""), encoded("a"), encoded("ab")];
-    text.lines().find(|line| forms.iter().any(|form| line.contains(form)))
+fn may_fail(name: &str) -> bool {
+    ["error", "fail", "missing", "List", "names"].iter().any(|word| name.contains(word))
 }
 
-/// Converts and commits, changes the secret and an object, and then checks and compares.
-fn check(name: &str, texts: &[&str], mode: &str, formats: &[&str]) {
-    let (scratch, mut before) = (Scratch::new(), files(texts, MARKER));
+/// Converts in each mode, then changes the secret and an object, and runs the `later` commands.
+/// Those run with `values`, in which a secret gets furthest.
+fn check(name: &str, texts: &[&str], later: &[&[&str]]) {
+    let scratch = Scratch::new();
+    let mut before = files(texts, MARKER);
     let [flags, environment] = ["flags", "env"].map(|it| before.remove(it).unwrap_or_default());
     for (path, text) in &before {
         scratch.write(&format!("infra/{path}"), text);
     }
-    scratch.commit();
-    let run = |words: &[&str]| {
+    scratch.git(&["init", "--quiet", "--initial-branch=main"]);
+    let run = |out: &str, words: &[&str]| {
         let mut command = scratch.command(words);
         command.envs(environment.lines().filter_map(|line| line.split_once('=')));
-        let run = Run::of(command.args(["-o", "gitops"])).never_says("panicked");
+        let run = Run::of(command.args(["-o", out]));
         for text in [&run.stdout, &run.stderr] {
-            assert_eq!(leak_in(text), None, "{name}, --secrets {mode}: {words:?}");
+            assert_eq!(line_with(MARKER, text), None, "{name}: {words:?}");
         }
-        run
+        run.never_says("panicked").never_says("secret-leak")
     };
-    let mut convert = vec!["convert", "infra", "--keep-going", "--secrets", mode];
-    convert.extend(flags.lines());
-    convert.extend(["--repo-url", URL].iter().filter(|_| !flags.contains("--repo-url")));
-    let status = run(&convert).status;
-    let may_fail = ["error", "fail", "missing", "List", "names"].iter().any(|it| name.contains(it));
-    assert!(status == Some(0) || (may_fail && status == Some(1)), "{name}: {status:?}");
-    for (path, text) in scratch.tree("gitops") {
-        assert_eq!(leak_in(&format!("{path}\n{text}")), None, "{name}, --secrets {mode}: {path}");
-    }
-    if formats.is_empty() {
-        return;
+    for mode in ["keep", "external-secrets", "values"] {
+        let mut convert = vec!["convert", "infra", "--keep-going", "--secrets", mode];
+        convert.extend(flags.lines());
+        if !flags.contains("--repo-url") {
+            convert.extend(["--repo-url", URL]);
+        }
+        let status = run(mode, &convert).status;
+        assert!(status == Some(0) || (may_fail(name) && status == Some(1)), "{name}: {status:?}");
+        for (path, text) in scratch.tree(mode) {
+            assert_eq!(
+                line_with(MARKER, &format!("{path}\n{text}")),
+                None,
+                "{name}: {mode}/{path}"
+            );
+        }
+        // An error that ends the conversion comes before any mode counts.
+        if !scratch.exists(&format!("{mode}/tf2argo.toml")) {
+            run(mode, &[&convert[..], &["--format=json"]].concat());
+            return;
+        }
     }
     scratch.commit();
     let after = files(texts, &format!("{MARKER}b"));
@@ -101,33 +111,28 @@ fn check(name: &str, texts: &[&str], mode: &str, formats: &[&str]) {
     }
     scratch.replace("infra/main.tf", "name = \"base\"", "name = \"other\"");
     let variables: Vec<&str> = flags.lines().filter(|flag| flag.starts_with("--var=")).collect();
-    for format in formats {
-        if *format != "github" {
-            run(&[&["diff", "--base", "HEAD", "--format", format], &variables[..]].concat());
-        }
-        if *format != "markdown" {
-            run(&[&["check", "--format", format], &variables[..]].concat());
-        }
+    for words in later {
+        run("values", &[words, &variables[..]].concat());
     }
 }
 
-const MODES: [&str; 3] = ["keep", "values", "external-secrets"];
-const FORMATS: [&str; 4] = ["text", "json", "github", "markdown"];
-
-#[test]
-fn the_search_finds_each_form() {
-    for text in ["", "a", "ab"].map(|start| format!("{start}{MARKER}z")) {
-        assert!(leak_in(&text).and(leak_in(&BASE64_STANDARD.encode(&text))).is_some());
-    }
-}
+/// The JSON of a review has all that its other formats show.
+const DIFF: &[&str] = &["diff", "--base=HEAD", "--format=json"];
+/// This prints the text as well as the annotations.
+const CHECK: &[&str] = &["check", "--format=github"];
+const EVERY_FORMAT: &[&[&str]] = &[
+    DIFF,
+    CHECK,
+    &["check", "--format=json"],
+    &["diff", "--base=HEAD"],
+    &["diff", "--base=HEAD", "--format=markdown"],
+];
 
 #[test]
 fn no_source_of_a_secret_shows() {
     for (name, source) in entries("sources") {
         let uses = "VALUE local.s\nRELEASE values = [\"a: ${local.s}\"]";
-        for mode in MODES {
-            check(name, &[source, uses], mode, &["json"]);
-        }
+        check(name, &[source, uses], &[DIFF]);
     }
 }
 
@@ -137,11 +142,13 @@ fn no_use_of_a_secret_shows() {
     let mut sources = entries("sources");
     sources.retain(|(name, _)| ["sensitive()", "a sensitive default"].contains(name));
     assert_eq!(sources.len(), 2);
-    for (name, usage) in entries("uses") {
-        for (_, source) in &sources {
-            check(name, &[source, usage], "keep", &[]);
-            check(name, &[source, usage], "external-secrets", &[]);
-            check(name, &[source, usage], "values", &FORMATS);
+    let (failing, sound): (Vec<_>, Vec<_>) =
+        entries("uses").into_iter().partition(|(name, _)| may_fail(name));
+    for (name, source) in sources {
+        let together = [source].into_iter().chain(sound.iter().map(|(_, text)| *text));
+        check(name, &together.collect::<Vec<_>>(), EVERY_FORMAT);
+        for (name, usage) in &failing {
+            check(name, &[source, usage], &[DIFF, CHECK]);
         }
     }
 }
@@ -149,8 +156,6 @@ fn no_use_of_a_secret_shows() {
 #[test]
 fn no_secret_shows_in_a_whole_configuration() {
     for (name, text) in entries("whole") {
-        check(name, &[text], "keep", &["text"]);
-        check(name, &[text], "external-secrets", &["markdown"]);
-        check(name, &[text], "values", &FORMATS);
+        check(name, &[text], &[DIFF, CHECK]);
     }
 }
