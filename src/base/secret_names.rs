@@ -64,11 +64,15 @@ pub fn meaning(name: &str) -> Meaning {
         | [.., "secret" | "access" | "auth" | "account" | "tls" | "ssl" | "deploy", "key"]
         | [.., "api", "keys"]
         | [.., "connection", "string"] => Meaning::SecretOrReference,
-        [.., last] if words.iter().any(|word| is_password(word)) && !TOPICS.contains(&last) => {
+        [.., last] if words.iter().any(|word| is_password(word)) && !is_topic(last) => {
             Meaning::SecretOrReference
         }
         _ => Meaning::Other,
     }
+}
+
+fn is_topic(word: &str) -> bool {
+    TOPICS.contains(&word) || word.strip_suffix('s').is_some_and(|one| TOPICS.contains(&one))
 }
 
 /// Also as the end of a longer word, as in `PGPASSWORD`.
@@ -134,7 +138,7 @@ mod tests {
         for name in names.split(' ') {
             assert!(looks_secret(name), "{name}");
         }
-        for name in "proxy_pass token_ttl passwordKey secret_name_prod topologyKey".split(' ') {
+        for name in "proxy_pass token_scopes passwordKey secret_name_prod topologyKey".split(' ') {
             assert!(!looks_secret(name), "{name}");
         }
     }

@@ -180,8 +180,8 @@ impl Project {
     }
 
     /// The files as a conversion may see them.
-    pub fn withholding<'a>(&self, files: &'a dyn Files) -> Withholding<'a> {
-        Withholding::new(files).publishing(self.settings.publish.clone())
+    pub fn withholding<'a>(&'a self, files: &'a dyn Files) -> Withholding<'a> {
+        Withholding::new(files, &self.settings.publish)
     }
 
     /// Converts the Terraform on disk, in memory.

@@ -11,7 +11,6 @@ use crate::convert::Conversion;
 use crate::convert::history::UNNAMED_ENVIRONMENT;
 use crate::convert::layout;
 use crate::project::Project;
-use crate::project::git::Withholding;
 
 /// An error for each, in each environment.
 pub fn changed_variables(project: &Project, conversion: &Conversion) -> Vec<Diagnostic> {
@@ -21,7 +20,7 @@ pub fn changed_variables(project: &Project, conversion: &Conversion) -> Vec<Diag
     }
     let bindings = Bindings::of(plan);
     let disk = project.files();
-    let samples = root.with_files(&Withholding::new(&disk), |files| {
+    let samples = root.with_files(&project.withholding(&disk), |files| {
         let probe = Probe::new(files, sources, &root.module, plan, &bindings);
         probe.samples(&[], &format!("local.{CONDITIONS}"), Variables::Given)
     });

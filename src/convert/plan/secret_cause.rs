@@ -11,7 +11,7 @@ use crate::convert::kubernetes::{external_secret, is_secret};
 use crate::convert::providers::{Keep, Stop};
 use crate::convert::secrets::{Landing, Source};
 use crate::terraform::address::Address;
-use crate::terraform::value::Value;
+use crate::terraform::value::{Path, Value};
 
 /// A cause names no more fields for one secret. The JSON has them all.
 const MOST_NAMED: usize = 4;
@@ -55,10 +55,17 @@ pub enum Store {
     LogsInWithIt,
 }
 
-/// For the instances of one block. With none, it is a typed Secret that is switched off.
+/// For the instances of one block. With none, it is a typed Secret that has not been evaluated.
 pub fn keep(instances: &[Lowered], block: &Address, store: Store, settings: &Settings) -> Keep {
-    let landings: BTreeSet<Landing> =
+    let mut landings: BTreeSet<Landing> =
         instances.iter().flat_map(|it| &it.secrets.landings).cloned().collect();
+    if instances.is_empty() {
+        landings.insert(Landing {
+            source: Source::OwnData,
+            field: Path::of(&["data"]),
+            is_data: true,
+        });
+    }
     let mut cause = "it carries a secret".to_owned();
     if !landings.is_empty() {
         cause = format!("{cause}: {}", described(&landings));
@@ -74,7 +81,7 @@ pub fn keep(instances: &[Lowered], block: &Address, store: Store, settings: &Set
             remedy.first = Some(obstacle.way_forward);
         }
     }
-    let is_secret = instances.is_empty() || landings.iter().any(|it| it.is_data);
+    let is_secret = landings.iter().any(|it| it.is_data);
     let fits_store = store == Store::MayServeIt && instances.iter().all(fits_store);
     let flags: Option<BTreeSet<String>> =
         landings.iter().filter(|it| !it.is_data).map(|it| flag(&it.source)).collect();

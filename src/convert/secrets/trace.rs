@@ -153,6 +153,8 @@ impl Tracer<'_, '_> {
         if sources.is_empty() {
             sources.insert(if is_data { Source::OwnData } else { Source::Marked });
         }
+        // Only a release's values can be unknown as a whole.
+        let field = if field.0.is_empty() { Path::of(&["values"]) } else { field.clone() };
         let landing = |source| Landing { source, field: field.clone(), is_data };
         self.trace.landings.extend(sources.into_iter().map(landing));
     }

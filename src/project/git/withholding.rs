@@ -18,7 +18,7 @@ use crate::convert::secrets::{Findings, Published};
 
 pub struct Withholding<'a> {
     files: &'a dyn Files,
-    published: Published,
+    published: &'a Published,
     custodies: Custodies<'a>,
     /// Each file that was asked for, by its path from the root.
     readings: RefCell<BTreeMap<String, Reading>>,
@@ -67,17 +67,8 @@ impl Reading {
 }
 
 impl<'a> Withholding<'a> {
-    pub fn new(files: &'a dyn Files) -> Self {
-        Self {
-            files,
-            published: Published::default(),
-            custodies: Custodies::new(files),
-            readings: RefCell::default(),
-        }
-    }
-
-    pub fn publishing(self, published: Published) -> Self {
-        Self { published, ..self }
+    pub fn new(files: &'a dyn Files, published: &'a Published) -> Self {
+        Self { files, published, custodies: Custodies::new(files), readings: RefCell::default() }
     }
 
     pub fn custody(&self, file: &str) -> Custody {

@@ -39,7 +39,6 @@ use crate::commands::console;
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Plan, Status};
 use crate::project::Project;
-use crate::project::git::Withholding;
 use crate::terraform::config::ResourceName;
 use crate::terraform::eval::{Outline, SiteId};
 use crate::terraform::root::Root;
@@ -146,7 +145,7 @@ fn fill(
 ) -> Result<(), Diagnostic> {
     let Conversion { root, plan, sources, rendered, .. } = conversion;
     let disk = project.files();
-    let stored = &Withholding::new(&disk);
+    let stored = &project.withholding(&disk);
     let working_copy = root.unit.as_ref().map(|unit| unit.files(stored));
     let files = working_copy.as_ref().map_or(stored as &dyn Files, |copy| copy);
     let handed = &project.lock.carried;

@@ -75,7 +75,7 @@ pub fn place_units(all: &mut [Moving<'_>]) {
             continue;
         };
         let disk = project.files();
-        let stored = &Withholding::new(&disk);
+        let stored = &project.withholding(&disk);
         let copy = &unit.files(stored);
         let place = Place { project, conversion, unit, stored, copy };
         let users = users_of(&place.module_folder());
