@@ -197,7 +197,7 @@ impl<'a> Changes<'a> {
     }
 }
 
-fn conflict(out: &str, change: &Change, written: Option<&BTreeSet<String>>) -> Option<Located> {
+fn conflict(out: &str, change: &Change, written: Option<&Vec<String>>) -> Option<Located> {
     // A power cut can leave a file empty, and an empty file holds nothing to lose.
     let old = change.old.as_ref().filter(|old| !old.is_empty() && change.matters())?;
     let fate = if change.new.is_some() { "overwritten" } else { "deleted" };

@@ -1,6 +1,6 @@
 //! What an unfinished run may have put in place, so that the next does not take it for a hand edit.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ pub const JOURNAL_FILE: &str = ".tf2argo-writing/journal.json";
 
 /// The hashes that each path may have.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Journal(pub BTreeMap<String, BTreeSet<String>>);
+pub struct Journal(pub BTreeMap<String, Vec<String>>);
 
 impl Journal {
     pub fn read(out: &str) -> Result<Self> {
@@ -29,6 +29,10 @@ impl Journal {
     }
 
     pub fn note(&mut self, path: &str, hash: String) {
-        self.0.entry(path.to_owned()).or_default().insert(hash);
+        let hashes = self.0.entry(path.to_owned()).or_default();
+        if !hashes.contains(&hash) {
+            hashes.reserve_exact(1);
+            hashes.push(hash);
+        }
     }
 }

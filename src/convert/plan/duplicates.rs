@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::{Block, Environment, EnvironmentId, Member, Status};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -17,7 +18,8 @@ pub fn refuse(
     environments: &IdSlice<EnvironmentId, Environment>,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
-    let mut makers = FxHashMap::default();
+    let count = blocks.iter().map(|block| block.instances.len()).sum();
+    let mut makers = IndexMap::with_capacity_and_hasher(count, FxBuildHasher);
     for block in blocks {
         let mut repeats = BTreeSet::new();
         for member in block.instances.iter().filter(|member| member.guards.is_empty()) {

@@ -83,6 +83,9 @@ impl<'a> Walk<'_, 'a> {
             block.varies |= varies;
             match instances {
                 Ok(instances) => {
+                    if block.instances.is_empty() {
+                        block.instances.reserve_exact(instances.len());
+                    }
                     block.instances.extend(instances.iter().map(|(_, instance)| instance.clone()))
                 }
                 Err(errors) => block.unexpanded.push((scope.here.guards.clone(), errors)),

@@ -82,7 +82,11 @@ impl Frame<'_> {
 
     fn object(self, entries: &[(Expr, Expr)], span: Span) -> Evaluated {
         let entries = Errors::gather(entries.iter().map(|(key, value)| {
-            Ok((self.evaluate_as(key, &Type::String, "an object's key")?, self.evaluate(value)?))
+            let key = match &key.kind {
+                ExprKind::String(text) => Rc::clone(text).into(),
+                _ => self.evaluate_as(key, &Type::String, "an object's key")?,
+            };
+            Ok((key, self.evaluate(value)?))
         }))?;
         object_of(entries).at(span)
     }
@@ -221,7 +225,7 @@ impl Frame<'_> {
 /// An object whose keys are strings. The last of equal keys wins; unknown ones make it a `merge`.
 pub(super) fn object_of(entries: Vec<(Value, Value)>) -> Result<Value, Fault> {
     let secret_key = entries.iter().any(|(key, _)| key.holds_secret());
-    let mut known = Entries::with_capacity_and_hasher(entries.len(), rustc_hash::FxBuildHasher);
+    let mut known = Entries::with_capacity(entries.len());
     let mut parts = Vec::new();
     for (key, value) in entries {
         if let crate::terraform::value::Data::String(key) = key.data() {
@@ -236,7 +240,11 @@ pub(super) fn object_of(entries: Vec<(Value, Value)>) -> Result<Value, Fault> {
             vec![Value::tuple([key]), Value::tuple([value])],
         ));
     }
-    parts.push(Value::mapping(MappingKind::Object, known));
+    let known = Value::mapping(MappingKind::Object, known);
+    if parts.is_empty() {
+        return Ok(known.sensitive_if(secret_key));
+    }
+    parts.push(known);
     Ok(join_parts("merge", parts)?.sensitive_if(secret_key))
 }
 
@@ -258,7 +266,7 @@ pub(super) fn check_size(value: &Value, span: Span) -> Evaluated<()> {
         return Err(past_limit("levels in one value", limits::NESTING, span).into());
     }
     // A formula is as deep as the chain of operators and locals that made it.
-    if summary.depth > limits::CHAIN {
+    if usize::from(summary.depth) > limits::CHAIN {
         return Err(past_limit("levels in one value", limits::CHAIN, span).into());
     }
     if summary.operations > limits::FORMULA && value.as_unknown().is_some() {

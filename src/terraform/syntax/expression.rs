@@ -172,6 +172,7 @@ impl<'a> Parser<'a> {
             }
             Ok(())
         })?;
+        call.arguments.shrink_to_fit();
         Ok(ExprKind::Call(Box::new(call)))
     }
 

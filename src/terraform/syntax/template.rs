@@ -63,6 +63,7 @@ impl Parser<'_> {
             }
             Some(last) => {
                 parts.push(last);
+                parts.shrink_to_fit();
                 ExprKind::Template(parts)
             }
         };

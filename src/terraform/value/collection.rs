@@ -5,13 +5,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
-use super::{Data, Type, Value};
-
-/// Entries in the order in which they were written.
-pub type Entries = IndexMap<Rc<str>, Value, FxBuildHasher>;
+use super::{Data, Entries, Type, Value};
 
 /// Facts about all that a value holds. They are kept beside it, since values share parts and a
 /// walk could take exponential time.
@@ -19,7 +13,7 @@ pub type Entries = IndexMap<Rc<str>, Value, FxBuildHasher>;
 pub struct Summary {
     pub unknown: bool,
     pub sensitive: bool,
-    pub depth: usize,
+    pub depth: u16,
     /// Levels of collections, down to the first unknown.
     pub nesting: u16,
     /// The unknowns in it and in their formulas, each as often as a walk would meet it.
@@ -42,7 +36,7 @@ impl Summary {
         parts.into_iter().map(Value::summary).fold(empty, |whole, part| Self {
             unknown: whole.unknown || part.unknown,
             sensitive: whole.sensitive || part.sensitive,
-            depth: whole.depth.max(part.depth + 1),
+            depth: whole.depth.max(part.depth.saturating_add(1)),
             nesting: whole.nesting.max(part.nesting.saturating_add(1)),
             operations: whole.operations.saturating_add(part.operations),
             weight: whole.weight.saturating_add(part.weight),

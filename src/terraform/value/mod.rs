@@ -2,6 +2,7 @@
 
 mod collection;
 mod convert;
+mod entries;
 mod external;
 mod formula;
 pub mod json;
@@ -18,7 +19,8 @@ use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-pub use collection::{Entries, Mapping, MappingKind, Sequence, SequenceKind, Summary};
+pub use collection::{Mapping, MappingKind, Sequence, SequenceKind, Summary};
+pub use entries::Entries;
 pub use external::{External, ModuleStep, Referent};
 pub use formula::{Coercion, Comprehension, Formula, Loop, LoopId, Unknown, YamlPlace};
 pub use number::Number;
@@ -211,15 +213,7 @@ impl Value {
 
     /// An entry that is present and not null, without the mark on the whole.
     pub fn get(&self, key: &str) -> Option<&Self> {
-        /// Among so few, comparing lengths is quicker than hashing.
-        const FEW: usize = 8;
-        let entries = &self.as_mapping()?.entries;
-        let found = if entries.len() <= FEW {
-            entries.iter().find(|(own, _)| ***own == *key).map(|(_, value)| value)
-        } else {
-            entries.get(key)
-        };
-        found.filter(|value| !value.is_null())
+        self.as_mapping()?.entries.get(key).filter(|value| !value.is_null())
     }
 
     /// [`Self::get`] at each of the keys in turn.

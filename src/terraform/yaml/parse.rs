@@ -159,7 +159,7 @@ impl<'a> Builder<'a> {
                 if self.repeated > limits::VALUE_WEIGHT {
                     let mebibytes = limits::VALUE_WEIGHT >> 20;
                     return Err(self.too_large(&format!("{mebibytes} MiB repeated by aliases")));
-                } else if depth + value.summary().depth > limits::NESTING {
+                } else if depth + usize::from(value.summary().depth) > limits::NESTING {
                     return Err(too_deep(self));
                 }
                 return Ok(value);

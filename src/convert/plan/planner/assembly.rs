@@ -43,7 +43,10 @@ impl Planner<'_, '_> {
                 payload,
             })
         };
-        lowered.iter().filter_map(member).collect()
+        // Most blocks have one, for which `collect` would make room for four.
+        let mut members = Vec::with_capacity(lowered.len());
+        members.extend(lowered.iter().filter_map(member));
+        members
     }
 
     pub(super) fn assemble(
@@ -115,7 +118,7 @@ impl Planner<'_, '_> {
                 needs: Needs::default(),
                 templates: moving(live, &|lowered| reader.of(lowered)),
                 instances: moving(given, &|_| Comments::default()),
-                addresses: addresses.into_iter().cloned().collect(),
+                addresses: addresses.iter().map(|address| (*address).clone()).collect(),
             });
         }
         duplicates::refuse(&mut plan.blocks, &self.variables.environments, diagnostics);

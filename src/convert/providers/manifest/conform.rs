@@ -109,14 +109,15 @@ impl Walk {
 
     fn entries(&mut self, mapping: &Mapping, schema: &Schema, setting: Setting) -> Changed {
         let mut changed = None;
-        for (at, (key, entry)) in mapping.entries.iter().enumerate() {
+        for (key, entry) in &mapping.entries {
             if let Some(new) = self.entry(Some(key), entry, schema, setting) {
-                changed.get_or_insert_with(|| mapping.entries.clone())[at] = new;
+                changed.get_or_insert_with(|| mapping.entries.clone()).insert(key.clone(), new);
             }
         }
         // A null that was there already is in a `merge`, and may replace an earlier entry.
-        let stays =
-            |(key, entry): &(Rc<str>, Value)| !entry.is_null() || mapping.entries[key].is_null();
+        let stays = |(key, entry): &(Rc<str>, Value)| {
+            !entry.is_null() || mapping.entries.get(key).is_some_and(Value::is_null)
+        };
         Some(Value::object(changed?.into_iter().filter(stays)))
     }
 
