@@ -373,7 +373,7 @@ fn difference(old: &Value, new: &Value) -> Option<Value> {
     let gone = old
         .entries
         .keys()
-        .filter(|key| !new.entries.contains_key(*key))
+        .filter(|key| !new.entries.contains_key(key))
         .map(|key| (key.clone(), Value::NULL));
     let entries: Vec<_> = changed.chain(gone).collect();
     (!entries.is_empty()).then(|| Value::object(entries))

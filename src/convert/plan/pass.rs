@@ -106,6 +106,7 @@ impl Run<'_, '_> {
         }
         pass.blocks.resize_with(blocks.len(), Vec::new);
         for (((_, block), read), all) in self.outline.blocks().zip(blocks).zip(&mut pass.blocks) {
+            all.reserve_exact(read.len());
             all.extend(read.into_iter().map(|lowered| self.finish(block, lowered, &catalog)));
         }
         pass.violations.extend(evaluation.violations);

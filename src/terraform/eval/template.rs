@@ -11,7 +11,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Exposure, Span, did_you_mean};
 use crate::base::{files, limits};
 use crate::terraform::syntax;
 use crate::terraform::syntax::ast::{Expr, ForHead, Step, TemplatePart};
-use crate::terraform::value::{Operation, Type, Value};
+use crate::terraform::value::{Entries, Operation, Type, Value};
 
 impl Frame<'_> {
     pub fn template(self, parts: &[TemplatePart], span: Span) -> Evaluated {
@@ -180,7 +180,7 @@ impl Scope for TemplateVariables<'_> {
             return Ok((value.clone().sensitive_if(self.variables.is_sensitive()), 0));
         }
         let guess =
-            did_you_mean(root, entries.into_iter().flat_map(|e| e.keys()).map(|key| &**key));
+            did_you_mean(root, entries.into_iter().flat_map(Entries::keys).map(|key| &**key));
         let message =
             format!("the template uses `{root}`, which is not among its variables{guess}");
         let error = Diagnostic::error(Code::UndefinedReference, message).at(span);

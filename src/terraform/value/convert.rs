@@ -226,7 +226,7 @@ fn convert_object(mapping: &Mapping, types: &BTreeMap<Rc<str>, Type>) -> Convert
             entries.insert(key.clone(), convert_part(key, item, ty)?);
         }
     }
-    for (key, ty) in types.iter().filter(|(key, _)| !mapping.entries.contains_key(*key)) {
+    for (key, ty) in types.iter().filter(|(key, _)| !mapping.entries.contains_key(key)) {
         let MappingKind::Open(rest) = &mapping.kind else {
             return Err(format!("the attribute `{key}` is required").into());
         };

@@ -18,7 +18,6 @@ type Entry = (Rc<str>, Value);
 pub struct Entries {
     list: Vec<Entry>,
     /// The position of each key, once there are more than a few.
-    #[expect(clippy::box_collection, reason = "it is seldom there, and the box is smaller")]
     positions: Option<Box<FxHashMap<Rc<str>, usize>>>,
 }
 

@@ -287,9 +287,9 @@ impl Value {
             Data::Null(_) => Entries::default(),
             _ => return None,
         };
-        match (entries.get(*key), new) {
+        match (entries.get(key), new) {
             (None, None) => return Some(self.clone()),
-            (Some(_), None) if rest.is_empty() => drop(entries.shift_remove(*key)),
+            (Some(_), None) if rest.is_empty() => drop(entries.shift_remove(key)),
             (old, new) => {
                 let changed = old.unwrap_or(&Self::NULL).with(rest, new)?;
                 entries.insert((*key).into(), changed);

@@ -50,8 +50,7 @@ fn check(manifest: &Value) -> Result<(), Fault> {
         let message = format!("a manifest must be an object, not {}", manifest.describe());
         return if manifest.as_unknown().is_some() { Ok(()) } else { Err(message.into()) };
     };
-    match ["apiVersion", "kind", "metadata"].iter().find(|key| !mapping.entries.contains_key(**key))
-    {
+    match ["apiVersion", "kind", "metadata"].iter().find(|key| !mapping.entries.contains_key(key)) {
         Some(key) => Err(format!("a manifest has no `{key}`").into()),
         None => Ok(()),
     }

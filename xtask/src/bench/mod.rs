@@ -51,7 +51,9 @@ fn beside_terraform(program: &Path) -> Result<()> {
     let scratch = TempDir::new()?;
     let floor = floor_build(scratch.path())?;
     let root = inputs::objects(1000);
-    let ours = Repository::converted(program, &root)?;
+    let fresh = Repository::new(program, &root)?;
+    let ours = Repository::new(program, &root)?;
+    ours.commit_an_output()?;
     let bundle = ours.bundle()?;
     // Apart, so that the floor does not read what `init` downloads.
     let theirs = Repository::new(program, &root)?;
@@ -64,8 +66,8 @@ fn beside_terraform(program: &Path) -> Result<()> {
     let [convert, floor, check, diff, handover, validate] = in_turn(
         RUNS,
         [
-            &|| ours.convert(),
-            &|| ours.floor(&floor, &bundle),
+            &|| fresh.convert(),
+            &|| fresh.floor(&floor, &bundle),
             &|| ours.on_output(CHECK),
             &|| ours.on_output(DIFF),
             &|| ours.on_output(HANDOVER),
@@ -98,9 +100,11 @@ fn shapes(program: &Path) -> Result<()> {
     println!("| Input | `convert` | `check` | `diff` | `handover` | Peak memory |");
     println!("|---|--:|--:|--:|--:|--:|");
     for (what, size, generate) in SHAPES {
-        let small = Repository::converted(program, &generate(size / 10))?;
-        let large = Repository::converted(program, &generate(size))?;
+        let small = Repository::new(program, &generate(size / 10))?;
+        let large = Repository::new(program, &generate(size))?;
         let mut pairs = vec![in_turn(FEW_RUNS, [&|| small.convert(), &|| large.convert()])?];
+        small.commit_an_output()?;
+        large.commit_an_output()?;
         for command in [CHECK, DIFF, HANDOVER] {
             let on_small = || small.on_output(command);
             pairs.push(in_turn(FEW_RUNS, [&on_small, &|| large.on_output(command)])?);

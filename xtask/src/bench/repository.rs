@@ -14,15 +14,19 @@ use crate::process::Run;
 
 const INPUT: &str = "infra";
 const OUTPUT: &str = "gitops";
+const TIMED: &str = "timed";
 
 pub struct Repository<'a> {
     program: &'a Path,
     top: TempDir,
+    /// Where outputs go once they are timed, so that the next run does not find them. To remove
+    /// them would slow the making of files.
+    spent: TempDir,
 }
 
 impl<'a> Repository<'a> {
     pub fn new(program: &'a Path, root: &Root) -> Result<Self> {
-        let repository = Self { program, top: TempDir::new()? };
+        let repository = Self { program, top: TempDir::new()?, spent: TempDir::new()? };
         let provider = ("provider.tf".to_owned(), "provider \"kubernetes\" {}\n".to_owned());
         for (path, text) in root.iter().chain([&provider]) {
             let path = repository.input().join(path);
@@ -34,15 +38,13 @@ impl<'a> Repository<'a> {
         Ok(repository)
     }
 
-    /// With an output that is committed, which `check`, `diff` and `handover` need.
-    pub fn converted(program: &'a Path, root: &Root) -> Result<Self> {
-        let repository = Self::new(program, root)?;
-        repository.run(&["convert", INPUT, "-o", OUTPUT])?;
-        repository.git(&["add", "--all"])?;
+    /// `check`, `diff` and `handover` need one.
+    pub fn commit_an_output(&self) -> Result<()> {
+        self.run(&["convert", INPUT, "-o", OUTPUT])?;
+        self.git(&["add", "--all"])?;
         let author = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"];
         let commit = ["-c", "gc.auto=0", "commit", "--quiet", "--message=Convert"];
-        repository.git(&[&author[..], &commit].concat())?;
-        Ok(repository)
+        self.git(&[&author[..], &commit].concat())
     }
 
     pub fn input(&self) -> PathBuf {
@@ -51,7 +53,7 @@ impl<'a> Repository<'a> {
 
     /// Into an empty folder.
     pub fn convert(&self) -> Result<Cost> {
-        measure(self.tf2argo().args(["convert", INPUT, "-o"]).arg(self.empty_folder()?))
+        self.put_aside(self.run(&["convert", INPUT, "-o", TIMED])?)
     }
 
     /// `command` is run on the committed output.
@@ -76,12 +78,14 @@ impl<'a> Repository<'a> {
     }
 
     pub fn floor(&self, floor: &Path, bundle: &Path) -> Result<Cost> {
-        measure(Command::new(floor).arg(self.input()).arg(bundle).arg(self.empty_folder()?))
+        let output = self.top.path().join(TIMED);
+        self.put_aside(measure(Command::new(floor).arg(self.input()).arg(bundle).arg(output))?)
     }
 
-    /// It goes only with the repository: files are slower to make just after others were removed.
-    fn empty_folder(&self) -> Result<PathBuf> {
-        Ok(TempDir::with_prefix_in("out", &self.top)?.keep())
+    fn put_aside(&self, cost: Cost) -> Result<Cost> {
+        let place = TempDir::new_in(&self.spent)?.keep().join(TIMED);
+        fs::rename(self.top.path().join(TIMED), place)?;
+        Ok(cost)
     }
 
     fn run(&self, words: &[&str]) -> Result<Cost> {

@@ -220,6 +220,8 @@ impl Planner<'_, '_> {
                 break (live, live_variables);
             }
         };
+        // Nothing more is evaluated, and the plan can use the memory.
+        self.constants.clear();
         let is_valid = given.violations.is_empty();
         let mut folds = self.folding(&given).apply(&mut given);
         if let Some(live) = &mut live {

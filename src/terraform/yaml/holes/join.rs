@@ -71,7 +71,7 @@ pub(super) fn either(
         return choose(then, otherwise);
     }
     let (mut shared, mut only_first, mut only_second) = <(Entries, Entries, Entries)>::default();
-    for key in first.keys().chain(second.keys().filter(|key| !first.contains_key(*key))) {
+    for key in first.keys().chain(second.keys().filter(|key| !first.contains_key(key))) {
         let (entries, value) = match (first.get(key), second.get(key)) {
             (Some(a), Some(b)) => (&mut shared, either(condition, a, b, nulls_count)),
             (Some(a), None) if nulls_count => (&mut only_first, a.clone()),
