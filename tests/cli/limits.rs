@@ -78,6 +78,16 @@ fn an_unknown_that_grows_too_large_keeps_its_resource() {
     scratch.convert(&["--var", "n=1"]).exits(0).says("Converted 1 resource");
 }
 
+/// Were each line to take a look at the whole block, this would run for hours.
+#[test]
+fn a_long_block_is_previewed_to_its_end() {
+    let lines: String = (0..20_000).map(|at| format!("field{at} = \"text\"\n")).collect();
+    let terraform = custom(&format!("{{\n{lines}}}")) + "provider \"kubernetes\" {}";
+    let scratch = Scratch::converted(&terraform);
+    scratch.commit();
+    scratch.run(&["handover", "-o", "gitops"]).exits(0).says("-field19999 = \"text\"");
+}
+
 /// Far more blocks than are listed one by one.
 #[test]
 fn a_long_chain_of_modules_keeps_its_order() {

@@ -81,6 +81,8 @@ impl<'a> Renderer<'a> {
             let instance =
                 instances.entry(&member.address).or_insert_with(|| Instance::new(block, member));
             instance.kinds.insert(object.kind());
+            // Most have one, for which `push` would make room for four.
+            instance.documents.reserve_exact(1);
             instance.documents.push(Document::of_member(member, body, member.comments.clone()));
         }
         instances.into_values().collect()
@@ -118,7 +120,8 @@ fn page<'p>(instances: &[Instance<'p>], heading: String) -> Page<'p> {
             stems.push(format!("{stem}-{}", safe_stem(word)));
         }
     }
-    let documents = instances.iter().flat_map(|it| &it.documents).cloned().collect();
+    let mut documents = Vec::with_capacity(instances.iter().map(|it| it.documents.len()).sum());
+    documents.extend(instances.iter().flat_map(|it| &it.documents).cloned());
     Page { block: first.block, other_blocks: Vec::new(), stems, heading, documents, table: None }
 }
 

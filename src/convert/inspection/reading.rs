@@ -39,7 +39,8 @@ struct Document {
 }
 
 /// A finding counts only in a document that is rendered whatever the values. Any other is a suspicion.
-pub fn read_chart(chart: &LocalChart, release: &str, namespace: &str) -> Facts {
+/// With the facts come all the objects that the chart may make.
+pub fn read_chart(chart: &LocalChart, release: &str, namespace: &str) -> (Facts, Vec<Manifest>) {
     let mut certain = Vec::new();
     let mut possible = Vec::new();
     let mut findings = Vec::new();
@@ -85,14 +86,11 @@ pub fn read_chart(chart: &LocalChart, release: &str, namespace: &str) -> Facts {
             End::Ignored | End::Warned => {}
         }
     }
-    // A name with an action in it is not the object's, and the text may hide the rest of a field.
-    facts.objects.retain(|title| !title.contains(STAND_IN));
-    facts.findings.retain(|it| it.risk.end() != End::Ignored || !it.name.contains(STAND_IN));
     facts.findings.extend(findings);
     facts.findings.sort();
     suspicions.sort();
     suspicions.dedup();
-    Facts { suspicions, ..facts }
+    (Facts { suspicions, ..facts }, possible)
 }
 
 fn is_template(path: &str) -> bool {

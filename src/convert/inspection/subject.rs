@@ -5,11 +5,10 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
-use sha2::{Digest, Sha256};
 
 use super::ReleaseKey;
 use crate::convert::kubernetes::ClusterId;
-use crate::convert::providers::release::{Chart, LocalChart, Release};
+use crate::convert::providers::release::{Chart, Release};
 use crate::terraform::value::{Data, Formula, Type, Value};
 
 /// It is valid as a name, a host and a password.
@@ -47,7 +46,7 @@ impl Subject {
     pub fn new(address: String, cluster: ClusterId, release: &Release) -> Self {
         let (chart, version) = match &release.chart {
             Chart::Remote { name, version, .. } => (word(name), word(version)),
-            Chart::Local(chart) => (chart.name.clone(), digest(chart)),
+            Chart::Local(chart) => (chart.name.clone(), chart.digest.clone()),
         };
         let key = ReleaseKey {
             name: word(&release.name),
@@ -89,19 +88,6 @@ impl Subject {
             skips_crds: self.release.skip_crds.as_bool() == Some(true),
         })
     }
-}
-
-fn digest(chart: &LocalChart) -> String {
-    let mut hasher = Sha256::new();
-    for (path, bytes) in &chart.files {
-        hasher.update(path);
-        // Git may give a checkout other line ends.
-        for line in bytes.split(|byte| *byte == b'\r') {
-            hasher.update(line);
-        }
-    }
-    let start = hasher.finalize().iter().take(8).fold(0, |all, byte| all << 8 | u64::from(*byte));
-    format!("files-{start:016x}")
 }
 
 fn word(value: &Value) -> String {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::words::counted;
-use crate::convert::inspection::{End, Facts, Finding, Inspections, Risk, Subject, read_chart};
+use crate::convert::inspection::{End, Facts, Finding, Inspections, Readings, Risk, Subject};
 use crate::convert::kubernetes::GroupKind;
 use crate::convert::plan::{ApplicationSettings, Block, Cluster, EnvironmentId, Member, Settings};
 use crate::convert::providers::Keep;
@@ -45,6 +45,7 @@ impl ReleaseChart {
         subject: Subject,
         cluster: &Cluster,
         saved: &Inspections,
+        readings: &mut Readings,
         settings: &Settings,
     ) -> Self {
         let release = &subject.release;
@@ -54,14 +55,12 @@ impl ReleaseChart {
                 (Sight::Inspected, saved.facts.clone())
             }
             (Some(saved), _) => (Sight::Stale(saved.version.clone()), saved.facts.clone()),
-            (None, Chart::Local(chart)) => {
-                (Sight::Read, read_chart(chart, &key.name, &key.namespace))
-            }
+            (None, Chart::Local(chart)) => (Sight::Read, readings.facts(chart, key)),
             (None, Chart::Remote { .. }) => (Sight::Unseen, Facts::default()),
         };
         // What the text of a changed chart shows counts at once.
         if let (Sight::Stale(_), Chart::Local(chart)) = (&sight, &release.chart) {
-            facts.findings.extend(read_chart(chart, &key.name, &key.namespace).findings);
+            facts.findings.extend(readings.facts(chart, key).findings);
             facts.findings.sort();
             facts
                 .findings

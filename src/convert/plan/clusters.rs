@@ -28,7 +28,12 @@ pub fn resolve(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Clusters, Diagnostic> {
     let data_sources = Outline::new(input.root, &|name| name.mode == Mode::Data)?;
-    let reader = Reader { outline: &data_sources, sources: input.sources, evaluators };
+    let reader = Reader {
+        outline: &data_sources,
+        sources: input.sources,
+        root: input.files.root(),
+        evaluators,
+    };
     let mapped = &input.settings.clusters;
     let of_block: Vec<Option<(SiteId, ProviderName)>> = outline
         .blocks()

@@ -29,6 +29,8 @@ pub struct Reader<'r, 'a, 'e> {
     /// Of the data sources.
     pub outline: &'r Outline<'a>,
     pub sources: &'r Sources,
+    /// The folder that Terraform runs in.
+    pub root: &'r str,
     pub evaluators: &'r [Evaluator<'e>],
 }
 
@@ -76,7 +78,7 @@ impl Reader<'_, '_, '_> {
                 None => whole.get(name).cloned().unwrap_or(Value::NULL),
             };
             if !value.is_null() && value.as_str() != Some("") {
-                arguments.insert(name, normalized(name, value));
+                arguments.insert(name, normalized(name, value, self.root));
             }
         }
         let exec_arguments = match entries.get("args") {
@@ -111,12 +113,13 @@ impl Reader<'_, '_, '_> {
     }
 }
 
-fn normalized(name: &str, value: Value) -> Value {
+fn normalized(name: &str, value: Value, root: &str) -> Value {
     let plain = match (name, value.as_str()) {
         (HOST, Some(host)) => {
             let host = host.trim_start_matches("https://").trim_end_matches('/');
             host.trim_end_matches(":443").to_owned()
         }
+        ("config_path", Some(file)) if file.starts_with(root) => path::relative(root, file),
         ("config_path", Some(file)) => path::normalize(file),
         _ => return value,
     };

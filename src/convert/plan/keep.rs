@@ -6,7 +6,7 @@ use super::pass::Lowered;
 use super::secret_cause::{self, Store};
 use super::{SecretMode, Settings};
 use crate::convert::kubernetes::GroupKind;
-use crate::convert::providers::foreign::Foreign;
+use crate::convert::providers::foreign::{Foreign, unknowns_in};
 use crate::convert::providers::{Family, Keep, Payload, Stop};
 use crate::convert::secrets::is_typed_secret;
 use crate::terraform::address::{Address, without_keys};
@@ -184,7 +184,7 @@ pub struct Named {
 
 impl<'a> Foundations<'a> {
     pub fn add_foreign(&mut self, foreign: &'a Foreign) {
-        self.words.extend(foreign.words.iter().map(String::as_str));
+        self.words.extend(foreign.words.iter().chain(&foreign.unknowns).map(String::as_str));
     }
 
     pub fn namespaces(&self) -> impl Iterator<Item = &Value> {
@@ -218,7 +218,11 @@ impl<'a> Foundations<'a> {
         let object = lowered.outcome.as_ref().ok()?.as_object()?;
         let is_said = |word: &str| self.words.contains(word);
         let name = object.name()?;
-        let is_mentioned = name.as_str().is_some_and(is_said) || named.by_foreign.contains(&block);
+        let is_named = match name.as_str() {
+            Some(name) => is_said(name),
+            None => unknowns_in(name).iter().any(|unknown| is_said(unknown)),
+        };
+        let is_mentioned = is_named || named.by_foreign.contains(&block);
         let (what, is_needed) = match object.defined_kind() {
             Some(kind) => {
                 let is_used = is_said(&kind.kind) && is_said(&kind.group);

@@ -105,6 +105,8 @@ pub struct Block {
     pub status: Status,
     /// The blocks that move and that it comes after.
     pub needs: Needs,
+    /// Of a patch that moves: the blocks that it is a part of.
+    pub folded_into: BTreeSet<BlockId>,
     /// What the charts hold, with live variables as unknowns. Empty unless it is converted.
     pub templates: Vec<Member>,
     /// What those give with each environment's values. Empty unless it is converted.

@@ -18,6 +18,12 @@ resource "kubernetes_namespace_v1" "in_argument" {
   metadata { name = "cellar" }
 }
 
+resource "random_pet" "name" {}
+
+resource "kubernetes_namespace_v1" "unknown" {
+  metadata { name = random_pet.name.id }
+}
+
 resource "kubernetes_namespace_v1" "free" {
   metadata { name = "garden" }
 }
@@ -37,7 +43,7 @@ resource "kubectl_manifest" "crd" {
 
 resource "null_resource" "script" {
   provisioner "local-exec" {
-    command = "${path.module}/install.sh"
+    command = "${path.module}/install.sh ${random_pet.name.id}"
   }
 }
 

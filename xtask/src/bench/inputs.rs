@@ -121,6 +121,7 @@ pub fn two_modules(objects: usize) -> Root {
     modules_in_order(2, objects / 2)
 }
 
+/// The chart has 20 templates, each of ten times as many lines as there are releases.
 pub fn releases_of_one_chart(count: usize) -> Root {
     const RELEASE: &str = r#"resource "helm_release" "tenant_@" {
   name  = "tenant-@"
@@ -134,8 +135,8 @@ pub fn releases_of_one_chart(count: usize) -> Root {
         ("main.tf", numbered(RELEASE, 0..count)),
         ("chart/Chart.yaml", "apiVersion: v2\nname: tenant\nversion: 1.0.0\n".to_owned()),
     ]);
-    let template = TEMPLATE.to_owned() + &numbered("  key-@: {{ .Values.id }}\n", 0..100);
-    for at in 0..count {
+    let template = TEMPLATE.to_owned() + &numbered("  key-@: {{ .Values.id }}\n", 0..count * 10);
+    for at in 0..20 {
         files.push((format!("chart/templates/{at}.yaml"), numbered(&template, at..=at)));
     }
     files

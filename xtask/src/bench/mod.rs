@@ -16,7 +16,7 @@ use cost::{in_turn, measure};
 use inputs::Root;
 use repository::Repository;
 
-const RUNS: usize = 11;
+const RUNS: usize = 9;
 /// For the large inputs.
 const FEW_RUNS: usize = 3;
 
@@ -28,22 +28,22 @@ type Generator = fn(usize) -> Root;
 
 /// Each is also run at a tenth of its size.
 const SHAPES: [(&str, usize, Generator); 9] = [
-    ("objects", 5000, inputs::objects),
+    ("objects", 2000, inputs::objects),
     ("MB of CRDs in one file", 10, inputs::megabytes_of_crds),
     ("instances of one `for_each`", 10_000, inputs::for_each),
     ("module calls of 4 objects", 500, inputs::module_calls),
     ("live variables, with 4 objects each", 500, inputs::live_variables),
     ("lines in one block", 40_000, inputs::lines_in_one_block),
     ("modules in a chain of `depends_on`", 600, inputs::chain_of_modules),
-    ("objects in two modules, with one `depends_on`", 4000, inputs::two_modules),
-    ("releases of one local chart, which has as many files", 500, inputs::releases_of_one_chart),
+    ("objects in two modules, with one `depends_on`", 2000, inputs::two_modules),
+    ("releases of one local chart of 3 MB", 500, inputs::releases_of_one_chart),
 ];
 
 pub fn run() -> Result<()> {
     let program = release_build()?;
     beside_terraform(&program)?;
-    largest(&program)?;
-    shapes(&program)
+    shapes(&program)?;
+    largest(&program)
 }
 
 fn beside_terraform(program: &Path) -> Result<()> {
@@ -89,7 +89,9 @@ fn beside_terraform(program: &Path) -> Result<()> {
 fn largest(program: &Path) -> Result<()> {
     let small = Repository::new(program, &inputs::objects(10_000))?;
     let large = Repository::new(program, &inputs::objects(100_000))?;
-    let [small, large] = in_turn(FEW_RUNS, [&|| small.convert(), &|| large.convert()])?;
+    let [small] = in_turn(FEW_RUNS, [&|| small.convert()])?;
+    // Once, since it can take a minute to remove so many files.
+    let large = large.convert()?;
     println!("| `convert` | Time | CPU time | Peak memory |\n|---|--:|--:|--:|");
     println!("| 10,000 objects | {small} |\n| 100,000 objects | {large} |");
     println!("\nTen times the objects take {:.1} times as long.\n", large.seconds / small.seconds);

@@ -47,6 +47,7 @@ pub struct Item {
 impl Snapshot {
     pub fn of(Conversion { plan, schedule, rendered, .. }: &Conversion) -> Self {
         let mut snapshot = Self::default();
+        let mut digests = FileDigests::new();
         for block in &plan.blocks {
             if matches!(block.status, Status::Kept(_)) {
                 snapshot.kept.insert(block.address.to_string());
@@ -60,7 +61,7 @@ impl Snapshot {
                 let wave = schedule.application_of(member).wave;
                 snapshot.applications.insert(application.clone(), wave);
                 let item = Item {
-                    body: body(member),
+                    body: body(member, &mut digests),
                     application,
                     wave: schedule.placement(member).wave,
                     block: Some(block.address.to_string()),
@@ -105,10 +106,13 @@ impl Snapshot {
     }
 }
 
-fn body(member: &Member) -> Json {
+/// Those of each local chart's files, by the chart's path. Many releases may use one.
+type FileDigests = BTreeMap<String, Json>;
+
+fn body(member: &Member, digests: &mut FileDigests) -> Json {
     let mut body = match &member.payload {
         Payload::Object(object) => shown(&object.body),
-        Payload::Release(release) => release_body(release),
+        Payload::Release(release) => release_body(release, digests),
     };
     let conditions = member.guards.iter().map(|guard| match guard {
         Guard::If(condition) => format!("if {condition}"),
@@ -118,7 +122,7 @@ fn body(member: &Member) -> Json {
     body
 }
 
-fn release_body(release: &Release) -> Json {
+fn release_body(release: &Release, digests: &mut FileDigests) -> Json {
     let parameters = release.values.parameters.iter().map(|it| (&it.name, shown(&it.value)));
     let mut body = json!({
         "kind": Identity::RELEASE_KIND,
@@ -138,7 +142,8 @@ fn release_body(release: &Release) -> Json {
             body["chart"] = chart.name.as_str().into();
             // A chart's own files may hold a Secret, so their text is not shown.
             let digest = |bytes| format!("content {}", &hash(bytes)[..8]);
-            body["files"] = chart.files.iter().map(|(path, it)| (path, digest(it))).collect();
+            let files = || chart.files.iter().map(|(path, it)| (path, digest(it))).collect();
+            body["files"] = digests.entry(chart.path.clone()).or_insert_with(files).clone();
         }
     }
     body

@@ -116,6 +116,7 @@ impl Planner<'_, '_> {
                 cluster: self.clusters[id].clone(),
                 status: self.statuses[id].clone(),
                 needs: Needs::default(),
+                folded_into: folds.get(&id).cloned().unwrap_or_default(),
                 templates: moving(live, &|lowered| reader.of(lowered)),
                 instances: moving(given, &|_| Comments::default()),
                 addresses: addresses.iter().map(|address| (*address).clone()).collect(),

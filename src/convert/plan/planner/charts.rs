@@ -6,7 +6,7 @@ use super::Planner;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::ids::{IdSlice, IdVec};
 use crate::convert::inspection::{
-    Facts, Finding, Inspection, Inspections, ReleaseKey, Risk, STAND_IN, Subject,
+    Facts, Finding, Inspection, Inspections, Readings, ReleaseKey, Risk, STAND_IN, Subject,
 };
 use crate::convert::kubernetes::{ClusterId, GroupKind, Identity};
 use crate::convert::plan::pass::{Lowered, Pass};
@@ -29,6 +29,7 @@ impl Planner<'_, '_> {
             return;
         }
         let settings = self.input.settings;
+        let mut readings = Readings::default();
         let mut owned = self.handed_over_objects();
         let mut charts: IdVec<BlockId, Vec<ReleaseChart>> =
             self.statuses.iter().map(|_| Vec::new()).collect();
@@ -50,6 +51,7 @@ impl Planner<'_, '_> {
                             subject,
                             cluster,
                             saved,
+                            &mut readings,
                             settings,
                         ));
                     }

@@ -42,6 +42,8 @@ impl<'a> Commands<'a> {
                     let file = path::join(folder, word);
                     if has_ending(word, &SCRIPTS) {
                         scripts.extend(self.open(&file));
+                    } else if at == 0 && word.contains('/') && program_in(&[word]).is_none() {
+                        scripts.extend(self.open_if_script(&file));
                     } else if has_ending(word, &MANIFESTS) {
                         self.open(&file);
                     } else if at > 0 && FILE_FLAGS.contains(&words[at - 1]) {
@@ -62,6 +64,13 @@ impl<'a> Commands<'a> {
         Some(text)
     }
 
+    /// A program that is run by its path may be a binary.
+    fn open_if_script(&mut self, file: &str) -> Option<String> {
+        let is_file = self.stored.kind(file) == Ok(Some(EntryKind::File));
+        let is_script = is_file && self.stored.read(file).ok()?.starts_with(b"#!");
+        is_script.then(|| self.open(file))?
+    }
+
     fn open_folder(&mut self, folder: &str) {
         for (name, _) in self.stored.list(folder).unwrap_or_default() {
             if has_ending(&name, &MANIFESTS) {
@@ -79,7 +88,7 @@ fn has_ending(word: &str, endings: &[&str]) -> bool {
 fn simple_commands(script: &str) -> Vec<Vec<&str>> {
     let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
     let commands = lines.flat_map(|line| line.split([';', '|', '&', '(', ')', '`']));
-    let is_separator = |c: char| c.is_whitespace() || "\"'=,[]".contains(c);
+    let is_separator = |c: char| c.is_whitespace() || "\"'=,[]{}$".contains(c);
     commands.map(|it| it.split(is_separator).filter(|word| !word.is_empty()).collect()).collect()
 }
 
@@ -89,8 +98,10 @@ fn program_in(words: &[&str]) -> Option<&'static str> {
         return None;
     }
     words.iter().find_map(|word| {
+        // As in `${KUBECTL:-kubectl}`, a variable is often named after its program.
+        let word = word.split_once(":-").map_or(*word, |(_, default)| default);
         let name = path::file_name(word).trim_end_matches(".exe").trim_start_matches("microk8s.");
-        PROGRAMS.into_iter().find(|program| *program == name)
+        PROGRAMS.into_iter().find(|program| program.eq_ignore_ascii_case(name))
     })
 }
 
@@ -100,7 +111,11 @@ mod tests {
     use crate::base::files::Memory;
 
     fn program_run_by(command: &str) -> Option<&'static str> {
-        let files = Memory::new([("a.sh", "./b.sh"), ("b.sh", "./a.sh\nhelm upgrade x y")]);
+        let files = Memory::new([
+            ("a.sh", "./b.sh"),
+            ("b.sh", "./a.sh\nbin/deploy"),
+            ("bin/deploy", "#!/bin/sh\nhelm upgrade x y"),
+        ]);
         let mut commands = Commands::new(&files);
         commands.read(&Value::object([("command", command.into())]));
         commands.program
@@ -111,6 +126,8 @@ mod tests {
         for command in [
             "kubectl apply -f x",
             "echo $X | KUBECONFIG=k /usr/bin/kubectl apply -f -",
+            "\"${K:-kubectl}\" apply -f x",
+            "$KUBECTL apply -f x",
             "sudo k3s kubectl get nodes",
             "ssh host 'kubectl apply -f x'",
             "echo $(kubectl.exe get pods)",

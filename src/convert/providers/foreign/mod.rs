@@ -87,6 +87,8 @@ pub struct Foreign {
     /// Every word of its arguments, of its commands and of the files that these name. Any may be
     /// the name of a Namespace or a kind that it needs.
     pub words: BTreeSet<String>,
+    /// The variables and the resources that stand in those, and are not known.
+    pub unknowns: BTreeSet<String>,
 }
 
 fn tool_of(name: &ResourceName) -> Option<&'static Tool> {
@@ -108,7 +110,11 @@ impl Foreign {
         readings.first()?;
         let mut commands = commands::Commands::new(files);
         let mut texts = BTreeSet::new();
+        let mut unknowns = BTreeSet::new();
         for reading in readings {
+            for value in reading.provisioners.iter().chain([&reading.arguments]) {
+                unknowns.extend(unknowns_in(value));
+            }
             texts.insert(text_of(&reading.arguments));
             for provisioner in &reading.provisioners {
                 texts.insert(text_of(provisioner));
@@ -128,8 +134,15 @@ impl Foreign {
         let is_separator = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '.');
         let all = texts.iter().chain(commands.files.values());
         let words = all.flat_map(|text| text.split(is_separator)).collect::<BTreeSet<_>>();
-        Some(Self { keep, words: words.into_iter().map(str::to_owned).collect() })
+        Some(Self { keep, unknowns, words: words.into_iter().map(str::to_owned).collect() })
     }
+}
+
+/// As they are written in Terraform.
+pub fn unknowns_in(value: &Value) -> Vec<String> {
+    let reach = value.reach();
+    let variables = reach.variables.iter().map(|name| format!("var.{name}"));
+    variables.chain(reach.externals.iter().map(ToString::to_string)).collect()
 }
 
 /// All that is known of a value's strings, each on a line of its own.

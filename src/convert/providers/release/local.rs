@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use sha2::{Digest, Sha256};
+
 use super::chart_files::{self, ChartFiles};
 use super::kinds::ChartKinds;
 use super::{LocalChart, withheld};
@@ -73,9 +75,23 @@ pub(super) fn load(context: &mut Context<'_>, location: &str) -> Result<Rc<Local
         )));
     }
     let kinds = ChartKinds::of(&copy);
-    let chart = Rc::new(LocalChart { name, path: location.clone(), files: copy, kinds });
+    let digest = digest(&copy);
+    let chart = Rc::new(LocalChart { name, path: location.clone(), files: copy, digest, kinds });
     loaded.borrow_mut().insert(location, Rc::clone(&chart));
     Ok(chart)
+}
+
+fn digest(copy: &ChartFiles) -> String {
+    let mut hasher = Sha256::new();
+    for (path, bytes) in copy {
+        hasher.update(path);
+        // Git may give a checkout other line ends.
+        for line in bytes.split(|byte| *byte == b'\r') {
+            hasher.update(line);
+        }
+    }
+    let start = hasher.finalize().iter().take(8).fold(0, |all, byte| all << 8 | u64::from(*byte));
+    format!("files-{start:016x}")
 }
 
 impl Dependency {

@@ -51,6 +51,8 @@ pub struct LocalChart {
     pub path: String,
     /// By path within the chart. A packaged chart is unpacked.
     pub files: BTreeMap<String, Rc<[u8]>>,
+    /// Of its files, in place of a version.
+    pub digest: String,
     pub(super) kinds: ChartKinds,
 }
 
