@@ -1,7 +1,7 @@
 //! Objects that a plain sync would fail on, or wait for without end.
 
 use crate::convert::kubernetes::{GroupKind, Object};
-use crate::terraform::value::{Type, Value};
+use crate::terraform::value::{Coercion, Formula, Type, Value};
 
 /// For what may never turn Healthy, such as a claim that nothing mounts. Argo CD does not wait for
 /// the last wave.
@@ -17,5 +17,9 @@ pub fn is_paused(object: &Object) -> Value {
     let switches =
         ["suspend", "paused"].into_iter().filter_map(|key| object.body.at(&["spec", key]));
     let mut switches = switches.filter(|switch| switch.ty() == Type::Bool);
-    switches.next().map_or(false.into(), |switch| switch.or_default(false.into()))
+    let Some(switch) = switches.next() else { return false.into() };
+    match switch.formula() {
+        Some(Formula::Coerce(Coercion::OmitZero, given)) => given.or_default(false.into()),
+        _ => switch.or_default(false.into()),
+    }
 }

@@ -138,7 +138,7 @@ impl Block {
             key: name.into(),
             zero: match name {
                 _ if declared.is_required() => Zero::Sent,
-                "name" | "namespace" | "image" => Zero::Naming,
+                "name" | "generate_name" | "namespace" | "image" => Zero::Naming,
                 _ => Zero::Immaterial,
             },
             declared,
