@@ -202,6 +202,11 @@ impl Renderer<'_> {
             let address = code(block.address.as_str());
             match files.get(&block.address) {
                 Some(file) => format!("| [{address}]({file}) | {applications} | {waves} |\n"),
+                None if !block.folded_into.is_empty() => {
+                    let wholes = block.folded_into.iter().map(|id| &self.plan.blocks[*id].address);
+                    let wholes: Vec<_> = wholes.map(|address| code(address.as_str())).collect();
+                    format!("| {address} | as a part of {} | |\n", wholes.join(", "))
+                }
                 None => format!("| {address} | none: it has no instance | |\n"),
             }
         };
