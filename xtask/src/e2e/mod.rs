@@ -18,6 +18,7 @@ mod review;
 mod round_trip;
 mod schema_table;
 mod stock_argocd;
+mod terragrunt;
 mod typed;
 mod undo;
 mod verify;
@@ -50,6 +51,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("same-other-values", other_values::run),
     ("handover-terraform", handover::with_terraform),
     ("handover-opentofu", handover::with_opentofu),
+    ("handover-terragrunt", terragrunt::run),
     ("broken-example", broken::run),
     ("verify", verify::run),
     ("adopt", adopt::run),
