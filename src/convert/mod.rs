@@ -168,7 +168,7 @@ fn secret_warnings(plan: &Plan) -> impl Iterator<Item = Diagnostic> {
         warning
             .at(block.header)
             .within(&block.address)
-            .hint("limit who may read Applications, or use --secrets external-secrets")
+            .hint(format!("limit who may read Applications, or leave it in Terraform with `--secrets {}=keep --accept-moves`", block.address))
     })
 }
 

@@ -167,6 +167,8 @@ impl Secrecy<'_> {
                 }
             }
         }
+        // The version of a chart is public.
+        names.retain(|name| !(name.contains("helm_release.") && name.ends_with(".version")));
         names
     }
 

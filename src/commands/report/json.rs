@@ -44,17 +44,21 @@ fn resources(schedule: &Schedule, block: &Block) -> Vec<Json> {
     let members: BTreeMap<_, _> =
         block.instances.iter().rev().map(|it| (&it.address, it)).collect();
     let own = block.addresses.is_empty().then_some(&block.address);
+    let secrets = secrets(block);
     let resource = |address| {
         let member = members.get(address).copied().or(block.templates.first());
 
-        json!({
+        let mut entry = json!({
             "address": address,
             "status": status,
             "reason": reason,
-            "secrets": secrets(block),
             "application": member.map(|member| schedule.application_title(member)),
             "wave": member.map(|member| schedule.placement(member).wave),
-        })
+        });
+        if !secrets.is_empty() {
+            entry["secrets"] = secrets.clone().into();
+        }
+        entry
     };
     block.addresses.iter().chain(own).map(resource).collect()
 }
