@@ -89,7 +89,7 @@ fn settings_for_argo_cd_are_checked() {
     scratch.convert(&["--argocd-version", "2.9"]).exits(2).says("needs Argo CD 2.12 or later");
     scratch
         .append("gitops/tf2argo.toml", "[applications.db]\nsync_options = [\"ServerSideApply\"]\n");
-    scratch.convert(&[]).exits(2).says("`ServerSideApply` is no sync option");
+    scratch.convert(&[]).exits(1).says("`ServerSideApply` is no sync option");
 }
 
 #[test]

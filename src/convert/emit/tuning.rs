@@ -35,7 +35,7 @@ impl Tunings {
         for (condition, tuning) in self.particular.iter().rev() {
             let own = part(tuning);
             if own != usual {
-                chosen = Value::conditional(condition.clone(), own, chosen);
+                chosen = Value::choice(condition.clone(), own, chosen);
             }
         }
         chosen

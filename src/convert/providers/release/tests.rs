@@ -169,8 +169,16 @@ fn edits_an_unknown_with_parameters() {
 
 #[test]
 fn types_the_holes_of_settings() {
-    check_set("", &["a=b", r#"c="x-${n}""#], r#"inline { a = b, c = "x-${n}" }"#);
-    check_set("", &["a=n", "c=s"], r#"--set a=tostring(n) | --set c=replace(s, "$", "$$")"#);
+    check_set(
+        "",
+        &["a=b", r#"c="x-${n}""#],
+        r#"inline { a = tostring(b) == null ? "" : b, c = "x-${n}" }"#,
+    );
+    check_set(
+        "",
+        &["a=n", "c=s"],
+        r#"--set a=tostring(n) == null ? "" : tostring(n) | --set c=s == null ? "" : replace(s, "$", "$$")"#,
+    );
     check_set("", &[r#"a=b ? "true" : "x""#], r#"inline { a = b ? true : "x" }"#);
     check_set("", &["a=b ? 1 : 2"], r#"--set a=b ? "1" : "2""#);
     check_set("", &[r#"a="${s},c=1""#], "needs known");
@@ -240,15 +248,16 @@ fn show_chart(release: &Release) -> Vec<String> {
 }
 
 fn check_source(repository: &str, chart: &str, expected: &str) {
-    let arguments = format!("repository = \"{repository}\"\nchart = \"{chart}\"\nversion = \"1\"");
+    let arguments =
+        format!("repository = \"{repository}\"\nchart = \"{chart}\"\nversion = \"1.0.0\"");
     check_with(&arguments, &[], show_chart, expected);
 }
 
 #[test]
 fn finds_remote_charts() {
-    check_source("https://u:${secret}@h/p", "c", r#""https://h/p" "c" "1" | login"#);
-    check_source("oci://h/p/", "c", r#""h/p" "c" "1""#);
-    check_source("oci://${s}.ecr", "c", r#""${s}.ecr" "c" "1""#);
+    check_source("https://u:${secret}@h/p", "c", r#""https://h/p" "c" "1.0.0" | login"#);
+    check_source("oci://h/p/", "c", r#""h/p" "c" "1.0.0""#);
+    check_source("oci://${s}.ecr", "c", r#""${s}.ecr" "c" "1.0.0""#);
     check_source("", "oci://h:5000/p/c:2", r#""h:5000/p" "c" "2""#);
     check_source("https://h", "a/c", "invalid-release");
     check_source("https://h", "${s}", "needs known");
