@@ -155,7 +155,8 @@ impl Secrecy<'_> {
         let Conversion { plan, rendered, .. } = self.conversion;
         let mut names = BTreeSet::new();
         for (at, environment) in plan.environments.iter_enumerated() {
-            for name in environment.state.used().keys() {
+            // A checksum is of the configuration.
+            for name in environment.state.used().keys().filter(|it| !it.starts_with("checksum(")) {
                 let inner = name.strip_prefix("keys(").and_then(|it| it.strip_suffix(')'));
                 names.insert(without_keys(inner.unwrap_or(name)));
             }
