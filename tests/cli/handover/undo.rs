@@ -146,3 +146,13 @@ fn a_unit_comes_back_whether_its_module_was_edited_or_copied() {
         assert_eq!([scratch.tree("infra"), scratch.tree("modules")], before);
     }
 }
+
+#[test]
+fn each_block_comes_back_below_its_heading() {
+    let section = |label: &str| format!("\n###\n# {label}\n###\n\n{}", config_map(label, "1"));
+    let main = format!("provider \"helm\" {{}}\n{}{}", section("a"), section("b"));
+    let scratch = Scratch::with(&main);
+    handed_over(&scratch, &[]);
+    undo(&scratch, &[]).exits(0);
+    assert_eq!(scratch.read("infra/main.tf"), main);
+}

@@ -11,7 +11,7 @@ use similar::{DiffTag, TextDiff};
 use crate::base::diagnostic::{Exposure, Sources};
 use crate::commands::handover::rewrite::COPIES;
 use crate::commands::handover::rewrite::removal::without_blocks;
-use crate::commands::handover::rewrite::text::{Edit, edited, line_end, with_comments};
+use crate::commands::handover::rewrite::text::{Edit, edited, with_comments};
 use crate::terraform::syntax::ast::{Block, Body};
 use crate::terraform::syntax::parse_body;
 
@@ -189,7 +189,7 @@ struct File<'a> {
     by_key: BTreeMap<String, usize>,
 }
 
-/// A block with the comments right above it, or a line of comment between blocks.
+/// A block with the comments right above it, or a paragraph of comments between blocks.
 struct Piece {
     /// What tells it from the others, in any version of the file.
     key: String,
@@ -220,15 +220,21 @@ impl<'a> File<'a> {
         Some(Self { body, ..file })
     }
 
+    /// Paragraph by paragraph, since those around a block meet once it has left.
     fn add_comments(&mut self, between: Range<usize>) {
-        let text = self.text[between.clone()].trim_start_matches('\u{feff}').trim();
-        if !text.is_empty() {
-            let end = between.start + self.text[between.clone()].trim_end().len();
-            self.add(
-                text.to_owned(),
-                between.start..line_end(self.text, end).min(between.end),
-                None,
-            );
+        let text = self.text;
+        let mut paragraphs: Vec<Range<usize>> = Vec::new();
+        let mut start = between.start;
+        for line in text[between].split_inclusive('\n') {
+            let end = start + line.len();
+            if !line.trim_start_matches('\u{feff}').trim().is_empty() {
+                let earlier = paragraphs.pop_if(|last| last.end == start);
+                paragraphs.push(earlier.map_or(start, |it| it.start)..end);
+            }
+            start = end;
+        }
+        for paragraph in paragraphs {
+            self.add(text[paragraph.clone()].trim().to_owned(), paragraph, None);
         }
     }
 
