@@ -109,9 +109,19 @@ impl Unit {
         sources: &Sources,
         given: &Given,
     ) -> (BTreeMap<Name, Assignment>, Vec<Diagnostic>) {
+        let is_the_users = |name: &str| {
+            let mut arguments = given.arguments.iter();
+            arguments.any(|it| matches!(it, VariableArgument::Var { name: own, .. } if own == name))
+        };
         let given = self.settled.extra.around(given);
         let files = self.files(stored);
         let (mut all, errors) = config::assignments(&files, sources, &given);
+        for (name, assignment) in &mut all {
+            // A `-var` in `extra_arguments` is written down, as an input is.
+            if assignment.origin == Origin::CommandLine && !is_the_users(name) {
+                assignment.origin = Origin::File(self.settled.file.clone());
+            }
+        }
         let may_be_overridden = errors.iter().any(|it| it.code == Code::WithheldFile);
         if may_be_overridden {
             return (all, errors);

@@ -161,6 +161,10 @@ fn mount(stack: &Document<'_>, component: &Component<'_>, arguments: &Value) -> 
     };
     let from = path::join(&package, &address.folder);
     if reader.kind(&from).map_err(at_block)? != Some(EntryKind::Folder) {
+        // Another unit's fault is for that unit to report.
+        if !is_on_the_way {
+            return Ok(());
+        }
         let message = format!(
             "this `source` names no folder: `{}`",
             path::relative(stack.files.root(), &from)

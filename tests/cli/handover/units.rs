@@ -99,16 +99,19 @@ fn a_copy_would_lose_a_state_that_lies_in_the_cache() {
 }
 
 #[test]
-fn what_git_ignores_is_not_copied() {
+fn what_git_ignores_is_not_copied_into_git() {
     let scratch = repository(&unit());
     scratch.write("other/terragrunt.hcl", unit());
     scratch.write(".gitignore", "/modules/app/key.pem\n");
     scratch.write("modules/app/key.pem", SECRET);
     scratch.convert(&[]).exits(0);
     refused(&scratch).says("key.pem").never_says(SECRET);
-    scratch.write(".gitignore", "*.pem\n");
+
+    std::fs::remove_file(scratch.path("modules/app/key.pem")).unwrap();
+    scratch.write(".gitignore", ".terraform.lock.hcl\n");
+    scratch.write("modules/app/.terraform.lock.hcl", "");
     hand_over(&scratch);
-    assert!(scratch.exists("infra/tf2argo-source/app/key.pem"));
+    assert!(scratch.exists("infra/tf2argo-source/app/.terraform.lock.hcl"));
 }
 
 #[test]
