@@ -15,6 +15,7 @@ mod oldest_argocd;
 mod other_values;
 mod releases;
 mod review;
+mod roots;
 mod round_trip;
 mod schema_table;
 mod stock_argocd;
@@ -52,6 +53,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("handover-terraform", handover::with_terraform),
     ("handover-opentofu", handover::with_opentofu),
     ("handover-terragrunt", terragrunt::run),
+    ("two-roots", roots::run),
     ("broken-example", broken::run),
     ("verify", verify::run),
     ("adopt", adopt::run),

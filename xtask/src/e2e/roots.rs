@@ -43,7 +43,8 @@ fn hand_over_in_turn(bench: &Bench, cluster: &Cluster) -> Result<usize> {
         project.tf2argo(Some(cluster), &["adopt", "-o", "gitops", "--root", root, "--yes"], 0)?;
         terraform(root, &["apply", "-auto-approve", AUTOMATED])?;
         if root == ROOTS[0] {
-            terraform(ROOTS[1], &["plan", "-detailed-exitcode"]).context("the other root must not notice")?;
+            terraform(ROOTS[1], &["plan", "-detailed-exitcode"])
+                .context("the other root must not notice")?;
         }
     }
     settled_applications(cluster)?;
