@@ -3,6 +3,9 @@
 //! The code has five groups. Each uses only those before it: `base`, `terraform`, `convert`,
 //! `project`, `commands`.
 
+// The earlier groups hold parts that only the cluster's commands use. The full build finds dead code.
+#![cfg_attr(not(feature = "cluster"), allow(dead_code, unused_imports))]
+
 mod base;
 mod commands;
 mod convert;

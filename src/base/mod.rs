@@ -9,6 +9,7 @@ pub mod label;
 pub mod limits;
 pub mod markdown;
 pub mod parallel;
+pub mod pattern;
 pub mod secret_names;
 pub mod shell;
 pub mod words;

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::settings::{Invalid, checked_label};
 use crate::base::label::LONGEST_LABEL;
+use crate::base::pattern::pattern;
 use crate::convert::argocd::{Version, annotation};
 use crate::convert::plan::ApplicationSettings;
 
@@ -20,10 +21,6 @@ static METADATA_KEY: LazyLock<Regex> = LazyLock::new(|| {
 static LABEL_VALUE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^([A-Za-z0-9]([A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?)?$"));
 static SYNC_OPTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Z][A-Za-z]*=[a-z]+$"));
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 pub(super) fn version(given: Option<&str>) -> Result<Version, Invalid> {
     let Some(given) = given else { return Ok(Version::DEFAULT) };

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 /// One environment's cluster.
 #[derive(Debug, Serialize)]
-#[cfg_attr(not(feature = "cluster"), expect(dead_code, reason = "only a cluster gives one"))]
 pub struct Live {
     pub server: String,
     #[serde(skip)]
@@ -21,7 +20,6 @@ pub struct Live {
 }
 
 #[derive(Debug, Serialize)]
-#[cfg_attr(not(feature = "cluster"), expect(dead_code, reason = "only a cluster gives one"))]
 pub struct ApplicationState {
     pub name: String,
     pub wave: i64,

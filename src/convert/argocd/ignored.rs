@@ -68,7 +68,6 @@ impl Ignored {
     }
 
     /// Makes the ignored fields of `wanted` what they are in `live`.
-    #[cfg_attr(not(feature = "cluster"), allow(dead_code))]
     pub fn keep(&self, wanted: &mut Json, live: &Json) {
         for path in &self.0 {
             copy(&path.0, wanted, live);

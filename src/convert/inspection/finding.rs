@@ -60,7 +60,6 @@ impl Finding {
         is_repaired || application.accepts(&self.risk.to_string())
     }
 
-    #[cfg(feature = "cluster")]
     pub fn is_about(&self, object: &Identity) -> bool {
         object.kind.is(&self.group, &self.kind) && object.name == self.name
     }

@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::objects::LARGEST_CLIENT_SIDE;
 use super::{End, Facts, Finding, Risk, STAND_IN};
+use crate::base::pattern::pattern;
 use crate::convert::argocd::{Manifest, annotation};
 use crate::convert::providers::release::LocalChart;
 use crate::terraform::value::Value;
@@ -22,10 +23,6 @@ static BY_CHANCE: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// What stands for an action that gives the release's revision.
 const REVISION_MARK: &str = "REVISION";
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 /// One document of a template, with a word in place of each action.
 #[derive(Default)]

@@ -14,6 +14,7 @@ use super::program::{
     Chart, MISSING_DEPENDENCY, Template, copy_folder, name_chart, private_folder,
 };
 use super::{Helm, manifest};
+use crate::base::pattern::pattern;
 use crate::convert::argocd::Manifest;
 use crate::convert::inspection::{Renderings, Trial, TrialChart};
 
@@ -42,10 +43,6 @@ static LOOKUP: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\blookup(\s+["$.(`]
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{[^}]*\bnow\b"));
 static TEMPLATE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[\w.-]+/(charts/[\w.-]+/)*templates/[^:\s)]+"));
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
 
 impl Helm {
     /// For a release of the Terraform configuration, with no cluster.
