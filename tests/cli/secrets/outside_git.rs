@@ -139,7 +139,7 @@ fn a_state_does_not_fill_in_what_another_value_would_make_a_password() {
 
 #[test]
 fn a_units_input_from_an_ignored_file_is_from_outside_git() {
-    let blocks = config_map("a", "var.settings.host") + "variable \"settings\" {}\n";
+    let blocks = config_map("a", "var.settings.host") + "variable \"settings\" { type = any }\n";
     let scratch = repository(&blocks);
     let unit = "inputs = { settings = read_terragrunt_config(\"secrets/a.hcl\").locals }\n";
     scratch.write("infra/terragrunt.hcl", unit);
