@@ -129,7 +129,7 @@ fn optional_exec(iterator: &str, items: &str, content: &str) -> String {
     let items = if is_read {
         format!("[for key, value in {items} : {{ key = key, value = value }}]")
     } else {
-        format!("({items})")
+        items.to_owned()
     };
     format!("    exec = one([for {iterator} in {items} : {{\n{content}    }}])\n")
 }
