@@ -25,6 +25,13 @@ pub struct Constants {
     pub(super) instances: Store<ResourceName, Rc<[(Item, Instance)]>>,
 }
 
+impl Constants {
+    /// Leaves only what the charts need of the evaluations.
+    pub fn free_values(&mut self) {
+        *self = Self { authored: std::mem::take(&mut self.authored), ..Self::default() };
+    }
+}
+
 impl ModuleScope<'_, '_> {
     pub fn recalled<K: Eq + std::hash::Hash + Clone, T: Clone>(
         &self,

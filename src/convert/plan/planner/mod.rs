@@ -221,7 +221,9 @@ impl Planner<'_, '_> {
             }
         };
         // Nothing more is evaluated, and the plan can use the memory.
-        self.constants.clear();
+        for constants in &mut self.constants {
+            constants.free_values();
+        }
         let is_valid = given.violations.is_empty();
         let mut folds = self.folding(&given).apply(&mut given);
         if let Some(live) = &mut live {
