@@ -9,12 +9,12 @@ use super::{ENVIRONMENT_PLACEHOLDER, Environment, EnvironmentId, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::base::files::Custody;
 use crate::base::ids::IdVec;
-use crate::convert::secrets::{Provenance, texts};
+use crate::convert::secrets::{Provenance, secrets_in, texts};
 use crate::convert::template::{LiveVariable, Supply};
 use crate::terraform::config::{self, Assigned, Assignment, Origin, State, VariableArgument};
 use crate::terraform::eval::{Constraint, Evaluated, Machine, variable};
 use crate::terraform::syntax::ast::Name;
-use crate::terraform::value::{Formula, Value};
+use crate::terraform::value::{Formula, Value, json};
 
 pub struct RootVariable {
     pub live: LiveVariable,
@@ -189,8 +189,8 @@ impl RootVariable {
 }
 
 fn provenance(given: &Assignment, input: &Configuration<'_>) -> Provenance {
-    if let Assigned::Value(value) = &given.value
-        && let Some(file) = unversioned_file_with(value, input)
+    if matches!(given.origin, Origin::File(_))
+        && let Some(file) = unversioned_file_with(&given.value, input)
     {
         return Provenance::File(file);
     }
@@ -206,12 +206,24 @@ fn provenance(given: &Assignment, input: &Configuration<'_>) -> Provenance {
 }
 
 /// A Terragrunt unit's input may be written in any file that the unit includes or reads.
-fn unversioned_file_with(value: &Value, input: &Configuration<'_>) -> Option<String> {
-    let literals: Vec<String> = texts(value).iter().map(|text| format!("\"{text}\"")).collect();
+fn unversioned_file_with(assigned: &Assigned, input: &Configuration<'_>) -> Option<String> {
+    let own = match assigned {
+        Assigned::Expression(_) => return None,
+        Assigned::Value(value) => texts(value),
+        // Terragrunt passes a collection as JSON.
+        Assigned::Text(text) => {
+            json::decode(text).map_or_else(|_| vec![text.clone()], |it| texts(&it))
+        }
+    };
+    let lends_text = |code: &str| {
+        let mut secrets = secrets_in(code).into_iter().map(|range| &code[range]);
+        own.iter().any(|text| code.contains(&format!("\"{text}\"")))
+            || secrets.any(|secret| own.iter().any(|text| text.contains(secret)))
+    };
     let found = input.sources.all().into_iter().find(|file| {
         file.path.contains(".hcl")
-            && literals.iter().any(|literal| file.text.contains(literal))
             && matches!((input.custody)(&file.path), Custody::Ignored | Custody::Encrypted)
+            && lends_text(&file.text)
     });
     Some(found?.path.clone())
 }
