@@ -81,7 +81,8 @@ fn an_unknown_that_grows_too_large_keeps_its_resource() {
 /// Were each line to take a look at the whole block, this would run for hours.
 #[test]
 fn a_long_block_is_previewed_to_its_end() {
-    let lines: String = (0..20_000).map(|at| format!("field{at} = \"text\"\n")).collect();
+    let lines: Vec<_> = (0..20_000).map(|at| format!("field{at} = \"text\"\n")).collect();
+    let lines = lines.concat();
     let terraform = custom(&format!("{{\n{lines}}}")) + "provider \"kubernetes\" {}";
     let scratch = Scratch::converted(&terraform);
     scratch.commit();

@@ -40,11 +40,23 @@ impl<'a> Comparison<'a> {
             for project in &self.projects {
                 project.apply(&cluster, self.flags)?;
             }
-            live_objects(&cluster)?
+            without_helms_label(live_objects(&cluster)?)
         };
-        assert_same(&expected, &sync(bench, &self.projects, self.ordering)?)?;
+        assert_same(&expected, &without_helms_label(sync(bench, &self.projects, self.ordering)?))?;
         Ok(format!("{} objects are the same", expected.len()))
     }
+}
+
+/// Helm labels a Namespace that it creates with its name. Argo CD could only by owning the
+/// Namespace, and would then strip its other labels.
+fn without_helms_label(mut objects: Objects) -> Objects {
+    for namespace in objects.values_mut().filter(|object| object["kind"] == "Namespace") {
+        let name = namespace["metadata"]["name"].clone();
+        if let Some(labels) = namespace["metadata"]["labels"].as_object_mut() {
+            labels.retain(|key, value| key != "name" || *value != name);
+        }
+    }
+    objects
 }
 
 /// Commits converted projects, and gives what Argo CD builds from them in a new cluster.
