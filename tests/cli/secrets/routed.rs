@@ -244,6 +244,18 @@ fn check(marker: &'static str, mode: &str, plants: &[Plant]) {
         garden.run(&[&["handover"], flags].concat()).exits(0);
     }
     garden.commit();
+    for format in ["text", "json"] {
+        garden.run(&["status", "--offline", "--format", format]).exits(0);
+    }
+    garden.run(&["handover", "--tidy"]).exits(0);
+    garden.run(&["handover", "--automate", "--write"]).exits(0);
+    garden.commit();
+    if cfg!(feature = "cluster") {
+        // It takes no variables, so it must get by without those of the flags.
+        garden.flags.clear();
+        garden.run(&["undo", "--offline", "--yes", "--accept-changes"]).exits(0);
+        garden.commit();
+    }
 }
 
 proptest! {
