@@ -15,7 +15,7 @@ use crate::base::parallel;
 use crate::convert::argocd::Ignored;
 use crate::convert::argocd::{Application, SyncOption};
 use crate::convert::inspection::{Facts, Renderings};
-use crate::convert::kubernetes::change::{FieldChange, Side, group_kind};
+use crate::convert::kubernetes::change::{FieldChange, group_kind};
 use crate::convert::kubernetes::{Identity, is_secret};
 use crate::project::helm::{Confidential, RENDERINGS};
 
@@ -192,14 +192,12 @@ fn place(object: &mut Json, cluster: &Cluster, application: &Application) {
 }
 
 fn hide(Finding { forecast, generated, .. }: &mut Finding, confidential: &Confidential) {
-    let is_secret = |side: &Side| match side {
-        Side::Shown(Json::String(text)) => confidential.is_in(text),
-        Side::Shown(value) => confidential.is_in(&value.to_string()),
-        Side::Absent | Side::Hidden => false,
-    };
     for change in &mut forecast.changes {
         let is_generated = generated.iter().any(|field| field.path == change.path);
-        if is_generated || is_secret(&change.before) || is_secret(&change.after) {
+        if is_generated
+            || confidential.shows_in(&change.before)
+            || confidential.shows_in(&change.after)
+        {
             change.hide();
         }
     }

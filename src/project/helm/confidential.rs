@@ -1,11 +1,18 @@
 //! Text that must reach neither a command line nor a message.
 
+use std::collections::BTreeSet;
+
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use serde_json::Value as Json;
+
+use crate::convert::kubernetes::change::Side;
 
 /// Shorter text turns up by chance inside other text, so it counts only where it stands alone.
 const SHORTEST_PART: usize = 4;
+
+/// A piece of this length is no coincidence, as the `postgres` of an address and of an image is.
+const TELLING_PIECE: usize = 10;
 
 #[derive(Default, Clone)]
 pub struct Confidential {
@@ -58,6 +65,36 @@ impl Confidential {
         self.forms.iter().any(|form| form == text) || self.parts().any(|form| text.contains(form))
     }
 
+    /// Whether a field would show some of it, which a template may have cut, put in another case,
+    /// or encoded together with other text.
+    pub fn shows_in(&self, side: &Side) -> bool {
+        let text = match side {
+            Side::Shown(Json::String(text)) => text.clone(),
+            Side::Shown(value) => value.to_string(),
+            Side::Absent | Side::Hidden => return false,
+        };
+        self.is_in(&text) || self.has_trace_in(&text)
+    }
+
+    fn has_trace_in(&self, text: &str) -> bool {
+        if self.forms.is_empty() {
+            return false;
+        }
+        let folded = text.to_lowercase();
+        let pieces: BTreeSet<&[u8]> = folded.as_bytes().windows(TELLING_PIECE).collect();
+        let is_there = |form: &String| {
+            let form = form.to_lowercase();
+            folded.contains(&form)
+                || form.as_bytes().windows(TELLING_PIECE).any(|it| pieces.contains(it))
+        };
+        // What is decoded is shorter than the text, so this comes to an end.
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c));
+        let mut decoded =
+            words.filter_map(|word| String::from_utf8(STANDARD_NO_PAD.decode(word).ok()?).ok());
+        self.parts().any(is_there)
+            || decoded.any(|inner| !inner.is_empty() && self.has_trace_in(&inner))
+    }
+
     pub fn scrub(&self, text: &str) -> String {
         self.parts().fold(text.to_owned(), |text, form| text.replace(form, "(hidden)"))
     }
@@ -70,6 +107,23 @@ impl Confidential {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_a_template_makes_of_a_secret_shows_it() {
+        let mut confidential = Confidential::default();
+        confidential.add(&"postgres://app:zq7marker9xk@db".into());
+        let shows = |text: &str| confidential.shows_in(&Side::Shown(text.into()));
+        let encoded = STANDARD.encode("a-ZQ7MARKER9XK");
+        for text in [
+            "ZQ7MARKER9XK",
+            "app:zq7marker",
+            &format!("key: {encoded}"),
+            &STANDARD.encode(&encoded),
+        ] {
+            assert!(shows(text), "{text}");
+        }
+        assert!(!shows("postgres:16") && !shows(""));
+    }
 
     #[test]
     fn every_form_is_scrubbed() {

@@ -221,11 +221,57 @@ fn resource(label: &str, field: Field, key: &str, value: &str) -> String {
     }
 }
 
-fn check(marker: &'static str, mode: &str, plants: &[Plant]) {
+fn planted(marker: &'static str, plants: &[Plant]) -> Garden {
     let mut garden = Garden::new(marker);
     for (number, (provenance, plant)) in PROVENANCES.iter().zip(plants).enumerate() {
         garden.add(number, *provenance, plant);
     }
+    garden
+}
+
+/// Every secret becomes a required value, and is given to the commands that talk to a cluster.
+#[cfg(feature = "cluster")]
+fn check_on_cluster(marker: &'static str, plants: &[Plant]) {
+    let mut garden = planted(marker, plants);
+    let scratch = &garden.scratch;
+    let remote = "chart = \"c\"\nversion = \"1.0.0\"\nrepository = \"https://charts.example.com\"";
+    scratch
+        .write("infra/main.tf", scratch.read("infra/main.tf").replace(remote, "chart = \"./c\""));
+    scratch.write("infra/c/Chart.yaml", "apiVersion: v2\nname: c\nversion: 1.0.0\n");
+    scratch.write(
+        "infra/c/templates/all.yaml",
+        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  plain: {{ toYaml .Values | quote }}\n",
+    );
+    garden.environment.push(("KUBECONFIG".to_owned(), std::env::var("KUBECONFIG").unwrap()));
+    let convert =
+        ["convert", "infra", "--repo-url", URL, "--secrets=values", "--inspect", "--format=json"];
+    let report = garden.run(&convert).exits(0).json();
+    let mut given = json!({});
+    for value in report["values"].as_array().unwrap().iter().filter(|it| it["required"] == true) {
+        let place =
+            value["key"].as_str().unwrap().split('.').fold(&mut given, |it, key| &mut it[key]);
+        *place = marker.into();
+    }
+    garden.scratch.write("secrets/values.yaml", given.to_string());
+    garden.commit();
+    garden.run(&["handover", "--write"]).exits(0);
+    garden.commit();
+    for format in ["text", "json"] {
+        garden.run(&["status", "--format", format]).exits(0);
+    }
+
+    garden.flags.clear();
+    let values = "--values=secrets/values.yaml";
+    for format in ["text", "github", "json"] {
+        garden.run(&["verify", "--all", values, "--format", format]).exits(1).says("ConfigMap");
+    }
+    garden.run(&["adopt", "--dry-run"]).exits(1);
+    garden.run(&["undo", "--dry-run", "--accept-changes", values]).exits(0);
+    garden.commit();
+}
+
+fn check(marker: &'static str, mode: &str, plants: &[Plant]) {
+    let mut garden = planted(marker, plants);
     let convert = ["convert", "infra", "--repo-url", URL, "--secrets", mode];
     garden.run(&convert).exits(0);
     garden.commit();
@@ -274,5 +320,12 @@ proptest! {
         plants in prop::collection::vec(plant(), PROVENANCES.len()),
     ) {
         check(marker, mode, &plants);
+    }
+
+    #[cfg(feature = "cluster")]
+    #[test]
+    #[ignore = "it needs a cluster: `cargo xtask e2e secrets` runs it"]
+    fn no_marker_gets_out_on_a_cluster(plants in prop::collection::vec(plant(), PROVENANCES.len())) {
+        check_on_cluster(super::MARKER, &plants);
     }
 }

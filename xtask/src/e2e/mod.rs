@@ -18,6 +18,7 @@ mod review;
 mod roots;
 mod round_trip;
 mod schema_table;
+mod secrets;
 mod stock_argocd;
 mod terragrunt;
 mod typed;
@@ -59,6 +60,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("adopt", adopt::run),
     ("guided", guided::run),
     ("undo", undo::run),
+    ("secrets", secrets::run),
     ("findings", findings::run),
     ("day-two", day_two::run),
     ("oldest-argocd", oldest_argocd::run),

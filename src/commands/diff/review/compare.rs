@@ -11,7 +11,7 @@ use super::snapshot::{Item, Snapshot};
 use crate::base::words::counted;
 use crate::convert::argocd::{SyncOption, annotation, is_replaced_on_change};
 use crate::convert::kubernetes::Identity;
-use crate::convert::kubernetes::change::{FieldChange, Side, compare, group_kind};
+use crate::convert::kubernetes::change::{FieldChange, compare, group_kind};
 use crate::project::helm::Confidential;
 
 /// Its JSON form is a contract.
@@ -215,13 +215,8 @@ impl Change {
     }
 
     fn hide(&mut self, confidential: &Confidential) {
-        let is_confidential = |side: &Side| match side {
-            Side::Shown(Json::String(text)) => confidential.is_in(text),
-            Side::Shown(value) => confidential.is_in(&value.to_string()),
-            Side::Absent | Side::Hidden => false,
-        };
         for field in &mut self.fields {
-            if is_confidential(&field.before) || is_confidential(&field.after) {
+            if confidential.shows_in(&field.before) || confidential.shows_in(&field.after) {
                 field.hide();
             }
         }
