@@ -5,6 +5,7 @@ use std::fmt::Write as _;
 
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::{line_with, release, repository, secret};
@@ -307,6 +308,8 @@ fn check(marker: &'static str, mode: &str, plants: &[Plant]) {
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: std::env::var("PROPTEST_CASES").map_or(4, |cases| cases.parse().unwrap()),
+        // A plain run is repeatable. With PROPTEST_CASES it draws new cases.
+        rng_seed: std::env::var("PROPTEST_CASES").map_or(RngSeed::Fixed(1), |_| RngSeed::Random),
         max_shrink_iters: 0,
         failure_persistence: None,
         ..ProptestConfig::default()
