@@ -24,9 +24,11 @@ pub fn find(out: &Path) -> Result<Vec<PathBuf>> {
 
 pub fn check(tools: &Tools, chart: &Path, report: &Json, chosen: &Json) -> Result<()> {
     // The bootstrap passes its values on to the App-of-Apps.
-    let described =
-        if chart.join("values.schema.json").exists() { chart } else { &chart.join("../apps") };
-    let schema: Json = serde_json::from_slice(&fs::read(described.join("values.schema.json"))?)?;
+    let described = if chart.ends_with("bootstrap") { &chart.join("../apps") } else { chart };
+    let file = described.join("values.schema.json");
+    // A chart with no values has no schema.
+    let schema: Json =
+        if file.exists() { serde_json::from_slice(&fs::read(file)?)? } else { Json::Null };
     let mut values = json!({});
     for value in items(report, "values") {
         if value["required"] == false && described == chart {
