@@ -24,7 +24,8 @@ pub fn find(out: &Path) -> Result<Vec<PathBuf>> {
 
 pub fn check(tools: &Tools, chart: &Path, report: &Json, chosen: &Json) -> Result<()> {
     // The bootstrap passes its values on to the App-of-Apps.
-    let described = if chart.ends_with("bootstrap") { &chart.join("../apps") } else { chart };
+    let is_bootstrap = chart.ends_with("bootstrap") && !chart.ends_with("charts/bootstrap");
+    let described = if is_bootstrap { &chart.join("../apps") } else { chart };
     let file = described.join("values.schema.json");
     // A chart with no values has no schema.
     let schema: Json =
