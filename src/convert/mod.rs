@@ -55,7 +55,7 @@ pub struct Conversion {
 impl Conversion {
     /// Whether the Terraform has the release that installs the root Application.
     pub fn has_bootstrap(&self) -> bool {
-        self.root.module.resources.keys().any(crate::terraform::config::ResourceName::is_bootstrap)
+        self.root.module.has_bootstrap()
     }
 }
 

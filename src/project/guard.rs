@@ -10,7 +10,6 @@ use crate::convert::Conversion;
 use crate::convert::history::PlacedObject;
 use crate::convert::kubernetes::Identity;
 use crate::convert::plan::Status;
-use crate::terraform::config::ResourceName;
 
 /// The Applications that hold each object.
 type Homes<'a> = BTreeMap<Identity, BTreeSet<&'a str>>;
@@ -71,16 +70,15 @@ fn in_any_cluster(object: &PlacedObject) -> Identity {
 /// An error if the output was made from another root, whose objects would leave it.
 pub fn abandoned(project: &Project, conversion: &Conversion) -> Option<Diagnostic> {
     let former = project.former_source()?;
-    let Conversion { root, plan, schedule, .. } = conversion;
+    let Conversion { plan, schedule, .. } = conversion;
     let mut now = BTreeSet::new();
     for block in &plan.blocks {
         now.extend(PlacedObject::all_of(plan, schedule, block).into_iter().map(|it| it.identity));
     }
     let mut before = project.lock.blocks.values().flat_map(|block| &block.objects);
-    let has_bootstrap = root.module.resources.keys().any(ResourceName::is_bootstrap);
     let loss = match before.find(|object| !now.contains(&object.identity)) {
         Some(object) => format!("{} would leave it", object.title()),
-        None if has_bootstrap || project.lock.handed_over.is_empty() => return None,
+        None if conversion.has_bootstrap() || project.lock.handed_over.is_empty() => return None,
         None => "that root's bootstrap installs it".to_owned(),
     };
     let former = path::relative(&project.source, &former);

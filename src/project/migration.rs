@@ -2,7 +2,7 @@
 
 use super::lock::{FORMAT_VERSION, Lock};
 use crate::base::label::dns_label;
-use crate::convert::argocd::OWN_SERVER;
+use crate::convert::argocd::is_own_cluster;
 use crate::convert::plan::Settings;
 
 /// Under another name, Helm would uninstall the release that holds the root Application.
@@ -30,10 +30,7 @@ fn destination_of(application: &str, settings: &Settings) -> Option<String> {
         let suffix = format!("-{}", dns_label(alias));
         stems.iter().any(|stem| stem.ends_with(&suffix))
     };
-    let others = settings
-        .clusters
-        .iter()
-        .filter(|(_, it)| !["in-cluster", OWN_SERVER].contains(&it.as_str()));
+    let others = settings.clusters.iter().filter(|(_, it)| !is_own_cluster(it));
     let named = others.filter(|(alias, _)| names_it(alias));
     named.max_by_key(|(alias, _)| alias.len()).map(|(_, destination)| destination.clone())
 }

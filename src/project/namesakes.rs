@@ -11,6 +11,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::path;
 use crate::base::label::{LONGEST_NAME, nearest_label};
 use crate::convert::Conversion;
+use crate::convert::argocd::root_name;
 
 /// Another output folder of the repository.
 struct Other {
@@ -54,7 +55,7 @@ fn names_in(lock: &Lock, name: &str) -> BTreeSet<String> {
     let objects = lock.blocks.values().chain(lock.handed_over.values()).flat_map(|it| &it.objects);
     let mut names: BTreeSet<String> = objects.map(|object| object.application.clone()).collect();
     names.extend(lock.carried.applications.iter().cloned());
-    names.insert(format!("{name}-root"));
+    names.insert(root_name(name));
     names
 }
 
@@ -65,8 +66,7 @@ pub(super) fn free_name(out: &str, source: &str) -> Option<String> {
     let mut others = Other::all_beside(out);
     // Two outputs of one root are for two clusters.
     others.retain(|other| other.source != source);
-    let is_free =
-        |name: &String| others.iter().all(|it| !it.names.contains(&format!("{name}-root")));
+    let is_free = |name: &String| others.iter().all(|it| !it.names.contains(&root_name(name)));
     let starts = inner.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]);
     let mut names = starts.filter_map(|start| nearest_label(&inner[start..], LONGEST_NAME));
     names.find(is_free).or_else(|| nearest_label(path::file_name(&inner), LONGEST_NAME))

@@ -8,6 +8,7 @@ use super::settings_argocd;
 use crate::base::diagnostic::{Code, did_you_mean};
 use crate::base::label::{LONGEST_LABEL, LONGEST_NAME, is_label, nearest_label};
 use crate::convert::argocd::Tracking;
+use crate::convert::argocd::root_name;
 use crate::convert::inspection::Inspected;
 use crate::convert::plan::{
     Allowed, ApplicationSettings, CrdSource, IgnoreDifferences, Repository, SecretMode,
@@ -207,12 +208,7 @@ impl Recorded {
         let Repository { url, revision, path } = default.repository;
         let name = label("name", &self.name, default.name, LONGEST_NAME)?;
         Ok(Settings {
-            bootstrap: label(
-                "bootstrap",
-                &self.bootstrap,
-                format!("{name}-root"),
-                LONGEST_RELEASE,
-            )?,
+            bootstrap: label("bootstrap", &self.bootstrap, root_name(&name), LONGEST_RELEASE)?,
             name,
             namespace: label("namespace", &self.namespace, default.namespace, LONGEST_LABEL)?,
             argocd_namespace: label(

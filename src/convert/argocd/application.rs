@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{OWN_SERVER, SyncOption, annotation};
+use super::{SyncOption, annotation, is_own_cluster};
 use crate::base::json::{items, text};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,9 +30,8 @@ impl Application {
 
     /// The name or URL of its cluster, unless that is the one that Argo CD runs in.
     pub fn other_cluster(&self) -> Option<&str> {
-        let own = ["", "in-cluster", OWN_SERVER];
         let given = ["server", "name"].map(|key| text(&self.0["spec"]["destination"][key]));
-        given.into_iter().find(|cluster| !own.contains(cluster))
+        given.into_iter().find(|cluster| !cluster.is_empty() && !is_own_cluster(cluster))
     }
 
     /// The URL of its cluster, unless it goes by name.

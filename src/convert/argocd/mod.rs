@@ -25,3 +25,15 @@ pub const FIELD_MANAGER: &str = "argocd-controller";
 pub const HEALTH_CHECK_KEY: &str = "resource.customizations.health.argoproj.io_Application";
 /// The URL of the cluster that it runs in.
 pub const OWN_SERVER: &str = "https://kubernetes.default.svc";
+/// The patch of `argocd-cm` that makes waves between Applications wait.
+pub const HEALTH_PATCH: &str = include_str!("../../../templates/argocd-cm.patch.yaml");
+
+/// Whether a name or URL is that of the cluster that Argo CD runs in.
+pub fn is_own_cluster(destination: &str) -> bool {
+    ["in-cluster", OWN_SERVER].contains(&destination)
+}
+
+/// Of the root Application of the output or root that is called `name`.
+pub fn root_name(name: &str) -> String {
+    format!("{name}-root")
+}

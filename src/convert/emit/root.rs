@@ -6,6 +6,7 @@ use super::charts::chart_yaml;
 use super::helpers::REPLACING;
 use super::templates::Document;
 use super::values::{Flow, Home};
+use crate::convert::argocd::HEALTH_PATCH;
 use crate::convert::argocd::annotation;
 use crate::convert::history::CarriedValue;
 use crate::convert::layout::{self, APPS, BOOTSTRAP, EnvironmentFile, OWN_KEY};
@@ -32,10 +33,7 @@ impl Renderer<'_> {
             );
             self.write(EnvironmentFile::Root.name(name), text);
         }
-        self.write(
-            layout::HEALTH_PATCH.into(),
-            include_str!("../../../templates/argocd-cm.patch.yaml"),
-        );
+        self.write(layout::HEALTH_PATCH.into(), HEALTH_PATCH);
         self.bootstrap(flow);
     }
 

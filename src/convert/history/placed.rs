@@ -88,9 +88,8 @@ impl From<PlacedObject> for Stored {
 
 impl From<Stored> for PlacedObject {
     fn from(stored: Stored) -> Self {
-        let (kind, group) = stored.kind.split_once('.').unwrap_or((&stored.kind, ""));
         let cluster = ClusterId { destination: stored.cluster, environment: stored.environment };
-        let identity = Identity::new(GroupKind::new(group, kind), stored.namespace, stored.name);
+        let identity = Identity::new(GroupKind::parse(&stored.kind), stored.namespace, stored.name);
         Self {
             identity: identity.in_cluster(cluster),
             application: stored.application,

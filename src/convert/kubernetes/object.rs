@@ -19,6 +19,12 @@ impl GroupKind {
         Self { group: group.to_owned(), kind: kind.to_owned() }
     }
 
+    /// From its printed form, such as `Deployment.apps`.
+    pub fn parse(text: &str) -> Self {
+        let (kind, group) = text.split_once('.').unwrap_or((text, ""));
+        Self::new(group, kind)
+    }
+
     pub fn is(&self, group: &str, kind: &str) -> bool {
         self.group == group && self.kind == kind
     }
@@ -38,8 +44,7 @@ impl fmt::Display for GroupKind {
 
 impl From<String> for GroupKind {
     fn from(text: String) -> Self {
-        let (kind, group) = text.split_once('.').unwrap_or((&text, ""));
-        Self::new(group, kind)
+        Self::parse(&text)
     }
 }
 

@@ -178,8 +178,7 @@ pub(super) fn inform(release: &mut Release, charts: &[&ReleaseChart]) {
             }
         }
         for kind in &chart.facts.custom_kinds {
-            let (name, group) = kind.split_once('.').unwrap_or((kind, ""));
-            release.uses.push(GroupKind::new(group, name));
+            release.uses.push(GroupKind::parse(kind));
         }
         release.intercepts.extend(chart.facts.webhooks.iter().cloned());
     }

@@ -8,12 +8,12 @@ use super::planner::Configuration;
 use crate::base::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use crate::base::ids::IdVec;
 use crate::base::label::dns_label;
+use crate::convert::argocd::is_own_cluster;
 use crate::convert::providers::{Family, Keep};
 use crate::terraform::config::{Mode, ProviderName};
 use crate::terraform::eval::{BlockId, Evaluator, Outline, SiteId};
 
 const DEFAULT: &str = "default";
-const OWN_CLUSTER: [&str; 2] = ["in-cluster", "https://kubernetes.default.svc"];
 
 pub struct Clusters {
     /// The cluster of each block of the outline, or why it stays until the user names one.
@@ -138,7 +138,9 @@ impl<'s> Providers<'s> {
     /// A rival that has as good a claim to what their alias means, or to Argo CD's own cluster.
     fn rival(&self, provider: &Provider) -> Option<&Provider> {
         let has_claim = |other: &&Provider| match self.by_name(other) {
-            Some(destination) => is_own(destination) && !self.mapped.contains_key(&other.alias),
+            Some(destination) => {
+                is_own_cluster(destination) && !self.mapped.contains_key(&other.alias)
+            }
             None => true,
         };
         self.all.values().filter(|other| provider.is_rival(other)).find(has_claim)
@@ -177,7 +179,7 @@ impl<'s> Providers<'s> {
         let mut speaking =
             fellows.iter().filter(|it| provider.alias != DEFAULT || it.alias == DEFAULT);
         match speaking.find_map(|it| self.named_destination(it)) {
-            Some(destination) if is_own(destination) => Ok(Cluster::Own),
+            Some(destination) if is_own_cluster(destination) => Ok(Cluster::Own),
             Some(destination) => Ok(Cluster::Other {
                 destination: destination.clone(),
                 alias: dns_label(self.title_of(destination).unwrap_or(&provider.alias)),
@@ -222,8 +224,4 @@ impl<'s> Providers<'s> {
         };
         Keep::new(format!("{whose} `{name}` may point at {other}"), way_forward)
     }
-}
-
-fn is_own(destination: &str) -> bool {
-    OWN_CLUSTER.contains(&destination)
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ApplicationSettings;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::convert::argocd::root_name;
 use crate::convert::argocd::{Tracking, Version};
 use crate::convert::inspection::Inspected;
 use crate::convert::providers::Providers;
@@ -202,6 +203,6 @@ impl Settings {
     }
 
     pub fn root_name(&self) -> String {
-        format!("{}-root", self.name)
+        root_name(&self.name)
     }
 }

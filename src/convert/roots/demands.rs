@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{Graph, NamespaceMark, OtherRoots, RootId};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ids::{IdSlice, IdVec};
+use crate::convert::argocd::root_name;
 use crate::convert::kubernetes::Identity;
 
 /// `earlier` with what the graph now asks for. Nothing is taken away, so that converting again
@@ -111,7 +112,7 @@ impl Graph<'_> {
     fn contested_names(&self) -> Vec<Contest> {
         let mut claims: BTreeMap<String, Vec<RootId>> = BTreeMap::new();
         for (root, node) in self.nodes.iter_enumerated() {
-            claims.entry(format!("{}-root", node.name)).or_default().push(root);
+            claims.entry(root_name(&node.name)).or_default().push(root);
         }
         for is_held in [true, false] {
             for (root, node) in self.nodes.iter_enumerated() {

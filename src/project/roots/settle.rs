@@ -25,7 +25,6 @@ use crate::convert::roots::{
 use crate::project::lock::Lock;
 use crate::project::settings::Recorded;
 use crate::project::{Project, variables};
-use crate::terraform::config::ResourceName;
 
 /// By the path of the root that defines them.
 pub(super) type SharedCrds = BTreeMap<String, BTreeMap<GroupKind, Json>>;
@@ -279,7 +278,7 @@ impl Extract {
         Self {
             tally: Tally::of(conversion),
             has_errors: conversion.diagnostics.iter().any(Diagnostic::is_error),
-            has_bootstrap: conversion.root.module.resources.keys().any(ResourceName::is_bootstrap),
+            has_bootstrap: conversion.has_bootstrap(),
             readme: text(layout::README).unwrap_or_default(),
             applications,
             recordable: (!conversion.is_aborted).then(recordable),

@@ -10,6 +10,7 @@ use super::{LockedRoot, RootSet, Settled};
 use crate::base::diagnostic::Located;
 use crate::base::ids::IdVec;
 use crate::convert::Conversion;
+use crate::convert::argocd::HEALTH_PATCH;
 use crate::convert::emit::{File, Ownership};
 use crate::convert::layout::{self, EnvironmentFile};
 use crate::convert::roots::{self, Entry, Graph, RootId, SHARED_CRDS, Started, folder_of};
@@ -121,10 +122,7 @@ impl RootSet {
             .collect();
         let readme = roots::readme(&self.entries(settled, &graph.needs()), &starters, settings)?;
         files.insert(layout::README.to_owned(), readme);
-        files.insert(
-            layout::HEALTH_PATCH.to_owned(),
-            include_str!("../../../templates/argocd-cm.patch.yaml").to_owned(),
-        );
+        files.insert(layout::HEALTH_PATCH.to_owned(), HEALTH_PATCH.to_owned());
         files.insert(ATTRIBUTES_FILE.to_owned(), attributes());
         let shared = shared_crds(settled);
         if !shared.is_empty() {

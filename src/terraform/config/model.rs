@@ -22,6 +22,13 @@ pub struct Module {
     pub backend: Option<Backend>,
 }
 
+impl Module {
+    /// Whether it has the release that installs the root Application.
+    pub fn has_bootstrap(&self) -> bool {
+        self.resources.keys().any(ResourceName::is_bootstrap)
+    }
+}
+
 /// Where a root keeps its state.
 #[derive(Debug)]
 pub struct Backend {

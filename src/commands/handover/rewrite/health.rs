@@ -4,14 +4,14 @@ use super::additions::Additions;
 use super::text::{Edit, line_start};
 use super::{Context, refusal};
 use crate::base::diagnostic::Diagnostic;
+use crate::convert::argocd::HEALTH_PATCH;
 
 /// In the Terraform root.
 pub const FILE: &str = "tf2argo_argocd_values.yaml";
 
 /// The patch of `argocd-cm`, as values of Argo CD's chart.
 pub fn values() -> String {
-    let patch = include_str!("../../../../templates/argocd-cm.patch.yaml");
-    let entries = patch.split_inclusive('\n').skip_while(|line| !line.starts_with(' '));
+    let entries = HEALTH_PATCH.split_inclusive('\n').skip_while(|line| !line.starts_with(' '));
     let entries = entries.flat_map(|line| [if line.trim().is_empty() { "" } else { "  " }, line]);
     let heading = "# Makes the root Application's waves wait for the children in them.\n";
     [heading, "configs:\n  cm:\n"].into_iter().chain(entries).collect()

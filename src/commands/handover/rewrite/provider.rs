@@ -38,7 +38,7 @@ pub fn choose(
     additions: &mut Additions,
 ) -> Result<Option<String>, Diagnostic> {
     let (plan, root) = (context.plan, &context.root.module);
-    if root.resources.keys().any(crate::terraform::config::ResourceName::is_bootstrap) {
+    if root.has_bootstrap() {
         return Ok(None);
     }
     let in_own_cluster = context.outline.blocks().filter(|(id, _)| {

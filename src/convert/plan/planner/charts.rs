@@ -168,11 +168,7 @@ fn crd_title(name: &str) -> String {
 
 fn shared(title: &str) -> Finding {
     let (kind, name) = title.split_once(' ').unwrap_or((title, ""));
-    let (kind, group) = kind.split_once('.').unwrap_or((kind, ""));
-    Finding::new(
-        Risk::SharedObject,
-        &Identity::new(GroupKind::new(group, kind), None, name.to_owned()),
-    )
+    Finding::new(Risk::SharedObject, &Identity::new(GroupKind::parse(kind), None, name.to_owned()))
 }
 
 fn claim_templates(chart: &mut ReleaseChart, owned: &mut Owned) {
