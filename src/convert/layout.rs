@@ -13,6 +13,8 @@ pub const APPS: &str = "apps";
 pub const BOOTSTRAP: &str = "bootstrap";
 /// A folder for each chart of objects.
 pub const CHARTS: &str = "charts";
+/// A library chart for each module that several charts have templates from.
+pub const LIBRARIES: &str = "libraries";
 /// A folder of value files for each release.
 pub const RELEASES: &str = "releases";
 /// Copies of the local charts that releases install.
@@ -30,6 +32,7 @@ pub const CHART_FILE: &str = "Chart.yaml";
 pub const VALUES_FILE: &str = "values.yaml";
 pub const SCHEMA_FILE: &str = "values.schema.json";
 pub const TEMPLATES: &str = "templates";
+pub const IGNORE_FILE: &str = ".gitignore";
 pub const HELPERS_FILE: &str = "templates/_helpers.tpl";
 
 /// The key below `.Values` of what only Terraform knows.
@@ -108,7 +111,9 @@ pub fn is_handed_over(path: &str) -> bool {
         |name| below(TEMPLATES, name).is_some() || EnvironmentFile::Inputs.is_named(name);
     is_shared_between_rounds(path)
         || below(APPS, path).is_some_and(is_of_apps)
-        || [CHARTS, RELEASES, LOCAL_CHARTS].iter().any(|folder| below(folder, path).is_some())
+        || [CHARTS, LIBRARIES, RELEASES, LOCAL_CHARTS]
+            .iter()
+            .any(|folder| below(folder, path).is_some())
 }
 
 /// Where a value is below `.Values`. It prints and sorts as `tag` or `inputs.role_arn`.

@@ -6,6 +6,7 @@ pub mod history;
 pub mod inspection;
 pub mod kubernetes;
 pub mod layout;
+pub mod library;
 pub mod plan;
 pub mod providers;
 pub mod roots;

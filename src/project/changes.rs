@@ -65,13 +65,10 @@ pub struct Changes<'a> {
 impl<'a> Changes<'a> {
     pub fn find(project: &'a Project, conversion: &'a Conversion) -> Result<Self> {
         let out = project.out.as_str();
-        let mut wanted: BTreeMap<&str, (&[u8], Ownership)> = (conversion.rendered.files.iter())
-            .map(|(path, file)| (path.as_str(), (&file.bytes[..], file.ownership)))
-            .collect();
-        wanted.entry(ATTRIBUTES_FILE).or_insert((ATTRIBUTES.as_bytes(), Ownership::Tool));
-        let takes = project.takes_file(conversion);
-        wanted.retain(|path, _| takes(path));
-        let lock = new_lock(&project.lock, conversion, &wanted)?;
+        let stored = project.stored_form(conversion);
+        let wanted = wanted_files(project, conversion, stored.files);
+        let mut lock = new_lock(&project.lock, conversion, &wanted)?;
+        lock.libraries = stored.used;
 
         let mut journal = project.journal()?;
         for (path, hash) in &project.lock.files {
@@ -86,19 +83,22 @@ impl<'a> Changes<'a> {
         let mut folder = Folder::new(out);
         let mut files = Vec::new();
         let mut conflicts = Vec::new();
-        let removals = stale.iter().map(|path| (path.as_str(), None, Ownership::Tool));
-        let writes = wanted.iter().map(|(path, (bytes, owner))| (*path, Some(*bytes), *owner));
+        let removals = stale.iter().map(|path| (Cow::from(path.as_str()), None, Ownership::Tool));
+        let writes = wanted.into_iter().map(|(path, (bytes, owner))| (path, Some(bytes), owner));
         for (path, new, ownership) in removals.chain(writes) {
-            let twin = new.and_then(|_| respelled.get(&path.to_lowercase()));
+            let path = &*path;
+            let twin = new.as_ref().and_then(|_| respelled.get(&path.to_lowercase()));
             let old = folder.read(path)?;
             let is_settled = match ownership {
-                Ownership::Tool | Ownership::Shared => old.as_deref() == new && twin.is_none(),
+                Ownership::Tool | Ownership::Shared => {
+                    old.as_deref() == new.as_deref() && twin.is_none()
+                }
                 Ownership::User => old.is_some(),
             };
             if is_settled {
                 continue;
             }
-            let change = Change { path: path.to_owned(), old, new: new.map(Cow::from), ownership };
+            let change = Change { path: path.to_owned(), old, new, ownership };
             let written = journal.0.get(path).or_else(|| journal.0.get(*twin?));
             if ownership != Ownership::Shared {
                 conflicts.extend(conflict(out, &change, written));
@@ -197,6 +197,31 @@ impl<'a> Changes<'a> {
     }
 }
 
+/// By path.
+type Wanted<'a> = BTreeMap<Cow<'a, str>, (Cow<'a, [u8]>, Ownership)>;
+
+/// `differences` are those of a [`StoredForm`](crate::convert::library::StoredForm).
+fn wanted_files<'a>(
+    project: &Project,
+    conversion: &'a Conversion,
+    differences: BTreeMap<String, Option<Vec<u8>>>,
+) -> Wanted<'a> {
+    let rendered = conversion.rendered.files.iter();
+    let mut wanted: Wanted<'a> = rendered
+        .map(|(path, file)| (path.into(), (Cow::from(&file.bytes), file.ownership)))
+        .collect();
+    for (path, bytes) in differences {
+        match bytes {
+            Some(bytes) => wanted.insert(path.into(), (bytes.into(), Ownership::Tool)),
+            None => wanted.remove(path.as_str()),
+        };
+    }
+    wanted.entry(ATTRIBUTES_FILE.into()).or_insert((ATTRIBUTES.as_bytes().into(), Ownership::Tool));
+    let takes = project.takes_file(conversion);
+    wanted.retain(|path, _| takes(path));
+    wanted
+}
+
 fn conflict(out: &str, change: &Change, written: Option<&Vec<String>>) -> Option<Located> {
     // A power cut can leave a file empty, and an empty file holds nothing to lose.
     let old = change.old.as_ref().filter(|old| !old.is_empty() && change.matters())?;
@@ -212,11 +237,7 @@ fn conflict(out: &str, change: &Change, written: Option<&Vec<String>>) -> Option
 }
 
 /// A failed block stays as it was, since Argo CD could prune what went missing.
-fn new_lock(
-    old: &Lock,
-    conversion: &Conversion,
-    wanted: &BTreeMap<&str, (&[u8], Ownership)>,
-) -> Result<Lock> {
+fn new_lock(old: &Lock, conversion: &Conversion, wanted: &Wanted<'_>) -> Result<Lock> {
     let Conversion { plan, schedule, rendered, .. } = conversion;
     let mut lock = Lock::default();
     lock.bootstrap.clone_from(&old.bootstrap);
@@ -230,7 +251,7 @@ fn new_lock(
     for (path, (bytes, ownership)) in wanted {
         ensure!(is_inner(path), "`{path}` cannot be the name of a file in the output folder");
         if *ownership == Ownership::Tool {
-            lock.files.insert((*path).to_owned(), hash(bytes));
+            lock.files.insert(path.to_string(), hash(bytes));
         }
     }
     let mut carried: Vec<&String> = Vec::new();

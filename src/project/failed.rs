@@ -6,7 +6,7 @@ use super::changes::{Change, read_own};
 use super::open::Project;
 use crate::base::diagnostic::{Code, Diagnostic, Located};
 use crate::convert::Conversion;
-use crate::convert::layout::{self, CHART_FILE, VALUES_FILE};
+use crate::convert::layout::{self, CHART_FILE, IGNORE_FILE, VALUES_FILE};
 use crate::convert::plan::Status;
 
 /// Its template may hold other calls of its module too, or read what its chart no longer has.
@@ -24,7 +24,15 @@ pub fn refuse_lost_objects(
             let folder = format!("{chart}/files/");
             let is_replaced =
                 |it: &Change| it.old.is_some() && it.matters() && it.path.starts_with(&folder);
-            let cause = if converted.any(|it| files_of(&it.address).any(|own| own == path)) {
+            let has_libraries = !project.lock.libraries.is_empty();
+            let cause = if has_libraries && !project.lock.files.contains_key(path) {
+                "a library chart holds it"
+            } else if has_libraries
+                && project.lock.files.contains_key(&layout::within(chart, IGNORE_FILE))
+                && reads(project, path, "include")?
+            {
+                "the library chart whose helpers it uses could change"
+            } else if converted.any(|it| files_of(&it.address).any(|own| own == path)) {
                 "to other calls of its module too"
             } else if loses_values(project, conversion, chart) && reads(project, path, ".Values")? {
                 "the values that it reads would no longer be passed"

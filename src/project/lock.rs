@@ -12,8 +12,10 @@ use super::roots::LockedRoot;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::label::{LONGEST_NAME, is_label};
 use crate::convert::Conversion;
+use crate::convert::emit::{File, Ownership};
 use crate::convert::history::{ApplicationNeeds, Carried, GivenNames, PlacedBlock, TakenBack};
 use crate::convert::layout;
+use crate::convert::library::LibraryModules;
 use crate::convert::plan::Settings;
 use crate::terraform::address::Address;
 
@@ -31,6 +33,9 @@ pub struct Lock {
     pub files: BTreeMap<String, String>,
     /// The converted blocks, by address.
     pub blocks: BTreeMap<Address, PlacedBlock>,
+    /// The library charts that their charts use.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub libraries: LibraryModules,
     /// The blocks that Terraform has let go of, by address.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub handed_over: BTreeMap<Address, PlacedBlock>,
@@ -53,6 +58,7 @@ impl Default for Lock {
             bootstrap: None,
             files: BTreeMap::new(),
             blocks: BTreeMap::new(),
+            libraries: BTreeMap::new(),
             handed_over: BTreeMap::new(),
             carried: Carried::default(),
             roots: BTreeMap::new(),
@@ -94,6 +100,10 @@ impl Lock {
         if let Some(root) = lock.roots.values().find(|root| !is_label(&root.name, LONGEST_NAME)) {
             return Err(error(format!("`{}` cannot be a root's name", root.name), None).into());
         }
+        let mut libraries = lock.libraries.keys().chain(lock.carried.libraries.keys());
+        if let Some(name) = libraries.find(|name| !is_label(name, LONGEST_NAME)) {
+            return Err(error(format!("`{name}` cannot be a library's name"), None).into());
+        }
         Ok(lock)
     }
 
@@ -116,8 +126,15 @@ impl Lock {
         for value in &rendered.values {
             carried.values.entry(value.key.clone()).or_insert_with(|| value.carried(plan));
         }
-        let files = rendered.files.keys().filter(|path| layout::is_handed_over(path));
-        carried.files.extend(files.cloned());
+        let is_in_library = |path: &String, file: &File| {
+            !self.libraries.is_empty()
+                && file.ownership == Ownership::Tool
+                && !self.files.contains_key(path)
+        };
+        let stored = rendered.files.iter().filter(|(path, file)| !is_in_library(path, file));
+        let files = stored.map(|(path, _)| path).chain(self.files.keys());
+        carried.files.extend(files.filter(|path| layout::is_handed_over(path)).cloned());
+        carried.libraries.append(&mut self.libraries);
         self.files.retain(|path, _| !layout::is_handed_over(path));
         self.handed_over.append(&mut self.blocks);
         let carried = &mut self.carried;

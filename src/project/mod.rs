@@ -7,6 +7,7 @@ mod guard;
 pub mod helm;
 mod inspection;
 mod journal;
+mod libraries;
 mod lock;
 mod migration;
 mod moved;

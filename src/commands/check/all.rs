@@ -25,7 +25,7 @@ pub fn run(mut set: RootSet, strict: Strictness, format: Format) -> Result<Exit>
         Verdict::of(project, conversion, strict, format)
     };
     let mut settled =
-        progress::during("Converting", || set.settle(&|it| Ok(it.convert()), &judge))?;
+        progress::during("Converting", || set.settle_whole(&|it| Ok(it.convert()), &judge))?;
     let mut report = roots::gathered(&set, &settled);
     let has_problems = strict == Strictness::Strict && !settled.problems.is_empty();
     let mut of_roots = BTreeMap::new();

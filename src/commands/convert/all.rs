@@ -42,7 +42,7 @@ pub fn run(mut set: RootSet, policy: Policy, format: Format, turn: &mut Turn) ->
     let judge = |project: &Project, conversion: &Conversion| {
         Verdict::of(project, conversion, policy, format)
     };
-    let mut settled = progress::during("Converting", || set.settle(&convert, &judge))?;
+    let mut settled = progress::during("Converting", || set.settle_whole(&convert, &judge))?;
     let mut report = roots::gathered(&set, &settled);
     let mut is_refused = report.errors() > 0 || policy.strict && !settled.problems.is_empty();
     if !policy.accepts_moves() {

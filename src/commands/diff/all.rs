@@ -54,8 +54,9 @@ pub(super) fn sides(set: &RootSet, request: Request<'_>) -> Result<Sides> {
         }
         if listed.is_handed_over() {
             let folder = at(&path::join(&top.out, &folder_of(&listed.name)));
-            let (before, mut after) =
-                progress::during("Rendering", || compared_charts(&folder, values))?;
+            let (before, mut after) = progress::during("Rendering", || {
+                compared_charts(&folder, Some(&at(&top.out)), values)
+            })?;
             after.notes.extend(left_behind(&open(root)?));
             old.add_root(listed, before);
             new.add_root(listed, after);

@@ -109,7 +109,7 @@ fn sides(project: &Project, request: Request<'_>) -> Result<Sides> {
     };
     if has_handed_over {
         let (old, mut new) =
-            progress::during("Rendering", || compared_charts(&at(&project.out), values))?;
+            progress::during("Rendering", || compared_charts(&at(&project.out), None, values))?;
         new.notes.extend(left_behind(project));
         return Ok(Some((old, new)));
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 use std::rc::Rc;
 
+use super::ChartType;
 use super::application::{Spec, fields, listed, only_if, own_value};
 use super::charts::chart_yaml;
 use super::helpers::REPLACING;
@@ -57,6 +58,7 @@ impl Renderer<'_> {
             chart_yaml(
                 &self.settings.root_name(),
                 "The App-of-Apps: one Argo CD Application for each chart",
+                ChartType::Application,
             ),
         );
         let variables = flow.at_home(&[Home::Apps, Home::Terraform, Home::Required]);

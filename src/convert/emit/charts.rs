@@ -8,8 +8,11 @@ use super::pages::{Chart, Contents, Page};
 use super::templates::Template;
 use super::values::Flow;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::files::path;
 use crate::base::ids::IdVec;
+use crate::convert::history::Naming;
 use crate::convert::layout::{self, CHART_FILE, CHARTS};
+use crate::convert::library::Origin;
 
 use crate::convert::schedule::{ApplicationId, Role};
 use crate::convert::template::{self, Definitions, Shared, Usage, Writer};
@@ -35,25 +38,37 @@ impl<'a> Renderer<'a> {
                 _ => blocks.push((block, vec![member])),
             }
         }
-        let applications = schedule.applications.iter().zip(contents);
+        let applications = schedule.applications.iter().zip(self.arranged(&contents));
         applications
-            .map(|(application, contents)| self.chart_templates(&application.label, &contents))
+            .map(|(application, chart)| self.chart_templates(&application.label, chart))
             .collect()
     }
 
-    fn chart_templates(&mut self, chart: &str, contents: &Contents<'a>) -> Usage {
-        let folder = layout::within(CHARTS, chart);
-        let Chart { pages, files, tables } = self.arranged(contents);
+    fn chart_templates(&mut self, label: &str, chart: Chart<'a>) -> Usage {
+        let folder = layout::within(CHARTS, label);
+        let Chart { pages, files, tables } = chart;
         let mut shared = self.candidate_locals(&folder);
         let mut templates = self.page_templates(&pages, &shared);
-        let (locals, mut usage) = self.share_locals(chart, &templates, &mut shared);
+        let (locals, mut usage) = self.share_locals(&templates, &mut shared);
         if !locals.is_empty() {
             templates = self.page_templates(&pages, &shared);
         }
         let mut names = Names::default();
         for (page, template) in pages.iter().zip(templates) {
             let block = page.block;
-            let path = layout::template(&folder, &names.claim_first(&page.stems));
+            let stem = names.claim_first(&page.stems);
+            let path = layout::template(&folder, &stem);
+            if block.file.contains('/') && self.live_variables.naming != Naming::Original {
+                let origin = Origin {
+                    chart: folder.clone(),
+                    resource: block.name().to_string(),
+                    file: block.file.clone(),
+                    stem: path::file_name(&stem).to_owned(),
+                    definitions_start: page.heading.len(),
+                    body_start: page.heading.len() + template.body_start,
+                };
+                self.output.origins.insert(path.clone(), origin);
+            }
             let text = page.heading.clone() + &template.text;
             if text.len() > LARGEST_FILE {
                 let error = Diagnostic::error(
@@ -131,7 +146,6 @@ impl<'a> Renderer<'a> {
     /// Gives a named template to each local that is used more than once.
     fn share_locals(
         &mut self,
-        chart: &str,
         templates: &[Template],
         shared: &mut Shared,
     ) -> (Vec<String>, Usage) {
@@ -150,18 +164,14 @@ impl<'a> Renderer<'a> {
                 &mut inputs,
                 &none,
                 &mut defined,
-                vec![chart.to_owned(), local.to_string()],
+                vec!["local".to_owned(), local.to_string()],
             );
             let (body, own) = (writer.named_template(&values[local]), writer.usage);
             if let Some(body) =
                 body.ok().filter(|_| own.obstacles.is_empty() && own.inputs.is_empty())
             {
-                let name = format!("{chart}.{local}");
-                definitions.push(format!(
-                    "{}{{{{/* local.{local} */}}}}\n{}",
-                    defined.take_new(),
-                    template::definition(&name, &body)
-                ));
+                let name = format!("local.{local}");
+                definitions.push(defined.take_new() + &template::definition(&name, &body));
                 shared.templates.insert(local.clone(), name);
                 usage.absorb(own);
             }
@@ -181,20 +191,36 @@ impl<'a> Renderer<'a> {
             let folder = layout::within(CHARTS, &application.label);
             self.write(
                 layout::within(&folder, CHART_FILE),
-                chart_yaml(&application.label, "Kubernetes objects, converted from Terraform"),
+                chart_yaml(
+                    &application.label,
+                    "Kubernetes objects, converted from Terraform",
+                    ChartType::Application,
+                ),
             );
             self.chart_values(&folder, flow, usage);
         }
     }
 }
 
-pub fn chart_yaml(name: &str, description: &str) -> String {
+pub const CHART_VERSION: &str = "0.1.0";
+
+#[derive(Clone, Copy)]
+pub enum ChartType {
+    Application,
+    Library,
+}
+
+pub fn chart_yaml(name: &str, description: &str, ty: ChartType) -> String {
+    let ty = match ty {
+        ChartType::Application => "application",
+        ChartType::Library => "library",
+    };
     let fields = [
         ("apiVersion", "v2"),
         ("name", name),
         ("description", description),
-        ("type", "application"),
-        ("version", "0.1.0"),
+        ("type", ty),
+        ("version", CHART_VERSION),
     ];
     template::plain_yaml(&Value::object(fields.map(|(key, text)| (key, text.into()))))
 }

@@ -9,6 +9,7 @@ use indexmap::IndexSet;
 
 use super::names::safe_stem;
 use crate::base::files::path;
+use crate::convert::layout::IGNORE_FILE;
 use crate::convert::plan::Plan;
 use crate::convert::template::Supply;
 use crate::convert::template::scalar::DELETED_BY_HELM;
@@ -86,7 +87,7 @@ impl ChartFiles {
         let mut files: Vec<_> =
             self.by_path.into_values().map(|(path, bytes)| (path, bytes.to_vec())).collect();
         if !files.is_empty() {
-            files.push((".gitignore".to_owned(), NOTHING_IGNORED.into()));
+            files.push((IGNORE_FILE.to_owned(), NOTHING_IGNORED.into()));
             files.push((".gitattributes".to_owned(), NOTHING_ALTERED.into()));
         }
         files

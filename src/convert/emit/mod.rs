@@ -23,8 +23,10 @@ mod tuning;
 mod values;
 mod values_file;
 
+pub use charts::{CHART_VERSION, ChartType, chart_yaml};
 pub use model::{ChartValue, File, Ownership, Rendered, ValueSource};
 pub use readme::mermaid_text;
+pub use templates::comment;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::ids::IdVec;

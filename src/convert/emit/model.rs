@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::convert::history::CarriedValue;
 use crate::convert::layout::ValueKey;
+use crate::convert::library::Origin;
 use crate::convert::plan::{EnvironmentId, Plan};
 use crate::terraform::address::Address;
 use crate::terraform::syntax::ast::Name;
@@ -19,6 +20,8 @@ pub struct Rendered {
     pub input_names: BTreeMap<String, String>,
     /// The templates that hold a block together with other calls of its module.
     pub shared_templates: BTreeMap<Address, BTreeSet<String>>,
+    /// By path: the templates that come from a module, and so could stand in a library.
+    pub origins: BTreeMap<String, Origin>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

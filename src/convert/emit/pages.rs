@@ -10,7 +10,9 @@ use super::repeats::{self, Instance, Ranged, Table};
 use super::templates::{Document, comment, heading};
 use super::{Renderer, manifest};
 use crate::base::files::path;
+use crate::base::ids::IdSlice;
 use crate::convert::plan::{Block, Member};
+use crate::convert::schedule::ApplicationId;
 use crate::convert::template::LiveVariable;
 use crate::terraform::syntax::ast::Name;
 
@@ -40,36 +42,39 @@ pub struct Chart<'p> {
 }
 
 impl<'a> Renderer<'a> {
-    pub(super) fn arranged(&self, contents: &Contents<'a>) -> Chart<'a> {
+    pub(super) fn arranged(
+        &self,
+        contents: &IdSlice<ApplicationId, Contents<'a>>,
+    ) -> Vec<Chart<'a>> {
         let context = repeats::Context { plan: self.plan, live_variables: &self.live_variables };
-        let mut files = ChartFiles::new(&self.plan.authored);
+        let mut instances = Vec::new();
+        let mut files = Vec::new();
+        for own in contents {
+            let mut own_files = ChartFiles::new(&self.plan.authored);
+            instances.push(self.chart_instances(own, &context, &mut own_files));
+            files.push(own_files);
+        }
+        let tables = repeats::tables(&mut instances, &context);
+        let charts = instances.into_iter().zip(files).zip(tables);
+        charts.map(|((instances, files), tables)| chart(&instances, files, tables)).collect()
+    }
+
+    fn chart_instances(
+        &self,
+        contents: &Contents<'a>,
+        context: &repeats::Context<'_>,
+        files: &mut ChartFiles,
+    ) -> Vec<Instance<'a>> {
         let mut instances = Vec::new();
         for (block, members) in contents {
             let mut own = self.instances(block, members);
-            let looped = repeats::over_files(&mut own, &context, &mut files);
+            let looped = repeats::over_files(&mut own, context, files);
             instances.extend(looped.into_iter().chain(own));
         }
         for document in instances.iter_mut().flat_map(|it| &mut it.documents) {
             document.body = files.extract(&document.body, self.plan);
         }
-        let mut tables = repeats::tables(&mut instances, &context);
-        let copied: BTreeSet<_> =
-            tables.iter().flat_map(|it| &it.copied).map(|it| &it.address).collect();
-        let mut pages = Vec::new();
-        for own in instances.chunk_by(|left, right| std::ptr::eq(left.block, right.block)) {
-            let mut heading = heading(own[0].block);
-            if copied.contains(&own[0].block.address) {
-                heading += &comment(
-                    "Written for this call alone: what differs between the module's calls cannot all be values.",
-                );
-            }
-            pages.extend(parts(own).into_iter().map(|part| page(part, heading.clone())));
-        }
-        tables.retain(|table| !table.templates.is_empty());
-        for table in &tables {
-            pages.extend(table.templates.iter().map(|ranged| ranged_page(table, ranged)));
-        }
-        Chart { pages, files, tables }
+        instances
     }
 
     /// An instance is never parted from itself in another environment.
@@ -87,6 +92,30 @@ impl<'a> Renderer<'a> {
         }
         instances.into_values().collect()
     }
+}
+
+fn chart<'p>(
+    instances: &[Instance<'p>],
+    files: ChartFiles,
+    mut tables: Vec<Table<'p>>,
+) -> Chart<'p> {
+    let copied: BTreeSet<_> =
+        tables.iter().flat_map(|it| &it.copied).map(|it| &it.address).collect();
+    let mut pages = Vec::new();
+    for own in instances.chunk_by(|left, right| std::ptr::eq(left.block, right.block)) {
+        let mut heading = heading(own[0].block);
+        if copied.contains(&own[0].block.address) {
+            heading += &comment(
+                "Written for this call alone: what differs between the module's calls cannot all be values.",
+            );
+        }
+        pages.extend(parts(own).into_iter().map(|part| page(part, heading.clone())));
+    }
+    tables.retain(|table| !table.templates.is_empty());
+    for table in &tables {
+        pages.extend(table.templates.iter().map(|ranged| ranged_page(table, ranged)));
+    }
+    Chart { pages, files, tables }
 }
 
 /// A block's instances, in as many files as they need.
@@ -140,7 +169,7 @@ fn ranged_page<'p>(table: &Table<'p>, ranged: &Ranged<'p>) -> Page<'p> {
         other_blocks: ranged
             .blocks
             .iter()
-            .copied()
+            .map(|(_, block)| *block)
             .filter(|it| !std::ptr::eq(*it, block))
             .collect(),
         stems: vec![stem.clone(), format!("{stem}-{}", safe_stem(&ranged.distinction))],

@@ -1,5 +1,6 @@
 //! The root Application: as a file to apply, and as a chart for Terraform to install.
 
+use super::ChartType;
 use super::Renderer;
 use super::application::{Spec, fields, listed, own_value};
 use super::charts::chart_yaml;
@@ -116,7 +117,11 @@ impl Renderer<'_> {
         self.write(layout::template(BOOTSTRAP, "root"), template.text);
         self.write(
             layout::within(BOOTSTRAP, layout::CHART_FILE),
-            chart_yaml("bootstrap", "The root Application, for Terraform to install"),
+            chart_yaml(
+                "bootstrap",
+                "The root Application, for Terraform to install",
+                ChartType::Application,
+            ),
         );
         self.write(
             layout::within(BOOTSTRAP, layout::VALUES_FILE),

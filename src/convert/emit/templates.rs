@@ -54,6 +54,8 @@ impl Document {
 #[derive(Default)]
 pub struct Template {
     pub text: String,
+    /// Its named templates end here.
+    pub body_start: usize,
     pub usage: Usage,
 }
 
@@ -133,7 +135,8 @@ impl Renderer<'_> {
             let check = Pipeline::string(&self.helper_name(&shared.chart, HAS_VALUES));
             text = format!("{{{{- if include {check} . }}}}\n{text}{{{{- end }}}}\n");
         }
-        Template { text: defined.take_new() + &text, usage }
+        let definitions = defined.take_new();
+        Template { body_start: definitions.len(), text: definitions + &text, usage }
     }
 
     fn required_among(&self, usage: &Usage) -> BTreeSet<Name> {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::convert::layout::ValueKey;
+use crate::convert::library::LibraryModules;
 use crate::terraform::address::Address;
 use crate::terraform::syntax::ast::Name;
 
@@ -23,6 +24,9 @@ pub struct Carried {
     pub ignored: BTreeSet<String>,
     /// The files of the output that are now the user's.
     pub files: BTreeSet<String>,
+    /// The library charts that their charts use, which are the user's too.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub libraries: LibraryModules,
     /// What the bootstrap puts on the root Application once the last handover is applied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mark: Option<String>,

@@ -53,7 +53,7 @@ impl Helm {
     }
 }
 
-fn read_if_there(file: &Path) -> Result<Json> {
+pub(super) fn read_if_there(file: &Path) -> Result<Json> {
     if !file.is_file() {
         return Ok(Json::Null);
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::libraries::{libraries_of, with_libraries};
 use super::program::{Chart, Template, copy_folder, private_folder};
 use super::{Helm, manifest, read_yaml};
 use crate::base::files::path;
@@ -62,7 +63,15 @@ impl Folder {
 
     /// An Application's objects and hooks, in the order of their waves.
     pub fn manifests(&self, helm: &Helm, application: &Application) -> Result<Vec<Manifest>> {
-        manifest::read_all(&helm.template(&self.template(application)?)?)
+        let mut template = self.template(application)?;
+        let libraries = self.libraries_of(&template)?;
+        let mut copy = None;
+        if let Chart::Folder(chart) = &mut template.chart
+            && !libraries.is_empty()
+        {
+            *chart = copy.insert(with_libraries(chart, &libraries)?).path().into();
+        }
+        manifest::read_all(&helm.template(&template)?)
     }
 
     /// The same in each way that tells how its chart acts under Helm.
@@ -80,11 +89,23 @@ impl Folder {
 
     /// The files and folders here that an Application is rendered from.
     pub fn files_of(&self, application: &Application) -> Result<Vec<PathBuf>> {
-        let Template { chart, mut value_files, .. } = self.template(application)?;
-        if let Chart::Folder(folder) = chart {
-            value_files.push(folder);
+        let template = self.template(application)?;
+        let libraries = self.libraries_of(&template)?;
+        let mut files = template.value_files;
+        if let Chart::Folder(folder) = template.chart {
+            files.push(folder);
         }
-        Ok(value_files)
+        files.extend(libraries);
+        Ok(files)
+    }
+
+    fn libraries_of(&self, template: &Template<'_>) -> Result<Vec<PathBuf>> {
+        match &template.chart {
+            Chart::Folder(chart) if chart.starts_with(self.path.join(layout::CHARTS)) => {
+                libraries_of(chart)
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 
     /// Whether an Application stands for a `helm_release`, and not for a generated chart.

@@ -4,6 +4,7 @@ mod confidential;
 mod dependencies;
 mod folder;
 mod inspect;
+mod libraries;
 mod manifest;
 mod parameters;
 mod program;

@@ -13,10 +13,12 @@ use super::settings::{self, Paths, ROOT_PLACEHOLDER};
 use crate::base::diagnostic::{Code, Diagnostic, Located, did_you_mean};
 use crate::base::files::{Boundary, Disk, Files, path};
 use crate::base::ids::IdVec;
+use crate::convert::library::{Libraries, LibraryModules};
 use crate::convert::plan::ENVIRONMENT_PLACEHOLDER;
 use crate::convert::providers::StateAddress;
 use crate::convert::roots::RootId;
 use crate::project::git::{Checkout, Revision, RevisionFiles};
+use crate::project::libraries::read_libraries;
 use crate::project::settings::{Recorded, RecordedVariable};
 use crate::project::{Project, SETTINGS_FILE};
 use crate::terraform::config::Module;
@@ -39,6 +41,10 @@ pub(super) struct Catalogue {
     pub listed: IdVec<RootId, Listed>,
     pub passed_over: Vec<(String, NoRoot)>,
     pub departures: Vec<Departure>,
+    /// What the lock says of the library charts.
+    pub library_modules: LibraryModules,
+    /// As they are stored.
+    pub libraries: Arc<Libraries>,
 }
 
 pub(super) struct Known {
@@ -73,6 +79,8 @@ impl Catalogue {
             listed: IdVec::new(),
             passed_over: Vec::new(),
             departures: Vec::new(),
+            library_modules: LibraryModules::new(),
+            libraries: Arc::default(),
         };
         let (mut found, roots) = catalogue.with_files(&top.source, |files| {
             let survey = top.in_surroundings(|surroundings| Survey::of(files, &surroundings));
@@ -84,6 +92,13 @@ impl Catalogue {
         check_names(top, &found)?;
         catalogue.learn(top, found)?;
         listing::list(&mut catalogue, top, roots)?;
+        for listed in &catalogue.listed {
+            catalogue.library_modules.extend(listed.libraries());
+            catalogue.library_modules.extend(listed.handed_over_libraries());
+        }
+        let stored = catalogue
+            .with_files(&top.out, |files| read_libraries(files, &catalogue.library_modules));
+        catalogue.libraries = Arc::new(stored?);
         Ok(catalogue)
     }
 

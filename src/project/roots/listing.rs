@@ -7,7 +7,9 @@ use anyhow::{Result, bail};
 use super::LockedRoot;
 use super::catalogue::{Catalogue, in_settings};
 use crate::base::diagnostic::{Code, Diagnostic, Located};
-use crate::base::label::{LONGEST_NAME, nearest_label};
+use crate::base::json::text;
+use crate::base::label::{LONGEST_NAME, is_label, nearest_label};
+use crate::convert::library::LibraryModules;
 use crate::convert::roots::folder_of;
 use crate::project::Project;
 use crate::terraform::terragrunt::Roots;
@@ -32,6 +34,22 @@ impl Listed {
 
     pub fn is_handed_over(&self) -> bool {
         self.locked.as_ref().is_some_and(LockedRoot::is_handed_over)
+    }
+
+    /// Those that its charts use, but for the charts that are handed over.
+    pub(super) fn libraries(&self) -> LibraryModules {
+        self.modules_at("/libraries")
+    }
+
+    pub(super) fn handed_over_libraries(&self) -> LibraryModules {
+        self.modules_at("/carried/libraries")
+    }
+
+    /// A lock in which they are damaged is refused when the root is opened.
+    fn modules_at(&self, pointer: &str) -> LibraryModules {
+        let listed = self.locked.as_ref().and_then(|it| it.lock.pointer(pointer)?.as_object());
+        let entries = listed.into_iter().flatten().filter(|(name, _)| is_label(name, LONGEST_NAME));
+        entries.map(|(name, module)| (name.clone(), text(module).to_owned())).collect()
     }
 }
 

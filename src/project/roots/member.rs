@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use super::Siblings;
 use crate::base::files::path;
 use crate::convert::Conversion;
 use crate::convert::layout;
+use crate::convert::library::Libraries;
 use crate::convert::plan::Block;
 use crate::convert::roots::{Footprint, OtherRoots, ROOTS, folder_of};
 use crate::project::changes::{ATTRIBUTES_FILE, read_own};
@@ -53,6 +55,8 @@ pub struct Member {
     /// Whether it is retired, or its Terraform is no longer read.
     pub has_left_terraform: bool,
     pub(in crate::project) others: OtherRoots,
+    /// Those that its charts may take templates from.
+    pub(in crate::project) libraries: Arc<Libraries>,
     pub(in crate::project) siblings: Rc<Siblings>,
     /// Its part of the lock, as the text of a lock of its own.
     pub(in crate::project) stored_lock: Option<String>,

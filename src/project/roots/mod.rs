@@ -2,6 +2,7 @@
 //! settings, the lock and the README are those on top.
 
 mod catalogue;
+mod libraries;
 mod listing;
 mod member;
 mod retirement;
@@ -176,7 +177,8 @@ impl RootSet {
         let sites = Sites::of(&settled.nodes);
         move |root| {
             let listed = &self.listed()[root];
-            let mut project = siblings.project(listed, settled.others[root].clone())?;
+            let mut project =
+                siblings.project(listed, settled.others[root].clone(), &settled.libraries)?;
             if let Some(member) = &mut project.member {
                 member.site = sites.name_of(root);
                 member.has_left_terraform = listed.is_frozen || listed.is_retired;

@@ -19,6 +19,7 @@ use crate::base::parallel;
 use crate::convert::Conversion;
 use crate::convert::kubernetes::GroupKind;
 use crate::convert::layout::{self, EnvironmentFile};
+use crate::convert::library::{ChartPieces, Libraries, pieces_of};
 use crate::convert::roots::{
     Facts, Graph, Node, OtherRoots, Progress, RootId, SHARED_CRDS, Tally, demands,
 };
@@ -42,6 +43,9 @@ pub struct Settled<T> {
     pub(super) nodes: IdVec<RootId, Node>,
     pub(super) others: IdVec<RootId, OtherRoots>,
     pub(super) extracts: IdVec<RootId, Extract>,
+    /// Those that the roots' charts take templates from.
+    pub(super) libraries: Arc<Libraries>,
+    pub(super) wanted_libraries: Arc<Libraries>,
     pub tallies: IdVec<RootId, Tally>,
     pub progress: IdVec<RootId, Progress>,
     pub steps: IdVec<RootId, usize>,
@@ -55,7 +59,8 @@ pub struct Settled<T> {
 #[derive(Default)]
 pub(super) struct Extract {
     pub tally: Tally,
-    has_errors: bool,
+    pub has_errors: bool,
+    pub charts: Vec<ChartPieces>,
     pub has_bootstrap: bool,
     pub readme: String,
     /// The text of the root Application, for each environment.
@@ -87,8 +92,29 @@ impl<T> Settled<T> {
 
 impl RootSet {
     /// `work` runs in the thread of each chosen root's conversion, which cannot leave that thread.
+    /// The libraries stay as they are stored, so a root whose module has changed is out of date itself.
     pub fn settle<T: Send>(&self, convert: &Convert<'_>, work: &Work<'_, T>) -> Result<Settled<T>> {
-        let job = Job {
+        self.settle_with(LibraryUse::Stored, convert, work)
+    }
+
+    /// The same, for a command that writes or judges the whole output, libraries included.
+    pub fn settle_whole<T: Send>(
+        &self,
+        convert: &Convert<'_>,
+        work: &Work<'_, T>,
+    ) -> Result<Settled<T>> {
+        let libraries = if self.is_narrowed() { LibraryUse::Stored } else { LibraryUse::Wanted };
+        self.settle_with(libraries, convert, work)
+    }
+
+    fn settle_with<T: Send>(
+        &self,
+        libraries: LibraryUse,
+        convert: &Convert<'_>,
+        work: &Work<'_, T>,
+    ) -> Result<Settled<T>> {
+        let mut job = Job {
+            libraries: Arc::clone(&self.catalogue.libraries),
             catalogue: &self.catalogue,
             shared: self.catalogue.shared_crds()?,
             convert,
@@ -109,10 +135,26 @@ impl RootSet {
         loop {
             let nodes: IdVec<RootId, Node> = outcomes.iter().map(|it| it.node.clone()).collect();
             let asked = demands(&Graph::of(&nodes), &others);
-            let again: Vec<RootId> =
-                nodes.keys().filter(|root| asked[*root] != others[*root]).collect();
+            let extracts: IdVec<RootId, &Extract> = outcomes.iter().map(|it| &it.extract).collect();
+            let wanted = Arc::new(self.wanted_libraries(&extracts));
+            let earlier = Arc::clone(&job.libraries);
+            if libraries == LibraryUse::Wanted {
+                job.libraries = Arc::clone(&wanted);
+            }
+            let are_the_same = earlier == job.libraries;
+            let chooses_anew =
+                |chart| !are_the_same && earlier.choice_of(chart) != job.libraries.choice_of(chart);
+            let is_outdated = |root: &RootId| {
+                asked[*root] != others[*root] || extracts[*root].charts.iter().any(chooses_anew)
+            };
+            let again: Vec<RootId> = nodes.keys().filter(is_outdated).collect();
             if again.is_empty() {
-                return Ok(self.settled(nodes, others, outcomes));
+                let settled = self.settled(nodes, others, outcomes);
+                return Ok(Settled {
+                    libraries: job.libraries,
+                    wanted_libraries: wanted,
+                    ..settled
+                });
             }
             others = asked;
             for (root, outcome) in again.iter().zip(job.run_all(&tasks(&again, &others))?) {
@@ -139,6 +181,8 @@ impl RootSet {
             nodes,
             others,
             extracts: IdVec::new(),
+            libraries: Arc::default(),
+            wanted_libraries: Arc::default(),
             tallies: IdVec::new(),
             progress: IdVec::new(),
             steps,
@@ -172,6 +216,12 @@ fn progress(listed: &Listed, extract: &Extract) -> Progress {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum LibraryUse {
+    Stored,
+    Wanted,
+}
+
 struct Task {
     root: RootId,
     others: OtherRoots,
@@ -180,6 +230,7 @@ struct Task {
 
 struct Job<'a, T> {
     catalogue: &'a Arc<Catalogue>,
+    libraries: Arc<Libraries>,
     shared: SharedCrds,
     convert: &'a Convert<'a>,
     work: &'a Work<'a, T>,
@@ -201,7 +252,7 @@ impl<T: Send> Job<'_, T> {
 
     fn run(&self, siblings: &Rc<Siblings>, task: &Task) -> Result<Outcome<T>> {
         let listed = &self.catalogue.listed[task.root];
-        let mut project = siblings.project(listed, task.others.clone())?;
+        let mut project = siblings.project(listed, task.others.clone(), &self.libraries)?;
         let mut outcome = Outcome {
             node: node(listed, &project.lock),
             extract: Extract::default(),
@@ -277,6 +328,7 @@ impl Extract {
             || variables::recordable(&project.wanted, &project.file.recorded, conversion);
         Self {
             tally: Tally::of(conversion),
+            charts: pieces_of(conversion, project.member.as_ref().map_or(".", |it| &it.path)),
             has_errors: conversion.diagnostics.iter().any(Diagnostic::is_error),
             has_bootstrap: conversion.has_bootstrap(),
             readme: text(layout::README).unwrap_or_default(),

@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::catalogue::Catalogue;
 use super::{Listed, Member};
 use crate::base::files::{Files, path};
+use crate::convert::library::Libraries;
 use crate::convert::providers::{StateAddress, States};
 use crate::convert::roots::{OtherRoots, folder_of};
 use crate::project::Project;
@@ -43,9 +44,15 @@ impl Siblings {
         })
     }
 
-    pub(super) fn project(self: &Rc<Self>, listed: &Listed, others: OtherRoots) -> Result<Project> {
+    pub(super) fn project(
+        self: &Rc<Self>,
+        listed: &Listed,
+        others: OtherRoots,
+        libraries: &Arc<Libraries>,
+    ) -> Result<Project> {
         let locked = listed.locked.as_ref().map(|locked| locked.parsed(&self.catalogue.top));
-        let mut project = self.open(&listed.path, &listed.name, locked.transpose()?, others)?;
+        let mut project =
+            self.open(&listed.path, &listed.name, locked.transpose()?, others, libraries)?;
         project.read_users_files()?;
         Ok(project)
     }
@@ -56,6 +63,7 @@ impl Siblings {
         name: &str,
         lock: Option<Lock>,
         others: OtherRoots,
+        libraries: &Arc<Libraries>,
     ) -> Result<Project> {
         let catalogue = &self.catalogue;
         let known = &catalogue.known[root];
@@ -69,6 +77,7 @@ impl Siblings {
             site: String::new(),
             has_left_terraform: false,
             others,
+            libraries: Arc::clone(libraries),
             siblings: Rc::clone(self),
             stored_lock: lock.as_ref().map(Lock::text).transpose()?,
         };
@@ -114,7 +123,8 @@ impl Siblings {
 
     /// The settings were checked when they were read, and the root's own conversion reports the rest.
     fn evaluate(&self, root: &str) -> Option<Outputs> {
-        let project = self.this.upgrade()?.open(root, "any", None, OtherRoots::default()).ok()?;
+        let this = self.this.upgrade()?;
+        let project = this.open(root, "any", None, OtherRoots::default(), &Arc::default()).ok()?;
         self.catalogue.with_files(&project.source, |files| project.outputs_from(files))
     }
 

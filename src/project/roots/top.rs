@@ -45,6 +45,9 @@ impl RootSet {
     ) -> Result<Changes<'static>> {
         let mut sections = BTreeMap::new();
         for (root, listed) in self.listed().iter_enumerated() {
+            if !of_roots.contains_key(&root) {
+                self.ensure_libraries_stay(root, settled)?;
+            }
             let lock = match (of_roots.get_mut(&root).and_then(Changes::take_lock), &listed.locked)
             {
                 (Some(new), _) => serde_json::from_slice(&new)?,
@@ -104,6 +107,7 @@ impl RootSet {
             let file = File { bytes: text.into(), ownership: Ownership::Tool, block: None };
             conversion.rendered.files.insert(path, file);
         }
+        conversion.rendered.files.extend(self.library_files(settled));
         let mut changes = Changes::find(&self.top, &conversion)?.into_owned();
         changes.settings = None;
         Ok(changes)

@@ -2,6 +2,7 @@
 
 mod apart;
 mod graph;
+mod libraries;
 mod lifecycle;
 mod settings;
 

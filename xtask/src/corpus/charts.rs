@@ -8,7 +8,7 @@ use regex::Regex;
 use serde_json::{Value as Json, json};
 
 use super::figures::{items, text};
-use crate::harness::entries;
+use crate::harness::{build_dependencies, entries};
 use crate::lab::Tools;
 use crate::process::Run;
 
@@ -42,6 +42,7 @@ pub fn check(tools: &Tools, chart: &Path, report: &Json, chosen: &Json) -> Resul
                 chosen.get(text(value, "key")).cloned().unwrap_or_else(|| stand_in(own));
         }
     }
+    build_dependencies(tools, chart)?;
     let runs: [(_, &[&str]); 3] = [
         (tools.command("helm"), &["template"]),
         (tools.helm4(), &["template"]),

@@ -11,6 +11,7 @@ use serde_json::Value as Json;
 use super::SECONDS;
 use super::figures::{items, text};
 use super::readability::Readability;
+use crate::harness::entries;
 use crate::process::{Outcome, Run};
 
 /// A whole repository may have a hundred roots.
@@ -95,7 +96,8 @@ impl Survey<'_> {
             return Ok(());
         }
         self.readability.add_report(&report);
-        for chart in super::charts::find(out.path())? {
+        let libraries = entries(&out.path().join("libraries"))?;
+        for chart in super::charts::find(out.path())?.into_iter().chain(libraries) {
             self.readability.add_chart(&chart)?;
         }
 

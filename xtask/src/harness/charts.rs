@@ -21,8 +21,17 @@ pub(super) fn serve(tools: &Tools, charts: &[PathBuf], folder: PathBuf) -> Resul
     Ok(address?)
 }
 
+/// Gives a generated chart its library charts, as Argo CD would.
+pub fn build_dependencies(tools: &Tools, chart: &Path) -> Result<()> {
+    if fs::read_to_string(chart.join("Chart.yaml"))?.contains("\ndependencies:") {
+        tools.command("helm").args(["dependency", "build", "--skip-refresh"]).arg(chart).run()?;
+    }
+    Ok(())
+}
+
 /// Helm 3 and Helm 4 render the chart to the same objects.
 pub(super) fn assert_helms_agree(tools: &Tools, chart: &Path) -> Result<()> {
+    build_dependencies(tools, chart)?;
     let objects = |mut helm: Command| {
         let rendered = helm.arg("template").arg(chart).run()?;
         if rendered.trim().is_empty() {

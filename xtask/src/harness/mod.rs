@@ -16,6 +16,7 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 pub use applications::{assert_waves, settled_applications};
+pub use charts::build_dependencies;
 pub use draw::{AWKWARD, Draw};
 pub use objects::{Objects, assert_same, live_objects};
 pub use project::Project;

@@ -15,12 +15,17 @@ use crate::base::json::items;
 use crate::convert::argocd::{Application, Ignored, Manifest, annotation};
 use crate::convert::inspection::Facts;
 use crate::convert::kubernetes::{Catalog, ClusterId, Identity, Scope};
-use crate::convert::layout;
+use crate::convert::layout::{self, LIBRARIES};
 use crate::project::hash;
 use crate::project::helm::{Folder, Helm, read_yaml};
 
-/// The output folder at a revision and on disk. `values` are files for the root chart.
-pub fn compared_charts(base: &dyn Files, values: &[PathBuf]) -> Result<(Snapshot, Snapshot)> {
+/// The output folder at a revision and on disk. `top` is the whole output at that revision, if
+/// `base` is one root of several. `values` are files for the root chart.
+pub fn compared_charts(
+    base: &dyn Files,
+    top: Option<&dyn Files>,
+    values: &[PathBuf],
+) -> Result<(Snapshot, Snapshot)> {
     let mut helm = Helm::find()?;
     let mut texts = Vec::new();
     for file in values {
@@ -32,8 +37,15 @@ pub fn compared_charts(base: &dyn Files, values: &[PathBuf]) -> Result<(Snapshot
     let copy = tempfile::tempdir().context("cannot make a temporary folder")?;
     let mut old = Side::default();
     if base.kind(layout::APPS).map_err(|fault| anyhow!(fault.message))?.is_some() {
-        copy_folder(base, ".", copy.path())?;
-        old = Side::read(&helm, copy.path(), &texts).context("at the base revision")?;
+        let inner = top.map_or(".".into(), |top| path::relative(top.root(), base.root()));
+        let out = PathBuf::from(path::join(&copy.path().to_string_lossy(), &inner));
+        copy_folder(base, ".", &out)?;
+        if let Some(top) = top
+            && top.kind(LIBRARIES).map_err(|fault| anyhow!(fault.message))?.is_some()
+        {
+            copy_folder(top, LIBRARIES, &copy.path().join(LIBRARIES))?;
+        }
+        old = Side::read(&helm, &out, &texts).context("at the base revision")?;
     }
     let mut new = Side::read(&helm, Path::new(base.root()), &texts)?;
 
@@ -50,15 +62,13 @@ pub fn compared_charts(base: &dyn Files, values: &[PathBuf]) -> Result<(Snapshot
 }
 
 fn copy_folder(files: &dyn Files, folder: &str, to: &Path) -> Result<()> {
+    fs::create_dir_all(to)?;
     for (name, kind) in files.list(folder).map_err(|fault| anyhow!(fault.message))? {
         let from = path::join(folder, &name);
         let to = to.join(&name);
         match kind {
             _ if name == ".terraform" => {}
-            EntryKind::Folder => {
-                fs::create_dir(&to)?;
-                copy_folder(files, &from, &to)?;
-            }
+            EntryKind::Folder => copy_folder(files, &from, &to)?,
             EntryKind::File => fs::write(to, files.read(&from).map_err(|it| anyhow!(it.message))?)?,
         }
     }
@@ -80,7 +90,7 @@ struct Child {
     folder: Folder,
     application: Application,
     /// The hash of each file that it is rendered from.
-    files: Vec<(PathBuf, String)>,
+    files: Vec<(String, String)>,
 }
 
 impl Side {
@@ -156,7 +166,10 @@ impl Child {
             for entry in WalkDir::new(top).follow_links(true).sort_by_file_name() {
                 let entry = entry?;
                 if entry.file_type().is_file() {
-                    let inner = entry.path().strip_prefix(&folder.path)?.to_owned();
+                    let inner = path::relative(
+                        &folder.path.to_string_lossy(),
+                        &entry.path().to_string_lossy(),
+                    );
                     files.push((inner, hash(&fs::read(entry.path())?)));
                 }
             }

@@ -6,11 +6,13 @@ mod columns;
 mod fileset;
 mod module;
 mod pattern;
+mod tables;
 
 use std::collections::BTreeSet;
 
 pub use fileset::over_files;
-pub use module::{Ranged, Table, tables};
+pub use module::{Ranged, Table};
+pub use tables::tables;
 
 use super::templates::Document;
 use crate::convert::history::Naming;
@@ -36,6 +38,11 @@ pub struct Instance<'a> {
 impl<'a> Instance<'a> {
     pub fn new(block: &'a Block, member: &'a Member) -> Self {
         Self { block, address: &member.address, kinds: BTreeSet::new(), documents: Vec::new() }
+    }
+
+    /// From the root.
+    fn module_folder(&self) -> &'a str {
+        self.block.file.rsplit_once('/').map_or("", |(folder, _)| folder)
     }
 
     /// Its document, if each of the environments has the same one and no secret is in it.

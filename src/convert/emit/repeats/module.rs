@@ -10,12 +10,12 @@ use super::choices::Choices;
 use super::columns::{Draft, Rows};
 use super::pattern::Matcher;
 use super::{Context, Instance, can_write, identifier};
-use crate::base::files::path;
+
 use crate::convert::emit::templates::Document;
-use crate::convert::layout::{INPUTS_KEY, OWN_KEY};
+
 use crate::convert::plan::Block;
 use crate::convert::template::{LiveVariable, Supply};
-use crate::terraform::address::{InstanceKey, ModulePath};
+use crate::terraform::address::{Address, InstanceKey, ModulePath};
 use crate::terraform::eval::{Constraint, Guard};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Formula, Loop, Type, Value};
@@ -25,12 +25,19 @@ const HEAVIEST_TABLE: u64 = 1 << 20;
 /// A resource whose calls fall into more shapes than this is not one thing.
 const MOST_SHAPES: usize = 8;
 
-/// The calls of one module in one chart.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    OneChart,
+    SeveralCharts,
+}
+
+/// The calls of one module.
 pub struct Table<'a> {
     /// Its key in the chart's values.
     pub name: Name,
     /// The module's folder.
     pub folder: String,
+    reach: Reach,
     /// By call.
     rows: Rows,
     /// What ranges over it.
@@ -45,68 +52,10 @@ pub struct Ranged<'a> {
     pub instance: Instance<'a>,
     /// The table, as far as this template reads it.
     pub variable: LiveVariable,
-    pub blocks: Vec<&'a Block>,
+    /// Each with the name of its call.
+    pub blocks: Vec<(String, &'a Block)>,
     /// What tells it from the resource's other templates.
     pub distinction: String,
-}
-
-/// Takes out of `instances` those that a table stands for.
-pub fn tables<'a>(instances: &mut Vec<Instance<'a>>, context: &Context<'_>) -> Vec<Table<'a>> {
-    let is_free = |name: &str| {
-        name.starts_with(|first: char| first.is_ascii_alphabetic())
-            && !context.plan.variables.contains_key(name)
-            && ![INPUTS_KEY, OWN_KEY, "global"].contains(&name)
-    };
-    let mut by_folder: BTreeMap<&str, Vec<&Instance<'a>>> = BTreeMap::new();
-    for instance in instances.iter().filter(|it| it.block.top_call().is_some()) {
-        let file = &instance.block.file;
-        let folder = file[..file.len() - path::file_name(file).len()].trim_end_matches('/');
-        by_folder.entry(folder).or_default().push(instance);
-    }
-    let mut tables: Vec<Table<'a>> = Vec::new();
-    let mut taken = BTreeSet::new();
-    for (folder, own) in by_folder {
-        let stem = identifier(path::file_name(folder));
-        let names =
-            [stem.clone(), format!("{stem}_calls"), format!("module_{}", identifier(folder))];
-        let is_new = |name: &String| is_free(name) && tables.iter().all(|it| *it.name != **name);
-        let Some(name) = names.into_iter().find(is_new) else { continue };
-        let mut table = Table {
-            name: name.into(),
-            folder: folder.to_owned(),
-            rows: Rows::new(),
-            templates: Vec::new(),
-            copied: Vec::new(),
-        };
-        let groups = groups(&own, context);
-        let calls = call_names(groups.iter().flatten().map(|it| it.address.module()));
-        table.rows = calls.values().map(|name| (name.clone(), IndexMap::new())).collect();
-        for group in &groups {
-            let mut parts = shapes(group);
-            // Two templates read better than one that is full of choices.
-            let are_few = parts.len() == 2 && parts.iter().all(|part| part.len() > 2);
-            if !are_few && table.add(group, &calls, context).is_some() {
-                parts = vec![group.clone()];
-            } else {
-                parts.retain(|part| part.len() > 1 && table.add(part, &calls, context).is_some());
-            }
-            taken.extend(parts.iter().flatten().map(|instance| instance.address));
-        }
-        let mut callers: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
-        for instance in &own {
-            callers
-                .entry(instance.block.name())
-                .or_default()
-                .insert(instance.address.module().to_string());
-        }
-        let copies = own
-            .iter()
-            .filter(|it| !taken.contains(it.address) && callers[it.block.name()].len() > 1);
-        table.copied = copies.map(|instance| instance.block).collect();
-        tables.push(table);
-    }
-    instances.retain(|instance| !taken.contains(instance.address));
-    tables
 }
 
 type Group<'i, 'a> = Vec<&'i Instance<'a>>;
@@ -189,6 +138,83 @@ fn call_names<'p>(paths: impl Iterator<Item = &'p ModulePath>) -> BTreeMap<Strin
 }
 
 impl<'a> Table<'a> {
+    /// Of all the instances that a module makes. Adds to `taken` those that it stands for.
+    pub(super) fn of(
+        name: Name,
+        reach: Reach,
+        instances: &[&Instance<'a>],
+        context: &Context<'_>,
+        taken: &mut BTreeSet<&'a Address>,
+    ) -> Self {
+        let groups = groups(instances, context);
+        let calls = call_names(groups.iter().flatten().map(|it| it.address.module()));
+        let mut table = Self {
+            name,
+            folder: instances[0].module_folder().to_owned(),
+            reach,
+            rows: calls.values().map(|name| (name.clone(), IndexMap::new())).collect(),
+            templates: Vec::new(),
+            copied: Vec::new(),
+        };
+        for group in &groups {
+            let mut parts = shapes(group);
+            // Two templates read better than one that is full of choices.
+            let are_few = parts.len() == 2 && parts.iter().all(|part| part.len() > 2);
+            if !are_few && table.add(group, &calls, context).is_some() {
+                parts = vec![group.clone()];
+            } else {
+                parts.retain(|part| part.len() > 1 && table.add(part, &calls, context).is_some());
+            }
+            taken.extend(parts.iter().flatten().map(|instance| instance.address));
+        }
+        let mut callers: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
+        for instance in instances {
+            callers
+                .entry(instance.block.name())
+                .or_default()
+                .insert(instance.address.module().to_string());
+        }
+        let copies = instances
+            .iter()
+            .filter(|it| !taken.contains(it.address) && callers[it.block.name()].len() > 1);
+        table.copied = copies.map(|instance| instance.block).collect();
+        table
+    }
+
+    /// One table for each chart, with the rows of its own calls. All have the same templates.
+    pub(super) fn split(self, chart_of: &dyn Fn(&Block) -> usize) -> BTreeMap<usize, Self> {
+        let empty = || Self {
+            name: self.name.clone(),
+            folder: self.folder.clone(),
+            reach: self.reach,
+            rows: Rows::new(),
+            templates: Vec::new(),
+            copied: Vec::new(),
+        };
+        let mut parts = BTreeMap::new();
+        for block in &self.copied {
+            parts.entry(chart_of(block)).or_insert_with(empty).copied.push(block);
+        }
+        for ranged in &self.templates {
+            let mut by_chart: BTreeMap<usize, Vec<(String, &Block)>> = BTreeMap::new();
+            for (row, block) in &ranged.blocks {
+                by_chart.entry(chart_of(block)).or_default().push((row.clone(), block));
+            }
+            for (chart, blocks) in by_chart {
+                let part = parts.entry(chart).or_insert_with(empty);
+                part.rows
+                    .extend(blocks.iter().map(|(row, _)| (row.clone(), self.rows[row].clone())));
+                let instance = Instance { block: blocks[0].1, ..ranged.instance.clone() };
+                part.templates.push(Ranged {
+                    instance,
+                    blocks,
+                    variable: ranged.variable.clone(),
+                    distinction: ranged.distinction.clone(),
+                });
+            }
+        }
+        parts
+    }
     /// Changes nothing if the group has no exact pattern.
     fn add(
         &mut self,
@@ -219,7 +245,9 @@ impl<'a> Table<'a> {
         let bodies: Vec<Value> = group.iter().map(|it| it.documents[0].body.clone()).collect();
         let mut new_column = |keys: &[Rc<str>], cells: &[Value]| draft.column(keys, cells);
         let weight_left = bodies.iter().map(|body| body.summary().weight).sum::<u64>() / 2;
-        let choices = Some(Choices { row: over.key(), row_names: &row_names, weight_left });
+        let choices = Choices { row: over.key(), row_names: &row_names, weight_left };
+        // Each chart would need what the calls in the others need.
+        let choices = (self.reach == Reach::OneChart).then_some(choices);
         let body = Matcher {
             arguments: &arguments,
             new_column: &mut new_column,
@@ -269,7 +297,8 @@ impl<'a> Table<'a> {
         self.rows = rows;
 
         let distinction = if key.is_empty() || key == "0" { common_start(&row_names) } else { key };
-        let blocks = group.iter().map(|it| it.block).collect();
+        let blocks =
+            row_names.iter().zip(group).map(|(row, it)| ((*row).clone(), it.block)).collect();
         self.templates.push(Ranged { instance, variable, blocks, distinction });
         Some(())
     }
