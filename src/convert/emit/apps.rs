@@ -240,9 +240,10 @@ impl Passing {
         let values = || Pipeline::atom(".Values");
         let pick = |from: Pipeline, names: &BTreeSet<Name>| {
             let names = names.iter().map(|name| Pipeline::string(name));
-            let picked = Pipeline::call("pick", [from].into_iter().chain(names));
-            template::action(&picked, Type::map(Type::String))
+            Pipeline::call("pick", [from].into_iter().chain(names))
         };
+        // An action of this type is printed as it is.
+        let on_one_line = |value: &Pipeline| template::action(value, Type::Bool);
         let entries = written.iter().map(|(name, defaults)| {
             let value = values().field(name);
             let value = match defaults.as_ref().and_then(template::literal) {
@@ -252,21 +253,22 @@ impl Passing {
                 ),
                 None => value.pipe("toJson"),
             };
-            (name.clone(), template::action(&value, Type::Bool))
+            (name.clone(), on_one_line(&value))
         });
         let mut entries: Vec<(Name, Value)> = entries.collect();
-        entries.extend(
-            (!inputs.is_empty())
-                .then(|| (INPUTS_KEY.into(), pick(values().field(INPUTS_KEY), inputs))),
-        );
+        if !inputs.is_empty() {
+            let picked = pick(values().field(INPUTS_KEY), inputs).pipe("toJson");
+            entries.push((INPUTS_KEY.into(), on_one_line(&picked)));
+        }
+        let picked = template::action(&pick(values(), required), Type::map(Type::String));
         let passed = match (entries.is_empty(), required.is_empty()) {
             (true, true) => None,
-            (true, false) => Some(pick(values(), required)),
+            (true, false) => Some(picked),
             (false, true) => Some(Value::object(entries)),
             (false, false) => Some(Value::call(
                 Operation::Merge,
                 Type::map(Type::Dynamic),
-                vec![template::own_entries(pick(values(), required)), Value::object(entries)],
+                vec![template::own_entries(picked), Value::object(entries)],
             )),
         };
         (passed, written.values().any(Option::is_some))

@@ -268,6 +268,8 @@ fn candidates(input: &Input, authored: &FxHashMap<&Value, Vec<&Name>>) -> Vec<St
         None => words.extend(input.site.iter().map(|it| word(it))),
     }
     let mut names = short;
+    let of_variable = name_of_variable(&input.value);
+    names.extend(of_variable.filter(|name| is_name(name) && name.len() <= LONGEST_AUTHORED));
     let mut end = String::new();
     for (position, word) in words.iter().enumerate().rev() {
         let is_last = position + 1 == words.len();
@@ -328,6 +330,18 @@ fn address_words(attribute: &Value, words: &mut Vec<String>) {
             }
         }
         _ => {}
+    }
+}
+
+/// For a root variable that Helm cannot read itself, or a part of one.
+fn name_of_variable(value: &Value) -> Option<String> {
+    match value.formula()? {
+        Formula::Convert(source) => name_of_variable(source),
+        Formula::Index(whole, key) if !key.is_sensitive() && key.as_str().is_some() => {
+            Some(joined(&name_of_variable(whole)?, &word(key.as_str()?)))
+        }
+        Formula::Variable(name) => Some(word(name)),
+        _ => None,
     }
 }
 

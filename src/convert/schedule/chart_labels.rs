@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::labels::Taken;
+use super::labels::{LONGEST_STEM, Taken};
 use crate::convert::history::{GivenNames, Naming};
 use crate::convert::plan::Cluster;
 
@@ -47,8 +47,8 @@ impl ChartLabels {
 
     /// The chart of the Namespaces that these releases need.
     pub fn namespaces(&mut self, name: &str, releases: &[&str], cluster: &Cluster) -> String {
-        let label =
-            self.label(&format!("namespaces in {name}"), &format!("{name}-namespaces"), cluster);
+        let stem = with_word(name, "namespaces", cluster);
+        let label = self.label(&format!("namespaces in {name}"), &stem, cluster);
         for release in releases {
             self.given.insert(namespaces_of(release), label.clone());
         }
@@ -65,7 +65,7 @@ impl ChartLabels {
             _ => "prerequisites".to_owned(),
         };
         let stem = release.strip_suffix(&cluster.suffix()).unwrap_or(release);
-        self.label(&needs_of(release), &format!("{stem}-{word}"), cluster)
+        self.label(&needs_of(release), &with_word(stem, &word, cluster), cluster)
     }
 
     /// The main chart, or that of a module call.
@@ -76,7 +76,8 @@ impl ChartLabels {
         let is_free = self.taken.is_free(&format!("{name}{}", cluster.suffix()));
         // A later round of handover numbers its chart.
         let is_later = self.given.contains_key(&(objects_of(name) + &cluster.suffix()));
-        let stem = if is_free || is_later { name.to_owned() } else { format!("{name}-objects") };
+        let stem =
+            if is_free || is_later { name.to_owned() } else { with_word(name, "objects", cluster) };
         self.label(&objects_of(name), &stem, cluster)
     }
 
@@ -89,6 +90,14 @@ impl ChartLabels {
         self.given.insert(purpose, label.clone());
         label
     }
+}
+
+/// A name that is too long loses its own end, and not the word that says what the chart holds.
+fn with_word(name: &str, word: &str, cluster: &Cluster) -> String {
+    /// However long the word is.
+    const SHORTEST: usize = 20;
+    let room = LONGEST_STEM.saturating_sub(cluster.suffix().len() + word.len() + 1).max(SHORTEST);
+    format!("{}-{word}", name[..name.floor_char_boundary(room)].trim_end_matches(['-', '.']))
 }
 
 fn plural(kind: &str) -> String {

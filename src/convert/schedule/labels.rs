@@ -9,7 +9,7 @@ use crate::convert::plan::{Cluster, Plan, Settings};
 use crate::convert::providers::release::Release;
 
 /// A Helm release's name has at most 53 characters, and a number may follow.
-const LONGEST_STEM: usize = 50;
+pub(super) const LONGEST_STEM: usize = 50;
 
 pub struct ReleaseLabel {
     pub label: String,

@@ -106,6 +106,7 @@ impl Writer<'_> {
             self.assumed(&Value::call(Operation::Contains, Type::Bool, vec![keys, key.clone()]))
                 == Some(true)
                 || matches!(key.formula(), Some(Formula::Key(over)) if over.collection == *map)
+                || self.has_demanded_entry(map, key)
                 || (!self.is_conditional() && self.demand_entry(map, key));
         let map = self.container(map)?;
         if let (true, Some(name)) = (is_there, key.as_str()) {
@@ -118,6 +119,11 @@ impl Writer<'_> {
         // Terraform fails on a missing key, where `index` would give nil.
         self.fallible_count += 1;
         Ok(Pipeline::call("index", [Pipeline::call("pluck", [key, map]), Pipeline::atom("0")]))
+    }
+
+    fn has_demanded_entry(&self, map: &Value, key: &Value) -> bool {
+        let (Some(place), Data::String(name)) = (Place::of(map), key.data()) else { return false };
+        self.usage.demands.contains(&(place, SchemaRule::HasKey(name.clone())))
     }
 
     fn demand_entry(&mut self, map: &Value, key: &Value) -> bool {

@@ -128,7 +128,7 @@ impl Printer {
         let comment = format!(" {}", self.escaped(&scalar::comment_line(text)));
         let suits = self.output != Output::Embedded
             && !line.trim_start().starts_with(['#', '?'])
-            && !line.trim_end_matches(['-', '+']).ends_with('|')
+            && !line.trim_end_matches(['-', '+', '2']).ends_with('|')
             && line.len() + comment.len() <= WIDEST_LINE;
         if suits {
             self.text.insert_str(start + line.len(), &comment);
@@ -207,10 +207,13 @@ impl Printer {
 
     fn block_scalar(&mut self, text: &str, indent: usize) {
         let body = text.strip_suffix('\n');
+        // YAML would take the first line's own spaces for indentation.
+        let is_indented = text.trim_start_matches('\n').starts_with(' ');
+        self.text.push_str(if is_indented { "|2" } else { "|" });
         self.text.push_str(match body {
-            None => "|-\n",
-            Some(body) if body.ends_with('\n') => "|+\n",
-            Some(_) => "|\n",
+            None => "-\n",
+            Some(body) if body.ends_with('\n') => "+\n",
+            Some(_) => "\n",
         });
         let body = body.unwrap_or(text);
         for line in body.split('\n') {

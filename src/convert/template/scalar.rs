@@ -37,10 +37,10 @@ pub fn double_quoted(text: &str) -> String {
     quoted
 }
 
-/// Whether a `|` scalar can hold the text without an indentation indicator.
+/// Whether a `|` scalar can hold the text.
 pub fn suits_block(text: &str) -> bool {
     text.contains('\n')
-        && !text.trim_start_matches('\n').starts_with([' ', '\t'])
+        && !text.trim_start_matches(['\n', ' ']).starts_with('\t')
         && !text.trim().is_empty()
         && text.chars().all(|c| is_printable(c) || matches!(c, '\n' | '\t'))
         && !text.contains(DELETED_BY_HELM)

@@ -64,7 +64,10 @@ impl Authored {
     /// Notes the values of a module instance that have been computed.
     pub(super) fn note_names(&mut self, scope: &ModuleScope<'_, '_>) {
         let here = &scope.here;
-        for name in here.module.locals.keys() {
+        // Of several locals with one value, the shortest name tends to be the most general.
+        let mut locals: Vec<&Name> = here.module.locals.keys().collect();
+        locals.sort_by_key(|name| name.len());
+        for name in locals {
             self.note_name(name, here.values.finished(&Named::Local(name.clone())));
         }
         if here.caller.is_none() {

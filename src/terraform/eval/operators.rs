@@ -113,7 +113,10 @@ fn equality(left: &Value, right: &Value) -> Value {
 pub(super) fn known_equality(left: &Value, right: &Value) -> Option<bool> {
     match (left.data(), right.data()) {
         (Data::Unknown(unknown), Data::Bool(_) | Data::Number(_) | Data::String(_)) => {
-            (unknown.ty != Type::Dynamic && unknown.ty != right.ty()).then_some(false)
+            let is_filled = |part: &Value| part.as_str().is_some_and(|text| !text.is_empty());
+            let is_longer = right.as_str() == Some("") && left.text_parts().iter().any(is_filled);
+            (is_longer || (unknown.ty != Type::Dynamic && unknown.ty != right.ty()))
+                .then_some(false)
         }
         (Data::Unknown(_), _) => {
             let is_settled = |side: &Value| {

@@ -214,6 +214,11 @@ impl Source<'_> {
             ExprKind::Tuple(items) => {
                 let mut found = each(items);
                 let whole = self.share(within, &mut found);
+                for (item, (_, own)) in
+                    items.iter().zip(&mut found).filter(|(_, it)| !it.1.is_empty())
+                {
+                    own.literal = item.as_text().map(ToString::to_string);
+                }
                 Comments { items: found.into_iter().map(|(_, own)| own).collect(), ..whole }
             }
             ExprKind::Call(call) => self.together(within, each(&call.arguments)),

@@ -16,6 +16,8 @@ pub struct Comments {
     pub items: Vec<Comments>,
     /// An item's `name`, by which it is found if the provider has changed the order.
     pub name: Option<String>,
+    /// The text of an item that is a literal, by which it is found in a list that was put together.
+    pub literal: Option<String>,
     /// Whether it is a block of HCL, whose fields the provider may have moved up a level.
     pub is_block: bool,
 }
@@ -54,6 +56,7 @@ impl Comments {
         }
         self.items.extend(other.items);
         self.name = self.name.take().or(other.name);
+        self.literal = self.literal.take().or(other.literal);
         self.is_block |= other.is_block;
     }
 }

@@ -126,12 +126,8 @@ fn within(pieces: &mut [Piece], comments: &mut Comments, destination: Destinatio
         let own = match key {
             Some(key) => field_for(key, &comments.fields).map(|at| &mut comments.fields[at].1),
             None => {
-                let name = name_of(node);
-                let named = comments
-                    .items
-                    .iter()
-                    .position(|it| name.is_some() && it.name.as_deref() == name);
-                named.or(is_parallel.then_some(position)).map(|at| &mut comments.items[at])
+                let position = item_for(node, &comments.items, is_parallel.then_some(position));
+                position.map(|at| &mut comments.items[at])
             }
         };
         if let Some(own) = own {
@@ -187,6 +183,17 @@ fn field_for(key: &str, fields: &[(String, Comments)]) -> Option<usize> {
                 .is_some_and(|end| matches!(end, "s" | "es" | "ies" | "ys"))
         };
         (own.contains('_') && letters(own) == wanted) || (field.is_block && is_plural())
+    })
+}
+
+/// `parallel` is the item's position, if the list is as long as the one that was written.
+fn item_for(item: &Node, written: &[Comments], parallel: Option<usize>) -> Option<usize> {
+    let by_name = name_of(item)
+        .and_then(|name| written.iter().position(|it| it.name.as_deref() == Some(name)));
+    by_name.or(parallel).or_else(|| {
+        let Node::Known(value) = item else { return None };
+        let text = value.as_str()?;
+        written.iter().position(|it| it.literal.as_deref() == Some(text) && !it.is_empty())
     })
 }
 

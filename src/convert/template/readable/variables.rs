@@ -146,7 +146,10 @@ impl Keys {
         }
         let around = self.0.iter().filter(|(own, key)| *own <= indent && key != "value");
         let mut inner_first = around.rev().map(|(_, key)| key);
-        let Some(key) = inner_first.next() else { return Vec::new() };
+        // The value of a Helm parameter has no key of its own.
+        let Some(key) = inner_first.next().filter(|key| *key != "parameters") else {
+            return Vec::new();
+        };
         let qualified = inner_first.take(2).map(|outer| format!("{outer}_{key}"));
         std::iter::once(key.clone()).chain(qualified).collect()
     }

@@ -18,9 +18,7 @@ spec:
     helm:
       releaseName: live-cart
       values: |
-        inputs:
-          {{- pick .Values.inputs "role" | toYaml | nindent 10 }}
-        # end
+        inputs: {{ pick .Values.inputs "role" | toJson }}
   destination:
     server: https://kubernetes.default.svc
     namespace: default

@@ -13,8 +13,7 @@ spec:
     helm:
       releaseName: live-cart
       values: |
-        inputs:
-          {{- pick .Values.inputs "role" | toYaml | nindent 10 }}
+        inputs: {{ pick .Values.inputs "role" | toJson }}
         tf2argo:
           automated: {{ .Values.tf2argo.automated }}
   destination:
