@@ -1,5 +1,9 @@
 //! What a name says about whether its value is a secret.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 /// Whether a variable or field of this name is likely to hold a secret.
 pub fn looks_secret(name: &str) -> bool {
     meaning(name) != Meaning::Other
@@ -36,8 +40,21 @@ const TOPICS: &[&str] = &[
     "version", "volume",
 ];
 
+/// Every name that [`meaning_of_words`] takes for a secret's holds one of these.
+const STEMS: [&str; 9] = ["cred", "dsn", "key", "pass", "pat", "pw", "secret", "string", "token"];
+
 /// A name is about its last words: `tokenPath` is a path.
 pub fn meaning(name: &str) -> Meaning {
+    static HAS_STEM: LazyLock<Option<AhoCorasick>> =
+        LazyLock::new(|| AhoCorasick::builder().ascii_case_insensitive(true).build(STEMS).ok());
+    // It is asked of every field, and most can be told at a glance.
+    if HAS_STEM.as_ref().is_some_and(|stems| !stems.is_match(name)) {
+        return Meaning::Other;
+    }
+    meaning_of_words(name)
+}
+
+fn meaning_of_words(name: &str) -> Meaning {
     let spaced = spaced(name);
     let mut words: Vec<&str> = spaced.split_ascii_whitespace().collect();
     if let ["existing" | "use" | "create" | "enable" | "automount" | "generate", _, ..] = words[..]
@@ -128,6 +145,22 @@ mod tests {
         }
         for name in ["secretName", "tokenPath", "password_length", "existingSecret", "key", ""] {
             assert!(!looks_secret(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_stems_cover_every_word_of_the_rules() {
+        let rules = include_str!("secret_names.rs").split("#[cfg(test)]").next().unwrap();
+        let words: Vec<&str> = rules
+            .split(|c: char| !c.is_ascii_lowercase())
+            .filter(|word| word.len() > 1)
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect();
+        for word in words {
+            for name in [word.to_owned(), format!("connection_{word}"), format!("api_{word}")] {
+                assert_eq!(meaning(&name), meaning_of_words(&name), "{name}");
+            }
         }
     }
 

@@ -8,11 +8,10 @@ const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com1", "lpt1"];
 
 /// Helm passes over a template whose name starts with `_` or `.`.
 pub fn safe_stem(text: &str) -> String {
-    let safe: String = text
-        .chars()
-        .map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' })
-        .take(LONGEST_STEM)
-        .collect();
+    let mut safe = String::with_capacity(text.len().min(LONGEST_STEM));
+    for c in text.chars().take(LONGEST_STEM) {
+        safe.push(if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' });
+    }
     match safe.trim_start_matches(['_', '-']) {
         "" => "unnamed".to_owned(),
         stem if DEVICES.iter().any(|device| device.eq_ignore_ascii_case(stem)) => {

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::Renderer;
 use crate::base::ids::IdVec;
-use crate::base::markdown::{code, markdown_text};
+use crate::base::markdown::{code, markdown_text, page};
 use crate::convert::history::CarriedValue;
 use crate::convert::layout::{self, EnvironmentFile};
 use crate::terraform::address::Address;
@@ -144,9 +144,7 @@ impl Renderer<'_> {
             "repositories": repositories(plan),
             "definitions": missing_definitions(plan).iter().filter(|kind| !self.history.others.definitions.contains_key(kind)).map(|kind| code(&kind.to_string())).collect::<Vec<_>>(),
         });
-        let mut handlebars = handlebars::Handlebars::new();
-        handlebars.register_escape_fn(handlebars::no_escape);
-        match handlebars.render_template(include_str!("../../../templates/README.md.hbs"), &data) {
+        match page(include_str!("../../../templates/README.md.jinja"), &data) {
             Ok(text) => self.write(layout::README.into(), text),
             Err(error) => self
                 .diagnostics

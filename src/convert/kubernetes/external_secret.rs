@@ -63,7 +63,7 @@ pub fn external_secret(secret: &Object, store_kind: &str, store_name: &str) -> O
 /// For what [`external_secret`] gave: the store's entry, and the properties that it must have.
 pub fn stored_keys(object: &Object) -> Option<(Value, Vec<&str>)> {
     let policy = object.body.at(&["spec", "target", "creationPolicy"])?.as_str()?;
-    (object.group_kind().is(GROUP, "ExternalSecret") && policy == CREATION_POLICY).then_some(())?;
+    (object.is(GROUP, "ExternalSecret") && policy == CREATION_POLICY).then_some(())?;
     let (entry, items) = (entry_name(object)?, object.body.at(&["spec", "data"])?.as_items()?);
     let sources =
         items.iter().map(|item| item.get("remoteRef").filter(|it| it.get("key") == Some(&entry)));

@@ -73,16 +73,27 @@ impl Object {
         self.body.get("kind").and_then(Value::as_str).unwrap_or_default()
     }
 
+    fn group(&self) -> &str {
+        self.api_version().split_once('/').map_or("", |(group, _)| group)
+    }
+
     pub fn group_kind(&self) -> GroupKind {
-        let group = self.api_version().split_once('/').map_or("", |(group, _)| group);
-        GroupKind::new(group, self.kind())
+        GroupKind::new(self.group(), self.kind())
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind() == kind && self.group() == group
+    }
+
+    pub fn is_crd(&self) -> bool {
+        self.kind() == "CustomResourceDefinition" && self.group_kind().is_crd()
     }
 
     /// For a CRD, the kind that it defines.
     pub fn defined_kind(&self) -> Option<GroupKind> {
         let group = self.body.at(&["spec", "group"])?.as_str()?;
         let kind = self.body.at(&["spec", "names", "kind"])?.as_str()?;
-        self.group_kind().is_crd().then(|| GroupKind::new(group, kind))
+        self.is_crd().then(|| GroupKind::new(group, kind))
     }
 
     /// Sets or removes an entry. Does nothing if something on the way is not an object.

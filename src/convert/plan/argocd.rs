@@ -67,7 +67,7 @@ impl Plan {
 
 /// An Application cannot sync before its project exists.
 pub(super) fn keep_project(object: &Object, settings: &Settings) -> Option<Keep> {
-    if !object.group_kind().is(argocd::GROUP, "AppProject") {
+    if !object.is(argocd::GROUP, "AppProject") {
         return None;
     }
     let name = object.name()?.as_str()?;
@@ -163,9 +163,7 @@ fn namespace_label_warnings(plan: &Plan) -> Vec<Diagnostic> {
     let mut declared = BTreeSet::new();
     for (_, member) in plan.instances() {
         selected.extend(selected_in(&member.payload.content()));
-        if let Some(object) =
-            member.payload.as_object().filter(|it| it.group_kind().is("", "Namespace"))
-        {
+        if let Some(object) = member.payload.as_object().filter(|it| it.is("", "Namespace")) {
             declared.extend(object.name().and_then(Value::as_str));
         }
     }

@@ -29,7 +29,7 @@ pub fn healing_warnings(plan: &Plan) -> Vec<Diagnostic> {
                 "an autoscaler changes its replicas, and Argo CD would set them back each time",
                 "remove `replicas`, or put it in `ignore_changes`",
             )
-        } else if object.group_kind().is("batch", "Job")
+        } else if object.is("batch", "Job")
             && object.body.at(&["spec", "ttlSecondsAfterFinished"]).is_some()
         {
             (

@@ -228,7 +228,7 @@ impl<'a> Foundations<'a> {
                 let is_used = is_said(&kind.kind) && is_said(&kind.group);
                 ("CRD", is_mentioned || is_used || self.kinds.contains(&kind))
             }
-            None if object.group_kind().is("", "Namespace") => {
+            None if object.is("", "Namespace") => {
                 let is_used = named.by_any.contains(&block) || self.namespaces.contains(name);
                 ("Namespace", is_mentioned || is_used)
             }

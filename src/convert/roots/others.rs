@@ -60,7 +60,7 @@ impl OtherRoots {
         if let Some(kind) = object.defined_kind() {
             return Some(needed("CRD", self.kinds.get(&kind)?));
         }
-        if !object.group_kind().is("", "Namespace") {
+        if !object.is("", "Namespace") {
             return None;
         }
         let mark = object.name().and_then(NamespaceMark::of);

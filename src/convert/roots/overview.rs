@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::folder_of;
 use crate::base::markdown::code;
+use crate::base::markdown::page;
 use crate::base::shell;
 use crate::convert::Conversion;
 use crate::convert::plan::{Settings, Status};
@@ -74,7 +75,7 @@ pub fn readme(
     entries: &[Entry<'_>],
     starters: &[&str],
     settings: &Settings,
-) -> Result<String, handlebars::RenderError> {
+) -> Result<String, minijinja::Error> {
     let root = |entry: &Entry<'_>| {
         let after: Vec<String> = entry.after.iter().map(|path| code(path)).collect();
         let has_folder = !matches!(entry.progress, Progress::NothingMoves | Progress::Failed);
@@ -99,9 +100,7 @@ pub fn readme(
         "next": next.map(|entry| shell::word(entry.path)),
         "starters": starters,
     });
-    let mut handlebars = handlebars::Handlebars::new();
-    handlebars.register_escape_fn(handlebars::no_escape);
-    handlebars.render_template(include_str!("../../../templates/README-roots.md.hbs"), &data)
+    page(include_str!("../../../templates/README-roots.md.jinja"), &data)
 }
 
 /// A root's own README without its title and its way to start, one level down, and with its links

@@ -59,9 +59,14 @@ pub const HOLE: char = '\u{f0001}';
 
 /// Where a text holds a private key, the password of a URL, or a token of a well-known form.
 pub fn credentials_in(text: &str) -> Vec<Range<usize>> {
+    // Most texts are a name or a number. Only a token can hide in one word.
+    if !text.contains([' ', '/', '@']) {
+        return prefixed_tokens(text);
+    }
     let mut found = private_blocks(text);
     found.extend(logins(text));
-    found.extend(tokens(text));
+    found.extend(prefixed_tokens(text));
+    found.extend(led_tokens(text));
     found
 }
 
@@ -79,10 +84,15 @@ pub fn holds_secret(text: &str) -> bool {
     !secrets_in(text).is_empty() || decoded.is_some_and(|text| !secrets_in(&text).is_empty())
 }
 
+/// `match_indices`, which is slow to start, and nearly every text has none.
+fn occurrences<'t>(text: &'t str, part: &str) -> Vec<(usize, &'t str)> {
+    if text.contains(part) { text.match_indices(part).collect() } else { Vec::new() }
+}
+
 /// PEM blocks, but for those that are made to be handed out.
 fn private_blocks(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    for (start, opener) in text.match_indices("-----BEGIN ") {
+    for (start, opener) in occurrences(text, "-----BEGIN ") {
         let Some((label, rest)) = text[start + opener.len()..].split_once("-----") else {
             continue;
         };
@@ -100,7 +110,7 @@ fn private_blocks(text: &str) -> Vec<Range<usize>> {
 fn logins(text: &str) -> Vec<Range<usize>> {
     let ends_word = |c: char| c.is_whitespace() || matches!(c, '"' | '\'');
     let mut found = Vec::new();
-    for (at, mark) in text.match_indices("://") {
+    for (at, mark) in occurrences(text, "://") {
         let start = at + mark.len();
         let url = text[start..].split(ends_word).next().unwrap_or_default();
         let Some((login, _)) = url.rsplit_once('@') else { continue };
@@ -117,7 +127,7 @@ fn logins(text: &str) -> Vec<Range<usize>> {
         }
     }
     // Go's MySQL driver takes `user:password@tcp(host)/name`.
-    for (end, _) in text.match_indices("@tcp(") {
+    for (end, _) in occurrences(text, "@tcp(") {
         let login = text[..end].rsplit(ends_word).next().unwrap_or_default();
         if let Some((_, password)) = login.rsplit_once(':')
             && !is_inert(password)
@@ -133,10 +143,13 @@ fn is_port_and_path(text: &str) -> bool {
     text.split_once('/').is_some_and(|(port, _)| port.chars().all(is_digit))
 }
 
-fn tokens(text: &str) -> Vec<Range<usize>> {
+fn prefixed_tokens(text: &str) -> Vec<Range<usize>> {
     const SHORTEST: usize = 16;
     let is_in_token = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
     let mut found = Vec::new();
+    if text.len() < SHORTEST {
+        return found;
+    }
     for word in text.split(|c| !is_in_token(c)).filter(|word| word.len() >= SHORTEST) {
         let has_form = |(start, length): &(&str, usize)| {
             word.starts_with(start)
@@ -149,8 +162,13 @@ fn tokens(text: &str) -> Vec<Range<usize>> {
             found.push(place_of(word, text));
         }
     }
+    found
+}
+
+fn led_tokens(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
     for lead in LEADS {
-        for (at, _) in text.match_indices(lead) {
+        for (at, _) in occurrences(text, lead) {
             let word = first_word(&text[at + lead.len()..]);
             let is_token = word.contains(HOLE) && !lead.starts_with("Basic") || looks_random(word);
             if is_token && !is_inert(word) {

@@ -1,5 +1,6 @@
 //! The question about the field: what lands where a secret is expected, though nothing marks it?
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -97,7 +98,10 @@ fn only_points(attribute: &str) -> bool {
 }
 
 /// A field's text with [`HOLE`] for each part that is not known, and those parts.
-fn with_holes(value: &Value) -> (String, Vec<&Value>) {
+fn with_holes(value: &Value) -> (Cow<'_, str>, Vec<&Value>) {
+    if let Some(known) = value.as_str().filter(|text| text.is_ascii()) {
+        return (known.into(), Vec::new());
+    }
     let mut text = String::new();
     let mut holes = Vec::new();
     for part in value.text_parts() {
@@ -110,5 +114,5 @@ fn with_holes(value: &Value) -> (String, Vec<&Value>) {
             }
         }
     }
-    (text, holes)
+    (text.into(), holes)
 }

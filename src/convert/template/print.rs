@@ -42,7 +42,9 @@ pub(super) struct Printer {
 
 impl Printer {
     pub fn for_template() -> Self {
-        Self { text: String::new(), output: Output::Template, continues_line: false }
+        /// Room for a small object.
+        const ROOM: usize = 512;
+        Self { text: String::with_capacity(ROOM), output: Output::Template, continues_line: false }
     }
 
     pub fn finish(self) -> String {
@@ -197,7 +199,10 @@ impl Printer {
             Data::Bool(truth) => writeln!(self.text, "{truth}"),
             Data::Number(number) => writeln!(self.text, "{number}"),
             Data::String(text) => {
-                writeln!(self.text, "{}", self.escaped(&inline(text)).into_owned())
+                let text = inline(text);
+                let escaped = self.escaped(&text);
+                self.text.extend([&*escaped, "\n"]);
+                Ok(())
             }
             Data::Sequence(_) => writeln!(self.text, "[]"),
             Data::Mapping(_) => writeln!(self.text, "{{}}"),

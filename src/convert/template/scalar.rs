@@ -13,7 +13,7 @@ pub fn inline(text: &str) -> Cow<'_, str> {
     }
     let is_literal = text.chars().all(is_printable) && !text.contains(DELETED_BY_HELM);
     if is_literal && text.contains(['"', '\\']) && !text.contains('\'') {
-        return Cow::Owned(format!("'{text}'"));
+        return Cow::Owned(["'", text, "'"].concat());
     }
     Cow::Owned(double_quoted(text).replace(DELETED_BY_HELM, "\\x3cno value>"))
 }

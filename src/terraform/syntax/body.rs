@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
 
     fn attribute(&mut self, name: &str, start: usize) -> Parsed<Attribute> {
         let value = self.expression()?;
-        Ok(Attribute { name: name.into(), value, span: self.since(start) })
+        Ok(Attribute { name: self.shared(name), value, span: self.since(start) })
     }
 
     fn block(&mut self, kind: &str, start: usize) -> Parsed<Block> {
@@ -109,7 +109,8 @@ impl<'a> Parser<'a> {
             None | Some(b'\n' | b'}') => parser.block_body(open),
             Some(_) => parser.one_line_body(),
         })?;
-        Ok(Block { kind: kind.into(), labels, body, header, span: self.since(start) })
+        labels.shrink_to_fit();
+        Ok(Block { kind: self.shared(kind), labels, body, header, span: self.since(start) })
     }
 
     fn label(&mut self) -> Parsed<Option<Name>> {

@@ -2,8 +2,10 @@
 //!
 //! There is no token list, since what a character means depends on the construct around it.
 
+use rustc_hash::FxHashSet;
 use unicode_normalization::char::is_combining_mark;
 
+use super::ast::Name;
 use crate::base::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::base::limits;
 
@@ -28,6 +30,8 @@ pub(super) struct Parser<'a> {
     newlines: Newlines,
     depth: usize,
     expressions: usize,
+    /// A file repeats few words many times, and its tree is most of a large conversion's memory.
+    words: FxHashSet<Name>,
 }
 
 impl<'a> Parser<'a> {
@@ -53,6 +57,7 @@ impl<'a> Parser<'a> {
             newlines: Newlines::Separate,
             depth: 0,
             expressions: 0,
+            words: FxHashSet::default(),
         }
     }
 
@@ -63,6 +68,16 @@ impl<'a> Parser<'a> {
             return self.whole;
         }
         Span::new(self.whole.file, whole.start + start..whole.start + end.max(start))
+    }
+
+    /// The same allocation for each time that a word is met.
+    pub fn shared(&mut self, word: &str) -> Name {
+        if let Some(known) = self.words.get(word) {
+            return Name::clone(known);
+        }
+        let name = Name::from(word);
+        self.words.insert(Name::clone(&name));
+        name
     }
 
     pub fn since(&self, start: usize) -> Span {
@@ -85,11 +100,22 @@ impl<'a> Parser<'a> {
     }
 
     /// Moves past white space and comments, and gives the byte there. A line break gives `\n`.
+    #[inline]
     pub fn peek(&mut self) -> Option<u8> {
+        match self.byte(0)? {
+            b' ' | b'\t' | b'\r' | b'\n' | b'#' | b'/' => self.peek_past_blanks(),
+            byte => Some(byte),
+        }
+    }
+
+    fn peek_past_blanks(&mut self) -> Option<u8> {
         loop {
+            while self.byte(0) == Some(b' ') {
+                self.at += 1;
+            }
             let byte = self.byte(0)?;
             self.at += match (byte, self.byte(1)) {
-                (b' ' | b'\t', _) | (b'\r', Some(b'\n')) => 1,
+                (b'\t', _) | (b'\r', Some(b'\n')) => 1,
                 (b'\n', _) if self.newlines == Newlines::Ignored => 1,
                 (b'#', _) | (b'/', Some(b'/')) => {
                     // Where lines end in a lone CR, a comment must not swallow the whole file.
@@ -118,19 +144,27 @@ impl<'a> Parser<'a> {
         self.at
     }
 
+    #[inline]
     pub fn sees(&mut self, sign: &str) -> bool {
         self.peek();
-        self.rest().starts_with(sign)
+        self.is_at(sign)
     }
 
+    #[inline]
+    fn is_at(&self, sign: &str) -> bool {
+        self.text.as_bytes()[self.at..].starts_with(sign.as_bytes())
+    }
+
+    #[inline]
     pub fn eat(&mut self, sign: &str) -> bool {
         self.peek();
         self.eat_here(sign)
     }
 
     /// Like [`Self::eat`], with no white space before the sign.
+    #[inline]
     pub fn eat_here(&mut self, sign: &str) -> bool {
-        let found = self.rest().starts_with(sign);
+        let found = self.is_at(sign);
         if found {
             self.take(sign.len());
         }
@@ -273,5 +307,8 @@ pub(super) fn leading_name(text: &str) -> &str {
     let continues = |c: char| {
         c.is_alphanumeric() || matches!(c, '_' | '-') || (!c.is_ascii() && is_combining_mark(c))
     };
-    &text[..text.find(|c| !continues(c)).unwrap_or(text.len())]
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let plain = text.bytes().take_while(is_plain).count();
+    let more = &text[plain..];
+    &text[..plain + more.find(|c| !continues(c)).unwrap_or(more.len())]
 }

@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
             "null" => ExprKind::Null,
             "true" => ExprKind::Bool(true),
             "false" => ExprKind::Bool(false),
-            name => ExprKind::Variable(name.into()),
+            name => ExprKind::Variable(self.shared(name)),
         })
     }
 
@@ -225,7 +225,8 @@ impl<'a> Parser<'a> {
 
     fn dot_step(&mut self) -> Parsed<StepKind> {
         if !self.peek().is_some_and(|byte| byte.is_ascii_digit()) {
-            return Ok(StepKind::Attribute(self.expect_name("a name after `.`")?.into()));
+            let name = self.expect_name("a name after `.`")?;
+            return Ok(StepKind::Attribute(self.shared(name)));
         }
         let start = self.at;
         let kind = self.number()?;

@@ -14,10 +14,8 @@ impl<'a> Parser<'a> {
         loop {
             let text = self.quoted_text()?;
             if pieces.is_empty() && self.eat_here("\"") {
-                return Ok(Expr {
-                    kind: ExprKind::String(normalized(&text)),
-                    span: self.since(start),
-                });
+                let text = if text.is_ascii() { self.shared(&text) } else { normalized(&text) };
+                return Ok(Expr { kind: ExprKind::String(text), span: self.since(start) });
             }
             if !text.is_empty() {
                 pieces.push(Piece::Text(text));

@@ -53,6 +53,10 @@ pub fn with_variables(template: &str, hints: &Hints) -> String {
     let mut keys = Keys::default();
     for (number, line) in lines.iter_mut().enumerate() {
         namer.bound.retain(|binding| binding.end > number);
+        keys.pass(line.text);
+        if line.segments.is_empty() {
+            continue;
+        }
         let names = keys.names_at(line.text);
         let is_long = line.text.trim_end().len() > WIDEST_LINE;
         for segment in &mut line.segments {
@@ -130,11 +134,10 @@ fn regions(lines: &[Line<'_>]) -> Vec<Range<usize>> {
 
 /// The YAML keys around the current line, each with its indentation.
 #[derive(Default)]
-struct Keys(Vec<(usize, String)>);
+struct Keys<'t>(Vec<(usize, &'t str)>);
 
-impl Keys {
-    /// Names for the value on this line: its key, and then that with the key around it.
-    fn names_at(&mut self, line: &str) -> Vec<String> {
+impl<'t> Keys<'t> {
+    fn pass(&mut self, line: &'t str) {
         let content = line.trim_start_matches([' ', '-']);
         let indent = line.len() - content.len();
         if let Some((key, _)) = content.split_once(':')
@@ -142,12 +145,18 @@ impl Keys {
             && !content.starts_with('#')
         {
             self.0.retain(|(outer, _)| *outer < indent);
-            self.0.push((indent, identifier(key.rsplit('/').next().unwrap_or(key))));
+            self.0.push((indent, key));
         }
-        let around = self.0.iter().filter(|(own, key)| *own <= indent && key != "value");
-        let mut inner_first = around.rev().map(|(_, key)| key);
+    }
+
+    /// Names for the value on this line: its key, and then that with the key around it.
+    fn names_at(&self, line: &str) -> Vec<String> {
+        let indent = line.len() - line.trim_start_matches([' ', '-']).len();
+        let around = self.0.iter().rev().filter(|(own, _)| *own <= indent);
+        let words = around.map(|(_, key)| identifier(key.rsplit('/').next().unwrap_or(key)));
+        let mut inner_first = words.filter(|key| key != "value");
         // The value of a Helm parameter has no key of its own.
-        let Some(key) = inner_first.next().filter(|key| *key != "parameters") else {
+        let Some(key) = inner_first.next().filter(|key| key != "parameters") else {
             return Vec::new();
         };
         let qualified = inner_first.take(2).map(|outer| format!("{outer}_{key}"));

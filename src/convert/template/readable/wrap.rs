@@ -11,6 +11,9 @@ const CLOSING: usize = 6;
 const WIDEST_TEXT: usize = 400;
 
 pub fn wrapped(template: &str) -> String {
+    if !template.contains("{{") {
+        return template.to_owned();
+    }
     let mut text = String::with_capacity(template.len());
     for line in template.split_inclusive('\n') {
         let content = line.strip_suffix('\n').unwrap_or(line);
