@@ -82,6 +82,12 @@ pub fn span_clusters(projects: &[Project]) -> bool {
     sites.collect::<BTreeSet<_>>().len() > 1
 }
 
+/// Whether two roots are taken to be for one cluster.
+#[cfg(feature = "cluster")]
+pub fn is_same_site(one: &Project, other: &Project) -> bool {
+    one.member.as_ref().map(|it| &it.site) == other.member.as_ref().map(|it| &it.site)
+}
+
 /// Whether a root is in the environment that a flag names. One of several that has no
 /// environments is in every one.
 fn is_in_environment(project: &Project, asked: Option<&str>) -> bool {

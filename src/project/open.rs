@@ -39,7 +39,7 @@ pub struct Invocation {
     pub boundary: Boundary,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Project {
     /// The output folder, as an absolute path.
     pub out: String,

@@ -17,14 +17,16 @@ impl Project {
         &self.file.recorded
     }
 
-    /// Makes this the project that it would be had nothing been handed over.
-    pub fn take_back(&mut self) {
-        for (name, bytes) in std::mem::take(&mut self.users_files) {
-            self.lock.files.insert(name, hash(&bytes));
+    /// The project that this would be had nothing been handed over.
+    pub fn taken_back(&self) -> Self {
+        let mut project = self.clone();
+        for (name, bytes) in std::mem::take(&mut project.users_files) {
+            project.lock.files.insert(name, hash(&bytes));
         }
-        self.lock.carried = <_>::default();
-        self.lock.handed_over.clear();
-        self.lock.taken_back.clear();
+        project.lock.carried = <_>::default();
+        project.lock.handed_over.clear();
+        project.lock.taken_back.clear();
+        project
     }
 
     /// Stops giving values to variables that are no longer declared. Gives the new text of the

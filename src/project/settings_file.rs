@@ -20,7 +20,7 @@ format_version = 2
 #   address = "helm_release.example"
 "#;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct SettingsFile {
     /// `None` if there is no such file yet.
     pub text: Option<String>,

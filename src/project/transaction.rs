@@ -55,9 +55,18 @@ impl Transaction {
         self.add(out, &name, new, &like)
     }
 
-    /// Adds the change of another root of the same output. A module that both edit alike is
-    /// written once.
-    pub fn absorb(&mut self, other: Self) -> Result<()> {
+    /// The changes of several roots of one output as one. A module that they edit alike is written
+    /// once.
+    pub fn joined(all: Vec<Self>) -> Result<Option<Self>> {
+        let mut all = all.into_iter();
+        let Some(mut whole) = all.next() else { return Ok(None) };
+        for other in all {
+            whole.absorb(other)?;
+        }
+        Ok(Some(whole))
+    }
+
+    fn absorb(&mut self, other: Self) -> Result<()> {
         self.sections.extend(other.sections);
         for Batch { folder, steps } in other.batches {
             for step in steps {
@@ -86,10 +95,15 @@ impl Transaction {
     pub fn set_terraform(&mut self, name: &str, new: Option<Vec<u8>>, like: &str) -> Result<()> {
         let file = path::join(&self.source, name);
         let like = path::join(&self.source, like);
-        match file.strip_prefix(&format!("{}/", self.source)) {
-            Some(inner) => self.add(self.source.clone(), inner, new, &like),
-            None => self.add(path::parent(&file), path::file_name(&file), new, &like),
+        // Files outside the root share a batch too, which keeps them in order.
+        let mut folder = self.source.clone();
+        let way = path::relative(&folder, &file);
+        let mut inner = way.as_str();
+        while let Some(rest) = inner.strip_prefix("../") {
+            folder = path::parent(&folder);
+            inner = rest;
         }
+        self.add(folder, inner, new, &like)
     }
 
     fn add(&mut self, folder: String, name: &str, new: Option<Vec<u8>>, like: &str) -> Result<()> {

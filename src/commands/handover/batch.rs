@@ -40,18 +40,14 @@ pub(super) fn run(
     let mut moving: Vec<Moving<'_>> = all.iter_mut().map(Handover::moving).collect();
     place_units(&mut moving);
 
-    let mut whole: Option<Transaction> = None;
+    let mut transactions = Vec::new();
     let mut changed = Vec::new();
     for mut handover in all {
-        match (handover.transaction(options)?, &mut whole) {
-            (None, _) => refused.push(handover.project),
-            (Some(own), _) if own.is_empty() => {}
-            (Some(own), Some(whole)) => {
-                whole.absorb(own)?;
-                changed.push(handover);
-            }
-            (Some(own), None) => {
-                whole = Some(own);
+        match handover.transaction(options)? {
+            None => refused.push(handover.project),
+            Some(own) if own.is_empty() => {}
+            Some(own) => {
+                transactions.push(own);
                 changed.push(handover);
             }
         }
@@ -62,7 +58,7 @@ pub(super) fn run(
         }
         return Ok(Exit::Found);
     }
-    match (whole, turn) {
+    match (Transaction::joined(transactions)?, turn) {
         (None, _) => console::out("There is nothing to change.\n"),
         (Some(whole), Some(turn)) => {
             whole.commit(turn)?;

@@ -9,6 +9,7 @@ mod preview;
 #[cfg(feature = "cluster")]
 pub mod restore;
 pub mod rewrite;
+pub mod stored;
 mod tidy;
 pub mod var_files;
 
@@ -94,9 +95,17 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
     let mut turn = write.then(|| take_turn(&invocation.out)).transpose()?;
     let mut projects = roots::in_environment(roots.projects(invocation.clone())?, env.as_deref())?;
     projects.retain(|it| it.member.as_ref().is_none_or(|member| !member.has_left_terraform));
+    // These are for after a handover, so a root that has had none is passed over.
+    let is_handed_over = |project: &Project| !project.lock.handed_over.is_empty();
+    if (tidy || automate.is_some()) && projects.iter().any(is_handed_over) {
+        projects.retain(is_handed_over);
+    }
     let task = match automate {
         Some(value) => Task::Automate { value, environment: env.as_deref() },
-        None if tidy => Task::Tidy,
+        None if tidy => {
+            let exit = tidy::run(projects, turn.as_mut())?;
+            return refreshed(exit, invocation, turn);
+        }
         None if state_rm => Task::StateRm,
         None => {
             let options = Options { bootstrap_only, health_check };
@@ -104,14 +113,9 @@ pub fn run(arguments: Arguments, matches: &ArgMatches) -> Result<Exit> {
             return refreshed(exit, invocation, turn);
         }
     };
-    // These are for after a handover, so a root that has had none is passed over.
-    let is_handed_over = |project: &Project| !project.lock.handed_over.is_empty();
-    if task != Task::StateRm && projects.iter().any(is_handed_over) {
-        projects.retain(is_handed_over);
-    }
     let mut worst = Exit::Done;
-    for project in projects {
-        worst = worst.max(task.run(project, &invocation, turn.as_mut())?);
+    for project in &projects {
+        worst = worst.max(task.run(project, turn.as_mut())?);
     }
     refreshed(worst, invocation, turn)
 }
@@ -127,39 +131,26 @@ fn refreshed(exit: Exit, invocation: Invocation, turn: Option<Turn>) -> Result<E
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Task<'a> {
     Automate { value: bool, environment: Option<&'a str> },
-    Tidy,
     StateRm,
 }
 
 impl Task<'_> {
-    fn run(
-        self,
-        project: Project,
-        invocation: &Invocation,
-        turn: Option<&mut Turn>,
-    ) -> Result<Exit> {
+    fn run(self, project: &Project, turn: Option<&mut Turn>) -> Result<Exit> {
         if self != Self::StateRm {
-            console::out(&roots::heading(&project));
+            console::out(&roots::heading(project));
         }
         let before = progress::during("Converting", || project.convert());
-        if has_errors(&project, &before, errors_of(&before)) {
+        if has_errors(project, &before, errors_of(&before)) {
             return Ok(Exit::Found);
         }
         if let Self::Automate { value, environment } = self {
-            let environment = roots::environment_of(&project, environment);
-            return automate::run(&project, &before, environment, &value.to_string(), turn);
+            let environment = roots::environment_of(project, environment);
+            return automate::run(project, &before, environment, &value.to_string(), turn);
         }
-        if has_errors(&project, &before, unreadiness(&project, &before)?.as_slice()) {
+        if has_errors(project, &before, unreadiness(project, &before)?.as_slice()) {
             return Ok(Exit::Found);
         }
-        if self == Self::Tidy {
-            let again = Project::open(Invocation {
-                out: project.out.clone().into(),
-                ..invocation.clone()
-            })?;
-            return tidy::run(project, again, &before, turn);
-        }
-        let commands = state_rm_commands(&project, &before);
+        let commands = state_rm_commands(project, &before);
         console::out_exactly(&match project.member {
             Some(_) => {
                 format!("(cd {} || exit\n{commands})\n", console::shown_as_word(&project.source))

@@ -1,18 +1,43 @@
 //! Finds a project's handovers in git.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::rewrite::{BOOTSTRAP_FILE, REMOVED_FILE};
+use super::stored::{Stored, home};
 use crate::base::files::{is_terraform, path};
+use crate::commands::console;
 use crate::convert::Conversion;
 use crate::project::Project;
-use crate::project::git::{Checkout, Moment};
+use crate::project::git::{Checkout, Moment, Revision};
+
+/// The commits that have been opened. Many roots are handed over in one.
+#[derive(Default)]
+pub struct Archive(RefCell<BTreeMap<String, Rc<Revision>>>);
+
+impl Archive {
+    pub fn open(&self, checkout: &Checkout, commit: &str) -> Result<Rc<Revision>> {
+        if let Some(revision) = self.0.borrow().get(commit) {
+            return Ok(Rc::clone(revision));
+        }
+        let revision = Rc::new(Revision::open(checkout.clone(), commit)?);
+        self.0.borrow_mut().insert(commit.to_owned(), Rc::clone(&revision));
+        Ok(revision)
+    }
+}
+
+/// The checkout that holds a project's Terraform.
+pub fn checkout_of(project: &Project) -> Result<Checkout> {
+    Checkout::around(&project.source)
+        .with_context(|| format!("`{}` is in no git repository", console::shown(&project.source)))
+}
 
 /// The absolute folders in which a project's code is stored.
 pub fn code_folders(project: &Project, conversion: &Conversion) -> Result<BTreeSet<String>> {
-    let mut folders = BTreeSet::from([project.source.clone()]);
+    let mut folders = BTreeSet::from([home(&project.source, &conversion.root)]);
     conversion.root.with_files(&project.files(), |files| {
         for module in
             conversion.root.module.reached().into_iter().filter(|it| !it.folder.is_empty())
@@ -28,14 +53,18 @@ pub fn code_folders(project: &Project, conversion: &Conversion) -> Result<BTreeS
 }
 
 /// The moments before and after each, the latest first. Adding the bootstrap counts as one.
-/// A unit's `removed` blocks may be in any of `folders`.
 pub fn handovers(
     project: &Project,
+    conversion: &Conversion,
     checkout: &Checkout,
-    folders: &BTreeSet<String>,
 ) -> Result<Vec<(Moment, Moment)>> {
-    let mut telling = vec![path::join(&project.source, BOOTSTRAP_FILE)];
-    telling.extend(folders.iter().map(|folder| path::join(folder, REMOVED_FILE)));
+    let home = home(&project.source, &conversion.root);
+    let mut telling = vec![path::join(&home, BOOTSTRAP_FILE), path::join(&home, REMOVED_FILE)];
+    let disk = project.files();
+    let module = Stored::of(&conversion.root, &disk).module_folder();
+    if module != home {
+        telling.push(path::join(&module, REMOVED_FILE));
+    }
     let mut found = Vec::new();
     for (before, after) in checkout.changes_to(&telling)? {
         let earlier = handed_over_at(checkout, &telling, &before)?;

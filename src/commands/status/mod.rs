@@ -18,8 +18,8 @@ pub use terraform::TerraformCommands;
 
 use super::flags::ProjectFlags;
 use super::handover::left_behind::changed_variables;
-use super::handover::moments::code_folders;
 use super::handover::rewrite::IMPORTS_FILE;
+use super::handover::stored::home;
 use super::roots::{self, RootFlags};
 use super::{Exit, console, progress};
 use crate::base::diagnostic::Code;
@@ -147,9 +147,12 @@ impl Status {
             conversion,
             terraform: terraform::TerraformCommands::of(project, conversion)?,
             obstacle: obstacle(project, conversion)?,
-            commit: repository::commit_command(project, &code_folders(project, conversion)?)?,
+            commit: repository::commit_command(project, conversion)?,
             delivery: repository::delivery(project)?,
-            has_imports: std::fs::exists(path::join(&project.source, IMPORTS_FILE))?,
+            has_imports: std::fs::exists(path::join(
+                &home(&project.source, &conversion.root),
+                IMPORTS_FILE,
+            ))?,
             context: view
                 .context
                 .as_ref()

@@ -7,7 +7,10 @@ use anyhow::Result;
 use crate::base::files::{is_terraform, path};
 use crate::base::shell::word;
 use crate::commands::console;
-use crate::commands::handover::rewrite::{COPIES, HEALTH_FILE, UNIT_COPY};
+use crate::commands::handover::moments::code_folders;
+use crate::commands::handover::rewrite::{HEALTH_FILE, UNIT_TEMPLATES};
+use crate::commands::handover::stored::{Stored, is_below};
+use crate::convert::Conversion;
 use crate::project::git::{Checkout, FileState, Moment};
 use crate::project::{Project, real_path};
 
@@ -15,24 +18,29 @@ use crate::project::{Project, real_path};
 ///
 /// It adds nothing of the root that git does not have yet but code: a state or a var file may lie
 /// there, unignored.
-pub fn commit_command(
-    project: &Project,
-    code_folders: &BTreeSet<String>,
-) -> Result<Option<String>> {
+pub fn commit_command(project: &Project, conversion: &Conversion) -> Result<Option<String>> {
     let mut commands = Vec::new();
-    let top = project.top().to_owned();
+    let disk = project.files();
+    let stored = Stored::of(&conversion.root, &disk);
+    let mut whole_folders = vec![project.top().to_owned()];
+    let mut places = vec![project.top().to_owned(), project.source.clone()];
+    places.extend(
+        project.settings.environments.iter().map(|(_, it)| path::join(&project.source, it)),
+    );
+    places.extend(code_folders(project, conversion)?);
+    let generator = conversion.root.unit.as_ref().and_then(|unit| unit.settled.generator.as_ref());
+    if let Some(stack_file) = generator.and_then(|it| it.stack_file.as_ref()) {
+        places.push(stack_file.clone());
+        places.retain(|place| *place != project.source);
+        whole_folders.push(path::join(&path::parent(stack_file), UNIT_TEMPLATES));
+    }
+    whole_folders.extend(stored.copies());
     let mut seen = BTreeSet::new();
     for folder in [&project.out, &project.source] {
         let Some(checkout) = Checkout::around(folder) else { continue };
         if !seen.insert(checkout.top.clone()) {
             continue;
         }
-        let mut places = vec![top.clone(), project.source.clone()];
-        places.extend(
-            project.settings.environments.iter().map(|(_, it)| path::join(&project.source, it)),
-        );
-        places.extend(code_folders.iter().cloned());
-        let [copies, unit_copy] = [COPIES, UNIT_COPY].map(|it| path::join(&project.source, it));
         let mut paths = BTreeSet::new();
         let mut has_staged = false;
         for changed in checkout.uncommitted(&places)? {
@@ -41,13 +49,12 @@ pub fn commit_command(
                 continue;
             }
             let name = path::file_name(&changed.file);
-            let is_below = |folder: &&String| changed.file.starts_with(&format!("{folder}/"));
             let is_code = is_terraform(name) || name == HEALTH_FILE;
             if changed.file.contains("/.terraform/") || changed.file.contains("/.terragrunt-cache/")
             {
                 continue;
             }
-            if let Some(folder) = [&top, &copies, &unit_copy].into_iter().find(is_below) {
+            if let Some(folder) = whole_folders.iter().find(|it| is_below(it, &changed.file)) {
                 paths.insert(folder.clone());
             } else if changed.state == FileState::Edited || is_code {
                 paths.insert(changed.file);

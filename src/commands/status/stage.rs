@@ -10,6 +10,7 @@ use crate::base::words::counted;
 use crate::commands::console;
 use crate::commands::handover::automate::is_automated;
 use crate::convert::Conversion;
+use crate::convert::history::UNNAMED_ENVIRONMENT;
 use crate::convert::layout;
 use crate::convert::plan::Environment;
 use crate::project::Project;
@@ -71,12 +72,14 @@ impl Facts<'_> {
         }
         let lock = &self.project.lock;
         if !lock.taken_back.is_empty() {
-            if environment.name.as_ref().is_some_and(|name| lock.taken_back.contains_key(name)) {
-                return standing(
-                    Stage::Undoing,
-                    "Argo CD has let go; the other environments come next",
-                    None,
-                );
+            let name = environment.name.as_deref().unwrap_or(UNNAMED_ENVIRONMENT);
+            if lock.taken_back.contains_key(name) {
+                let summary = if lock.taken_back.len() < self.conversion.plan.environments.len() {
+                    "Argo CD has let go; the other environments come next"
+                } else {
+                    "Argo CD has let go; `undo` the other units that run its module next"
+                };
+                return standing(Stage::Undoing, summary, None);
             }
             let summary = "an undo has begun in another environment, and waits for this one";
             return standing(Stage::Undoing, summary, self.on_cluster("undo", environment));

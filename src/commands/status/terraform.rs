@@ -35,7 +35,7 @@ impl<'a> TerraformCommands<'a> {
     pub fn apply(&self, environment: &Environment) -> String {
         let Self { project, program, .. } = self;
         let recorded = project.recorded();
-        let mut command = format!("{program} init && ");
+        let mut command = format!("{}{program} init && ", self.generation());
         if environment.workspace != "default" {
             let _ = write!(command, "TF_WORKSPACE={} ", word(&environment.workspace));
         }
@@ -59,6 +59,20 @@ impl<'a> TerraformCommands<'a> {
         }
         command.extend(own_file.map(|file| file_flag(file)));
         command
+    }
+
+    /// A stack's unit is run from a copy of its template, which must be made again first.
+    fn generation(&self) -> String {
+        let unit = self.conversion.root.unit.as_ref();
+        let stack = unit.and_then(|unit| unit.settled.generator.as_ref()?.stack_file.as_ref());
+        let Some(stack) = stack else { return String::new() };
+        let folder = console::shown_as_word(&path::parent(stack));
+        format!("terragrunt stack generate --working-dir {folder} && ")
+    }
+
+    #[cfg(feature = "cluster")]
+    pub fn download(&self) -> String {
+        format!("{}{} get", self.generation(), self.program)
     }
 
     #[cfg(feature = "cluster")]

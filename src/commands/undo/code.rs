@@ -3,26 +3,28 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::imports;
 use crate::base::diagnostic::Code;
 use crate::base::files::path;
 use crate::commands::adopt::Stopped;
 use crate::commands::console;
-use crate::commands::handover::restore::restore;
+use crate::commands::handover::moments::{Archive, checkout_of};
+use crate::commands::handover::restore::{Restored, restore};
 use crate::commands::handover::rewrite::text::literal;
 use crate::commands::handover::rewrite::{
-    AUTOMATED, BOOTSTRAP_FILE, CONDITIONS, IMPORTS_FILE, REMOVED_FILE, Rewrite, Rewritten,
+    AUTOMATED, BOOTSTRAP_FILE, CONDITIONS, IMPORTS_FILE, REMOVED_FILE, Rewrite, Rewritten, is_own,
 };
-use crate::commands::handover::var_files;
+use crate::commands::handover::stored::{Stored, home};
+use crate::commands::handover::var_files::{self, VarFile};
 use crate::commands::report::{Format, Report};
+use crate::commands::status::TerraformCommands;
 use crate::convert::Conversion;
-use crate::convert::emit::Ownership;
 use crate::convert::history::{TakenBack, UNNAMED_ENVIRONMENT};
 use crate::convert::plan::{Block, Status};
 use crate::project::git::Checkout;
-use crate::project::{Changes, Invocation, LOCK_FILE, Project, Transaction};
+use crate::project::{Changes, LOCK_FILE, Project, Transaction};
 use crate::terraform::address::Address;
 
 /// In the folder of each release whose upgrade hooks are held off.
@@ -38,25 +40,30 @@ pub struct Restoration {
     pub rewrite: Rewrite,
     /// Of the restored Terraform.
     pub conversion: Conversion,
+    /// The folder of a unit's module, if that is restored in place.
+    pub module: Option<String>,
+    /// What installs the modules.
+    pub download_command: String,
+    /// What each environment that Argo CD has let go of imports, this run's included.
+    taken_back: BTreeMap<String, TakenBack>,
     /// The text of the bootstrap's conditions.
     conditions: Option<String>,
+    remarks: Vec<String>,
 }
 
-/// What an environment's undo writes.
+/// What the last step of an undo writes.
 pub struct Outcome {
     pub transaction: Transaction,
-    /// Lines for the user, each with a line break before it.
-    pub remarks: String,
+    /// Lines for the user.
+    pub remarks: Vec<String>,
 }
 
 impl Restoration {
     /// `None` if there is nothing to undo.
-    pub fn of(invocation: &Invocation) -> Result<Option<Self>> {
-        let stored = Project::open(invocation.clone())?;
-        let mut project = Project::open(invocation.clone())?;
-        let now = project.convert();
+    pub fn of(stored: Project, archive: &Archive) -> Result<Option<Self>> {
+        let now = stored.convert();
         if now.is_aborted {
-            Report::of(&project, &now).print(Format::Text);
+            Report::of(&stored, &now).print(Format::Text);
             bail!(Stopped("mend those errors in the Terraform first".to_owned()));
         }
         let lock = &stored.lock;
@@ -70,11 +77,23 @@ impl Restoration {
             ));
         }
         let conditions = now.root.module.locals.get(CONDITIONS).map(|it| now.sources.text(it.span));
-        let mut rewrite = restore(&project, &now)?;
-        var_files::remove(&project, &BTreeSet::from([AUTOMATED.into()]), &mut rewrite)?;
-        project.take_back();
+        let Restored { mut rewrite, module, remarks } = restore(&stored, &now, archive)?;
+        unset_automation(&stored, &now, &mut rewrite)?;
+        let download_command = TerraformCommands::of(&stored, &now)?.download();
+        let project = stored.taken_back();
         let conversion = rewrite.rehearse(&project);
-        Ok(Some(Self { project, stored, rewrite, conversion, conditions }))
+        let taken_back = lock.taken_back.clone();
+        Ok(Some(Self {
+            project,
+            stored,
+            rewrite,
+            conversion,
+            module,
+            download_command,
+            taken_back,
+            conditions,
+            remarks,
+        }))
     }
 
     /// The blocks that come back.
@@ -146,24 +165,44 @@ impl Restoration {
     /// The files that were handed over and are not what the restored Terraform gives.
     pub fn edited_files(&self) -> Result<Vec<String>> {
         let changes = Changes::find(&self.project, &self.conversion)?;
+        // A template's heading names its block's file, which may now be a private copy.
+        let headings: BTreeSet<String> =
+            self.blocks().map(|it| format!("# {}", it.address)).collect();
+        let content = |bytes: Option<&[u8]>| {
+            let text = String::from_utf8_lossy(bytes?).into_owned();
+            let is_heading =
+                |line: &str| line.split_once(" in ").is_some_and(|it| headings.contains(it.0));
+            Some(text.lines().filter(|it| !is_heading(it)).map(str::to_owned).collect::<Vec<_>>())
+        };
         let edited = changes.files.into_iter().filter(|change| {
             change.matters()
-                && change.ownership != Ownership::User
                 && self.stored.lock.carried.files.contains(&change.path)
+                && content(change.old.as_deref()) != content(change.new.as_deref())
         });
         Ok(edited.map(|change| change.path).collect())
     }
 
-    /// Whether a block is in a file that is restored, as opposed to a module that others share.
+    /// Whether a block's module can get an override that no other root sees. A unit's files are
+    /// laid over its module's.
     pub fn is_own(&self, block: &Block) -> bool {
-        self.rewrite.files.contains_key(&block.file)
+        match self.conversion.root.unit {
+            Some(_) => {
+                imports::module_of(&self.conversion, block).is_some_and(|it| is_own(&it.folder))
+            }
+            None => self.rewrite.files.contains_key(&block.file),
+        }
     }
 
-    /// The environments that still have Argo CD once this one is undone. They share the Terraform.
-    pub fn environments_after(&self, this: Option<&str>) -> Vec<&str> {
-        let names = self.conversion.plan.environments.iter().filter_map(|it| it.name.as_deref());
+    /// Notes that Argo CD lets go of one environment.
+    pub fn let_go(&mut self, environment: Option<&str>, taken_back: TakenBack) {
+        self.taken_back.insert(environment.unwrap_or(UNNAMED_ENVIRONMENT).to_owned(), taken_back);
+    }
+
+    /// The environments that still have Argo CD. They share the Terraform.
+    pub fn environments_left(&self) -> Vec<Option<&str>> {
+        let names = self.conversion.plan.environments.iter().map(|it| it.name.as_deref());
         names
-            .filter(|name| Some(*name) != this && !self.stored.lock.taken_back.contains_key(*name))
+            .filter(|it| !self.taken_back.contains_key(it.unwrap_or(UNNAMED_ENVIRONMENT)))
             .collect()
     }
 
@@ -178,56 +217,57 @@ impl Restoration {
     pub fn blocks_alone(&self) -> Result<Transaction> {
         let mut transaction = Transaction::new(&self.project);
         for (name, file) in &self.rewrite.files {
-            if file.new.is_some() && ![BOOTSTRAP_FILE, REMOVED_FILE].contains(&name.as_str()) {
+            if file.new.is_some()
+                && ![BOOTSTRAP_FILE, REMOVED_FILE].contains(&path::file_name(name))
+            {
                 transaction.set_terraform(name, file.new.clone(), name)?;
             }
         }
         Ok(transaction)
     }
 
-    /// Until the last environment, only the lock changes.
-    pub fn outcome(&self, environment: Option<&str>, taken_back: &TakenBack) -> Result<Outcome> {
+    /// Until the Terraform can be restored, only the lock changes.
+    pub fn progress(&self) -> Result<Transaction> {
         let mut lock = self.stored.lock.clone();
-        lock.taken_back
-            .insert(environment.unwrap_or(UNNAMED_ENVIRONMENT).to_owned(), taken_back.clone());
-        if !self.environments_after(environment).is_empty() {
-            let mut transaction = Transaction::new(&self.project);
-            transaction.set_output(LOCK_FILE, Some(lock.text()?.into_bytes()))?;
-            return Ok(Outcome { transaction, remarks: String::new() });
-        }
+        lock.taken_back.clone_from(&self.taken_back);
+        let mut transaction = Transaction::new(&self.project);
+        transaction.set_output(LOCK_FILE, Some(lock.text()?.into_bytes()))?;
+        Ok(transaction)
+    }
+
+    pub fn outcome(&self) -> Result<Outcome> {
         let mut rewrite = Rewrite { files: self.rewrite.files.clone(), ..Rewrite::default() };
-        let mut added = self.holding_hooks_off(&lock.taken_back);
-        let mut remarks = String::new();
+        let mut added = self.holding_hooks_off();
+        let mut remarks = self.remarks.clone();
         if !added.is_empty() {
-            let _ = write!(
-                remarks,
-                "\nTerraform upgrades each release that it imports, so {OVERRIDE_FILE} holds their \
+            remarks.push(format!(
+                "Terraform upgrades each release that it imports, so {OVERRIDE_FILE} holds their \
                  hooks off.\nDelete it with the next change to those releases."
-            );
+            ));
         }
-        if let Some(text) = imports::file(&lock.taken_back, self.conditions.as_deref()) {
+        if let Some(text) = imports::file(&self.taken_back, self.conditions.as_deref()) {
             added.insert(IMPORTS_FILE.to_owned(), text);
-            let _ =
-                write!(remarks, "\nDelete {IMPORTS_FILE} once every environment has applied it.");
+            remarks.push(format!("Delete {IMPORTS_FILE} once every environment has applied it."));
         }
+        let source = &self.project.source;
+        let home = path::relative(source, &home(source, &self.conversion.root));
         for (name, text) in added {
-            let set = rewrite.set(&self.project.files(), &name, text);
-            set.map_err(|error| anyhow::anyhow!(error.message))?;
+            let set = rewrite.set(&self.project.files(), &path::join(&home, &name), text);
+            set.map_err(|error| anyhow!(error.message))?;
         }
         let conversion = rewrite.rehearse(&self.project);
         let transaction = rewrite.transaction(&self.project, &conversion, BTreeMap::new())?;
         Ok(Outcome { transaction, remarks })
     }
 
-    /// The files for that, by path.
-    fn holding_hooks_off(
-        &self,
-        environments: &BTreeMap<String, TakenBack>,
-    ) -> BTreeMap<String, String> {
+    /// The files for that, by the paths at which Terraform sees them.
+    fn holding_hooks_off(&self) -> BTreeMap<String, String> {
         let mut labels: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
         for block in self.blocks() {
-            if environments.values().any(|it| it.with_upgrade_hooks.contains(&block.address)) {
-                let file = path::join(&path::parent(&block.file), OVERRIDE_FILE);
+            if self.taken_back.values().any(|it| it.with_upgrade_hooks.contains(&block.address))
+                && let Some(module) = imports::module_of(&self.conversion, block)
+            {
+                let file = path::join(&module.folder, OVERRIDE_FILE);
                 labels.entry(file).or_default().insert(&block.name().label);
             }
         }
@@ -262,4 +302,32 @@ impl Restoration {
         }
         files
     }
+}
+
+/// Takes the bootstrap's variable out of the root's own var files.
+fn unset_automation(project: &Project, now: &Conversion, rewrite: &mut Rewrite) -> Result<()> {
+    let disk = project.files();
+    let stored = Stored::of(&now.root, &disk);
+    let named = var_files::named(project, &now.root);
+    let mut places = named.clone();
+    places.extend(var_files::beside_code(&stored)?.iter().map(|name| stored.place(name)));
+    for place in checkout_of(project)?.tracked(&[stored.home()])? {
+        if !places.contains(&place) {
+            continue;
+        }
+        let way = path::relative(&project.source, &place);
+        // An encrypted file cannot be edited, and Terraform only warns of a value with no variable.
+        let file = VarFile::read(project, &way, rewrite).ok();
+        let Some(file) = file.filter(|file| file.sets(AUTOMATED)) else { continue };
+        let new = file.without(&BTreeSet::from([AUTOMATED.into()]))?;
+        let name = path::file_name(&place);
+        let is_spent = var_files::is_blank(&new)
+            && var_files::is_automatic(name)
+            && !named.contains(&place)
+            && !stored.hides_another(name);
+        let done =
+            if is_spent { rewrite.delete(&disk, &way) } else { rewrite.set(&disk, &way, new) };
+        done.map_err(|error| anyhow!(error.message))?;
+    }
+    Ok(())
 }

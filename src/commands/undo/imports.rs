@@ -16,7 +16,7 @@ use crate::convert::layout::INPUTS_KEY;
 use crate::convert::plan::{Block, EnvironmentId, Member};
 use crate::convert::providers::Family;
 use crate::terraform::address::{Address, InstanceKey};
-use crate::terraform::config::Repetition;
+use crate::terraform::config::{Module, Repetition};
 use crate::terraform::eval::{Guard, substitute};
 use crate::terraform::value::{Formula, Value};
 
@@ -153,6 +153,14 @@ pub fn replaced_by_import(
     replaced
 }
 
+/// The module that declares a block.
+pub fn module_of<'c>(conversion: &'c Conversion, block: &Block) -> Option<&'c Module> {
+    let mut calls = block.address.module().calls();
+    calls.try_fold(&*conversion.root.module, |module, call| {
+        module.calls.get(call)?.module.as_deref()
+    })
+}
+
 /// The kind, name and namespace as each instance's text gives them. None where that is not known,
 /// or the block has `force_new`.
 fn declared_names(
@@ -162,11 +170,7 @@ fn declared_names(
     environment: EnvironmentId,
 ) -> Vec<Value> {
     let calls: Vec<_> = block.address.module().calls().cloned().collect();
-    let mut module = Some(&*conversion.root.module);
-    for call in &calls {
-        module = module.and_then(|module| module.calls.get(call)?.module.as_deref());
-    }
-    let resource = module.and_then(|module| module.resources.get(block.name()));
+    let resource = module_of(conversion, block).and_then(|it| it.resources.get(block.name()));
     let Some(resource) = resource.filter(|it| it.body.attribute("force_new").is_none()) else {
         return Vec::new();
     };

@@ -108,7 +108,8 @@ impl Inspection {
         let environment: Option<(EnvironmentId, _)> =
             environments.find(|(_, it)| it.name == self.environment);
         let Some((environment, _)) = environment else {
-            let names = restoration.environments_after(None).join(", ");
+            let names: Vec<&str> = restoration.environments_left().into_iter().flatten().collect();
+            let names = names.join(", ");
             bail!("give --env one of the output's environments, if it has several: {names}");
         };
         let values = merged(values.iter().map(|text| read_yaml(text)).collect::<Result<_>>()?);

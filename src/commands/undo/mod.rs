@@ -1,13 +1,15 @@
 //! `tf2argo undo`: gives everything that was handed over back to Terraform.
 //!
-//! Nothing changes until all is checked. The cluster comes before the files, and the root
+//! Nothing changes until all roots are checked. The cluster comes before the files, and the root
 //! Application goes last, since it holds the required values that another run would need.
 
 mod applications;
 mod code;
+mod company;
 mod imports;
 mod inspection;
 mod objects;
+mod text;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,15 +19,15 @@ use clap::Args;
 
 use super::adopt::{Stopped, is_confirmed, unless_stopped};
 use super::convert::take_turn;
-use super::status::TerraformCommands;
+use super::handover::moments::Archive;
 use super::verify::{ClusterFlags, plain, read_values};
 use super::{Exit, console, progress, roots};
 use crate::base::files::Boundary;
+use crate::base::shell::word;
 use crate::base::words::counted;
-use crate::commands::cluster::Target;
-use crate::convert::argocd::Application;
-use crate::project::{Invocation, Turn};
+use crate::project::{Invocation, Project, Transaction, Turn};
 use code::Restoration;
+use company::Company;
 use inspection::Inspection;
 
 const EXAMPLES: &str = "\
@@ -63,28 +65,32 @@ pub struct Arguments {
     timeout: u64,
 }
 
+impl Arguments {
+    /// This command again, for these roots of an output.
+    fn for_roots(&self, out: &str, roots: &[String]) -> String {
+        let mut words = vec![format!("tf2argo undo -o {}", console::shown_as_word(out))];
+        words.extend(roots.iter().map(|root| format!("--root {}", word(root))));
+        words.extend(self.cluster.words());
+        words.extend(
+            self.values.iter().map(|it| format!("--values {}", word(&it.to_string_lossy()))),
+        );
+        let switches = [
+            ("--offline", self.offline),
+            ("--allow-outside", self.allow_outside),
+            ("--dry-run", self.dry_run),
+        ];
+        words.extend(switches.into_iter().filter(|(_, is_on)| *is_on).map(|it| it.0.to_owned()));
+        words.join(" ")
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let values = read_values(&arguments.values)?;
     let boundary = if arguments.allow_outside { Boundary::Anywhere } else { Boundary::Repository };
     let invocation =
         Invocation { out: arguments.cluster.out.clone(), boundary, ..Invocation::default() };
     let mut turn = if arguments.dry_run { None } else { Some(take_turn(&invocation.out)?) };
-    let projects = arguments.cluster.projects(invocation.clone())?;
-    let mut exit = Exit::Done;
-    // A root goes back before those that it depends on.
-    for project in projects.iter().rev() {
-        console::out(&roots::heading(project));
-        ensure!(
-            project.member.as_ref().is_none_or(|member| !member.has_left_terraform),
-            "it has left Terraform for good; give `--root` for the others"
-        );
-        let target = arguments.cluster.target_of(project, values.clone())?;
-        let own = Invocation { out: target.output.clone(), ..invocation.clone() };
-        exit = unless_stopped(undo(arguments, &own, &target, turn.as_mut()))?;
-        if exit != Exit::Done {
-            break;
-        }
-    }
+    let exit = unless_stopped(undo(arguments, &invocation, &values, turn.as_mut()))?;
     if let Some(turn) = &mut turn {
         roots::refresh(invocation, turn)?;
     }
@@ -94,66 +100,116 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 fn undo(
     arguments: &Arguments,
     invocation: &Invocation,
-    target: &Target,
+    values: &[String],
     turn: Option<&mut Turn>,
 ) -> Result<Exit> {
-    let restoration = progress::during("Restoring", || Restoration::of(invocation))?;
-    let Some(restoration) = restoration else {
-        console::out("Nothing has been handed over, so there is nothing to undo.\n");
-        return Ok(Exit::Done);
-    };
-    if restoration.lacks_modules() {
-        return ask_for_modules(&restoration, arguments, turn);
+    let archive = Archive::default();
+    let mut chosen = Vec::new();
+    // A root goes back before those that it depends on.
+    for project in arguments.cluster.projects(invocation.clone())?.into_iter().rev() {
+        let heading = roots::heading(&project);
+        match headed(&heading, restoration_of(project, &archive))? {
+            Some(restoration) if restoration.lacks_modules() => {
+                console::out(&heading);
+                return ask_for_modules(&restoration, arguments, turn);
+            }
+            Some(restoration) => {
+                headed(&heading, restoration.ensure_whole())?;
+                chosen.push(restoration);
+            }
+            None => console::out(&format!(
+                "{heading}Nothing has been handed over, so there is nothing to undo.\n"
+            )),
+        }
     }
-    restoration.ensure_whole()?;
+    if chosen.is_empty() {
+        return Ok(Exit::Done);
+    }
+    let mut company = Company::of(chosen, arguments, invocation, &archive)?;
 
-    let inspection = if arguments.offline {
-        Inspection::offline(&restoration, target)?
-    } else {
-        progress::in_steps("Planning", |step| Inspection::of(&restoration, target, step))?
-    };
-    let waiting = restoration.environments_after(inspection.environment.as_deref());
-    console::out(&plain(&plan_text(&restoration, &inspection, &waiting)));
-    if !inspection.changes.is_empty() && !arguments.accept_changes {
+    let mut inspections = Vec::new();
+    for restoration in &mut company.chosen {
+        let inspection = inspect(restoration, arguments, values);
+        let inspection = headed(&roots::heading(&restoration.project), inspection)?;
+        restoration.let_go(inspection.environment.as_deref(), inspection.taken_back.clone());
+        inspections.push(inspection);
+    }
+    console::out(&text::plan(&company, &inspections));
+    let changes: Vec<&str> =
+        inspections.iter().flat_map(|it| &it.changes).map(|it| &**it).collect();
+    if !changes.is_empty() && !arguments.accept_changes {
         bail!(Stopped(format!(
             "nothing was changed, because\n  {}\nMake the Terraform's values and the charts agree, \
              or give --accept-changes",
-            inspection.changes.join("\n  ")
+            changes.join("\n  ")
         )));
     }
     let Some(turn) = turn else { return Ok(Exit::Done) };
     confirm(arguments, "Give everything back to Terraform?")?;
+    give_back(&company, &inspections, Duration::from_secs(arguments.timeout), turn)?;
+    Ok(Exit::Done)
+}
 
-    let commands = TerraformCommands::of(&restoration.project, &restoration.conversion)?;
-    let out = console::shown_as_word(&restoration.project.out);
-    let outcome = restoration.outcome(inspection.environment.as_deref(), &inspection.taken_back)?;
-    let patience = Duration::from_secs(arguments.timeout);
+/// Says of which root an error is.
+fn headed<T>(heading: &str, result: Result<T>) -> Result<T> {
+    result.inspect_err(|_| console::out(heading))
+}
+
+fn restoration_of(project: Project, archive: &Archive) -> Result<Option<Restoration>> {
+    ensure!(
+        project.member.as_ref().is_none_or(|member| !member.has_left_terraform),
+        "it has left Terraform for good; give `--root` for the others"
+    );
+    progress::during("Restoring", || Restoration::of(project, archive))
+}
+
+fn inspect(
+    restoration: &Restoration,
+    arguments: &Arguments,
+    values: &[String],
+) -> Result<Inspection> {
+    let target = arguments.cluster.target_of(&restoration.project, values.to_vec())?;
+    if arguments.offline {
+        return Inspection::offline(restoration, &target);
+    }
+    progress::in_steps("Planning", |step| Inspection::of(restoration, &target, step))
+}
+
+fn give_back(
+    company: &Company,
+    inspections: &[Inspection],
+    patience: Duration,
+    turn: &mut Turn,
+) -> Result<()> {
+    let mut transactions = Vec::new();
+    let mut restored = Vec::new();
+    for restoration in company.all() {
+        if company.awaited_by(restoration).is_empty() {
+            let outcome = restoration.outcome()?;
+            transactions.push(outcome.transaction);
+            restored.push((restoration, outcome.remarks));
+        } else {
+            transactions.push(restoration.progress()?);
+        }
+    }
+    let transaction = Transaction::joined(transactions)?;
+    let closing = text::closing(company, &restored)?;
+
     let say = |line: &str| console::err(&plain(line));
-    if let Some(live) = &inspection.live {
+    let clusters = || inspections.iter().filter_map(|inspection| inspection.live.as_ref());
+    for live in clusters() {
         applications::remove_children(&live.site, patience, &say)?;
         let cleaned = objects::clean(live)?;
         say(&format!("took Argo CD's annotations off {}", counted(cleaned, "object")));
     }
-    outcome.transaction.commit(turn)?;
-    if let Some(live) = &inspection.live {
+    if let Some(transaction) = transaction {
+        transaction.commit(turn)?;
+    }
+    for live in clusters() {
         applications::remove_root(&live.site, patience, &say)?;
     }
-
-    let next = match waiting.first() {
-        Some(name) => format!(
-            "Argo CD has let go here. Do not apply Terraform here until every environment is \
-             undone.\nNext, with the cluster of {name} as the current context:\n  tf2argo undo -o \
-             {out} --env {name}\n"
-        ),
-        None => format!(
-            "The Terraform is restored.{}\nNext, commit both folders. Then apply in each \
-             environment; the plan must destroy only the bootstrap:\n  {}\n",
-            outcome.remarks,
-            commands.apply_in_each().join("\n  ")
-        ),
-    };
-    console::out(&next);
-    Ok(Exit::Done)
+    console::out(&closing);
+    Ok(())
 }
 
 fn confirm(arguments: &Arguments, question: &str) -> Result<()> {
@@ -180,39 +236,7 @@ fn ask_for_modules(
     restoration.blocks_alone()?.commit(turn)?;
     bail!(Stopped(format!(
         "{cause}. Its call is restored, and Terraform refuses to plan until the undo is through; \
-         run `terraform -chdir={} get`, and then this again",
-        console::shown_as_word(&restoration.project.source)
+         run `{}`, and then this again",
+        restoration.download_command
     )))
-}
-
-fn plan_text(restoration: &Restoration, inspection: &Inspection, waiting: &[&str]) -> String {
-    let mut lines = Vec::new();
-    match &inspection.live {
-        Some(live) => {
-            lines.push(format!("{}:", live.site));
-            let applications = live.children.iter().chain(&live.site.live_root);
-            let names: Vec<&str> = applications.map(Application::name).collect();
-            if names.is_empty() {
-                lines.push("  has none of the Applications".to_owned());
-            } else {
-                lines.push(format!(
-                    "  removes the Applications {}, and runs no hook",
-                    names.join(", ")
-                ));
-            }
-            lines.push(format!("  leaves {} in place", counted(live.objects.len(), "object")));
-        }
-        None => lines.push("No cluster is looked at.".to_owned()),
-    }
-    if waiting.is_empty() {
-        lines.push(format!("{}:", console::shown(&restoration.project.source)));
-        lines.extend(restoration.file_lines());
-    } else {
-        lines.push(format!("The Terraform is restored once {} is undone too:", waiting.join(", ")));
-    }
-    for (address, id) in &inspection.taken_back.imports {
-        lines.push(format!("  imports {address} as {id}"));
-    }
-    lines.extend(inspection.notes.iter().map(|note| format!("note: {note}")));
-    lines.join("\n")
 }

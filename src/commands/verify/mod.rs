@@ -14,6 +14,7 @@ use serde_json::{Value as Json, json};
 use super::report::{Format, github};
 use super::roots::{self, RootFlags};
 use super::{Exit, console, progress};
+use crate::base::shell;
 use crate::base::words::printable;
 use crate::commands::cluster::fix::Protection;
 use crate::commands::cluster::{Site, Target};
@@ -78,6 +79,18 @@ impl ClusterFlags {
             "these roots are for several clusters; give `--root` for those of one, with its `--context`"
         );
         Ok(projects)
+    }
+
+    pub fn environment(&self) -> Option<&str> {
+        self.env.as_deref()
+    }
+
+    /// The flags that name the environment and the clusters, as they are typed.
+    pub fn words(&self) -> Vec<String> {
+        let mut flags: Vec<_> = self.env.iter().map(|name| ("env", name)).collect();
+        flags.extend(self.context.iter().map(|name| ("context", name)));
+        flags.extend(self.destination.iter().map(|pair| ("destination", pair)));
+        flags.into_iter().map(|(flag, value)| format!("--{flag} {}", shell::word(value))).collect()
     }
 
     pub fn target_of(&self, project: &Project, values: Vec<String>) -> Result<Target> {

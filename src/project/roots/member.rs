@@ -45,6 +45,7 @@ impl LockedRoot {
     }
 }
 
+#[derive(Clone)]
 pub struct Member {
     /// From the folder above all roots.
     pub path: String,
@@ -98,6 +99,13 @@ impl Project {
     /// The folder with the settings and the lock.
     pub fn top(&self) -> &str {
         self.member.as_ref().map_or(&self.out, |member| &member.top)
+    }
+
+    /// What `--root` takes for the root in an absolute folder, if the same output holds it.
+    pub fn root_at(&self, folder: &str) -> Option<String> {
+        let catalogue = &self.member.as_ref()?.siblings.catalogue;
+        let root = path::relative(&catalogue.source, folder);
+        catalogue.listed.binary_search_by(|it| it.path.cmp(&root)).is_ok().then_some(root)
     }
 
     /// Whether a file of the conversion belongs in this folder. A root among several has none if

@@ -20,7 +20,7 @@ const ARGUMENT_VARIABLES: [&str; 2] = ["TF_CLI_ARGS_apply", "TF_CLI_ARGS"];
 
 #[derive(Debug, Default)]
 pub(super) struct ExtraArguments {
-    arguments: Vec<VariableArgument>,
+    pub arguments: Vec<VariableArgument>,
     /// From `TF_VAR_` variables, which may be unknown.
     pub variables: BTreeMap<Name, Value>,
     pub workspace: Option<String>,

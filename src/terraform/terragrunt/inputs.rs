@@ -39,6 +39,11 @@ pub(super) fn declared(given: &Value, module: &Module) -> Result<BTreeMap<Name, 
     Ok(inputs)
 }
 
+/// Whether the map is known to have an entry of this name.
+pub(super) fn has(given: &Value, name: &str) -> bool {
+    matches!(entry(given, name), Entry::Is(_))
+}
+
 enum Entry {
     Is(Value),
     Absent,

@@ -179,26 +179,16 @@ impl Survey {
     /// The roots and units that run code in or below an absolute folder, or that may.
     pub fn users_of(&self, files: &dyn Files, module: &str) -> Vec<&str> {
         let is_inside = |code: &String| within(module, code).is_some();
-        let mut users: Vec<&str> = self.broken_stacks.iter().map(String::as_str).collect();
+        let mut users = self.unreadable(files);
+        users.retain(|folder| !self.lacks_only_download(folder));
         let mut sources = BTreeSet::new();
         for (folder, unit) in &self.units {
-            let is_user = match unit {
-                Ok(unit) => {
-                    let code = Self::code_of(files, folder, unit);
-                    let is_user = code.iter().any(is_inside);
-                    sources.extend(code);
-                    is_user
-                }
-                // What is not downloaded is not a folder of this repository.
-                Err(errors) if errors.iter().all(|it| it.code == Code::MissingModule) => false,
-                Err(_) => {
-                    unrun(unit) != Some(NoRoot::Template)
-                        && self.may_hold_objects(files, folder, unit)
-                }
-            };
-            if is_user {
+            let Ok(unit) = unit else { continue };
+            let code = Self::code_of(files, folder, unit);
+            if code.iter().any(is_inside) {
                 users.push(folder);
             }
+            sources.extend(code);
         }
         for (folder, root) in &self.plain {
             let is_run = !sources.contains(folder) && !is_inside(folder);
@@ -207,6 +197,26 @@ impl Survey {
             }
         }
         users
+    }
+
+    /// The stacks and units that Terragrunt may run, but that cannot be read here.
+    pub fn unreadable(&self, files: &dyn Files) -> Vec<&str> {
+        let mut folders: Vec<&str> = self.broken_stacks.iter().map(String::as_str).collect();
+        for (folder, unit) in &self.units {
+            if unit.is_err()
+                && unrun(unit) != Some(NoRoot::Template)
+                && self.may_hold_objects(files, folder, unit)
+            {
+                folders.push(folder);
+            }
+        }
+        folders
+    }
+
+    /// Then the code of the unit in this folder is not this repository's.
+    pub fn lacks_only_download(&self, folder: &str) -> bool {
+        let Some(Err(errors)) = self.units.get(folder) else { return false };
+        errors.iter().all(|it| it.code == Code::MissingModule)
     }
 
     /// A unit that cannot be read may, unless it is the parent file of others that cannot.

@@ -10,10 +10,11 @@ use super::reader::Reader;
 use super::stack::{self, Generator};
 use super::working_copy::{Layers, WorkingCopy};
 use super::{
-    Exclusion, Holes, Lookups, Source, Surroundings, UNIT_FILES, generate, running, source,
+    Exclusion, Holes, Lookups, Source, Surroundings, UNIT_FILES, generate, inputs, running, source,
 };
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Sources, Span};
 use crate::base::files::{EntryKind, Files, path};
+use crate::terraform::config::VariableArgument;
 use crate::terraform::eval::{Errors, Evaluated};
 use crate::terraform::value::Value;
 
@@ -153,6 +154,16 @@ impl Settled {
 
     pub fn files<'a>(&self, stored: &'a dyn Files) -> WorkingCopy<'a> {
         WorkingCopy::new(stored, self.layers.clone())
+    }
+
+    /// Whether `inputs` sets a name, which the module need not declare.
+    pub fn has_input(&self, name: &str) -> bool {
+        inputs::has(&self.inputs, name)
+    }
+
+    /// Each `-var` and `-var-file` of `extra_arguments`. A file's path starts at the unit's folder.
+    pub fn arguments(&self) -> &[VariableArgument] {
+        &self.extra.arguments
     }
 
     /// An error if the unit selects another workspace than the one that it is converted for.

@@ -8,8 +8,11 @@ mod modules;
 mod rounds;
 mod status;
 mod tidy;
+mod tidy_units;
 #[cfg(feature = "cluster")]
 mod undo;
+#[cfg(feature = "cluster")]
+mod undo_units;
 mod units;
 
 use crate::scratch::{Run, Scratch, config_map};
@@ -29,6 +32,17 @@ fn hand_over(scratch: &Scratch) {
     scratch.run(&["convert", "-o", "gitops"]).exits(0);
     handover(scratch, &["--write"]).exits(0).says("nothing to change");
     assert_eq!(scratch.tree("."), after);
+}
+
+/// Runs the first tf2argo command with `--root` that a run printed, with further flags.
+#[track_caller]
+fn run_as_printed(scratch: &Scratch, run: &Run, flags: &[&str]) -> Run {
+    let said = format!("{}{}", run.stderr, run.stdout);
+    let mut pieces = said.split(['`', '\n']).map(str::trim);
+    let command = pieces.find(|it| it.starts_with("tf2argo ") && it.contains("--root"));
+    assert!(command.is_some(), "no command in:\n{said}");
+    let words: Vec<&str> = command.unwrap().split(' ').skip(1).collect();
+    scratch.run(&[&words, flags].concat())
 }
 
 #[track_caller]

@@ -1,13 +1,12 @@
 //! What `undo` does to the files. The e2e run has the cluster's side.
 
+use super::units::BACKEND;
 use super::{hand_over, handover, holds};
 use crate::scratch::{Run, Scratch, config_map};
 
 const IMPORTS: &str = "infra/tf2argo_imports.tf";
 
-const BACKEND: &str = "remote_state {\n  backend = \"s3\"\n  config = {}\n}\n";
-
-fn undo(scratch: &Scratch, flags: &[&str]) -> Run {
+pub(super) fn undo(scratch: &Scratch, flags: &[&str]) -> Run {
     scratch.run(&[&["undo", "-o", "gitops", "--offline", "--yes"], flags].concat())
 }
 

@@ -3,15 +3,15 @@
 use super::{SECRET, hand_over, handover, holds, refused};
 use crate::scratch::{Scratch, URL, config_map};
 
-const BACKEND: &str = "remote_state {\n  backend = \"s3\"\n  config = {}\n}\n";
-const SOURCE: &str = "terraform {\n  source = \"../modules//app\"\n}\n";
+pub(super) const BACKEND: &str = "remote_state {\n  backend = \"s3\"\n  config = {}\n}\n";
+pub(super) const SOURCE: &str = "terraform {\n  source = \"../modules//app\"\n}\n";
 
-fn module() -> String {
+pub(super) fn module() -> String {
     format!("variable \"x\" {{\n  type = string\n}}\n\n{}", config_map("a", "var.x"))
 }
 
 /// A repository with the module `modules/app`, and the unit `infra` with this file.
-fn repository(unit: &str) -> Scratch {
+pub(super) fn repository(unit: &str) -> Scratch {
     let scratch = Scratch::new();
     scratch.write("modules/app/main.tf", module());
     scratch.write("infra/terragrunt.hcl", unit);
@@ -19,7 +19,7 @@ fn repository(unit: &str) -> Scratch {
     scratch
 }
 
-fn unit() -> String {
+pub(super) fn unit() -> String {
     format!("{BACKEND}{SOURCE}inputs = {{\n  x = \"one\"\n}}\n")
 }
 
@@ -125,7 +125,7 @@ fn the_preview_shows_the_new_source_and_no_input() {
 }
 
 /// The units `infra/a`, `infra/b` and `infra/c` run one module, and are converted together.
-fn three_units() -> Scratch {
+pub(super) fn three_units() -> Scratch {
     let scratch = Scratch::new();
     scratch.write("infra/modules/app/main.tf", module().replace("name = \"a\"", "name = var.x"));
     for name in ["a", "b", "c"] {
@@ -220,7 +220,7 @@ fn the_guard_holds_no_path_of_this_machine() {
     }
 }
 
-fn with_generated(code: &str) -> Scratch {
+pub(super) fn with_generated(code: &str) -> Scratch {
     let scratch = repository(&format!("include {{\n  path = \"../root.hcl\"\n}}\n{}", unit()));
     let root = format!(
         "generate \"a\" {{\n  path = \"a.tf\"\n  if_exists = \"overwrite\"\n  \
@@ -252,7 +252,7 @@ fn generated_code_that_cannot_be_carried_over_is_refused() {
     refused(&with_generated(&config_map("b", "1"))).says("the generated `a.tf` holds");
 }
 
-fn stack_unit(name: &str) -> String {
+pub(super) fn stack_unit(name: &str) -> String {
     format!(
         "unit \"{name}\" {{\n  source = \"../units/app\"\n  path = \"{name}\"\n  \
          values = {{ x = \"{name}\" }}\n}}\n"
@@ -260,7 +260,7 @@ fn stack_unit(name: &str) -> String {
 }
 
 /// The units `a` and `b` come from one template.
-fn stack() -> Scratch {
+pub(super) fn stack() -> Scratch {
     let scratch = Scratch::new();
     scratch.write("modules/app/main.tf", module().replace("name = \"a\"", "name = var.x"));
     let template = unit().replace("../modules", "${get_repo_root()}/modules");
@@ -291,4 +291,19 @@ fn a_unit_of_a_stack_gets_a_template_of_its_own() {
     let own = stack_unit("a").replace("../units/app", "./tf2argo-units/a");
     assert_eq!(scratch.read("live/terragrunt.stack.hcl"), own + &stack_unit("b"));
     assert!(scratch.exists("live/tf2argo-units/a/tf2argo.tf") && !scratch.exists(unit));
+}
+
+#[test]
+fn converting_all_warns_of_each_units_obstacle() {
+    let scratch = three_units();
+    let uid = "output \"o\" {\n  value = kubernetes_manifest.a.object.metadata.uid\n}\n";
+    scratch.write("infra/a/own.tf", uid);
+    let generate = "generate \"o\" {\n  path = \"o.tf\"\n  if_exists = \"overwrite\"\n  \
+                    contents = \"output \\\"o\\\" { value = kubernetes_manifest.a.manifest.kind }\"\n}\n";
+    scratch.append("infra/b/terragrunt.hcl", generate);
+    let report = scratch.convert(&["--format=json"]).exits(0).json();
+    let diagnostics = report["diagnostics"].as_array().unwrap().iter();
+    let obstacles = diagnostics.filter(|it| it["code"] == "handover-obstacle");
+    assert_eq!(obstacles.map(|it| &it["root"]).collect::<Vec<_>>(), ["a", "b"]);
+    refused(&scratch).says("because of 2 roots: a, b");
 }

@@ -1,11 +1,10 @@
 //! A whole migration by doing only what `status` prints, and then `--tidy`.
 
-use std::fs;
-
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::adopt::{pod_uids, says};
+use super::tidy::{assert_empty_plans, saved_state};
 use crate::harness::{Bench, Project, assert_same, live_objects, settled_applications};
 use crate::lab::Cluster;
 use crate::process::Run;
@@ -20,8 +19,7 @@ pub fn run(bench: &Bench) -> Result<String> {
     project.apply(&cluster, &[PROD])?;
     let objects = live_objects(&cluster)?;
     let pods = pod_uids(&cluster)?;
-    let old_state = bench.scratch.join("before.tfstate");
-    fs::copy(project.infra().join("terraform.tfstate"), &old_state)?;
+    let old_state = saved_state(&project)?;
 
     project.convert(&["--env=dev=dev.tfvars", "--env=prod=prod.tfvars"])?;
     let steps = follow_status(bench, &project, &cluster)?;
@@ -33,12 +31,7 @@ pub fn run(bench: &Bench) -> Result<String> {
         &project.tf2argo(None, &["handover", "-o", "gitops", "--tidy", "--write"], 0)?,
         "var.image",
     )?;
-    ensure!(project.terraform(&cluster, &["validate"])?.contains("The configuration is valid"));
-    project.terraform(&cluster, &["fmt", "-check", "-diff", "-recursive"])?;
-    project.terraform(&cluster, &["plan", "-detailed-exitcode", PROD])?;
-    let late =
-        project.terraform(&cluster, &["plan", PROD, &format!("-state={}", old_state.display())])?;
-    ensure!(late.contains("1 to add, 0 to change, 0 to destroy"), "before `removed`:\n{late}");
+    assert_empty_plans(&project, &cluster, &[PROD], &old_state)?;
     Ok(format!("{steps} printed commands, then a tidy root with an empty plan"))
 }
 

@@ -21,6 +21,7 @@ mod schema_table;
 mod secrets;
 mod stock_argocd;
 mod terragrunt;
+mod tidy;
 mod typed;
 mod undo;
 mod verify;
@@ -60,6 +61,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("adopt", adopt::run),
     ("guided", guided::run),
     ("undo", undo::run),
+    ("tidy-examples", tidy::run),
     ("secrets", secrets::run),
     ("findings", findings::run),
     ("day-two", day_two::run),

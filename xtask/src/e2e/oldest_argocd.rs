@@ -12,9 +12,11 @@ pub fn run(bench: &Bench) -> Result<String> {
     let project = Project::new(bench, "tests/cases/label-tracking")?;
     let cluster = bench.cluster("live")?.with_oldest_argocd()?;
     project.apply(&cluster, &[])?;
-    let mut expected = live_objects(&cluster)?;
+    let original = live_objects(&cluster)?;
+    let mut expected = original.clone();
     let pods = pod_uids(&cluster)?;
 
+    project.commit()?;
     project.convert(&[])?;
     let refusal = project.tf2argo(Some(&cluster), &VERIFY, 1)?;
     says(&refusal, "convert with --argocd-version 2.12")?;
@@ -33,5 +35,11 @@ pub fn run(bench: &Bench) -> Result<String> {
     assert_same(&expected, &live_objects(&cluster)?)?;
     ensure!(!pods.is_empty() && pods == pod_uids(&cluster)?, "a pod was restarted");
     project.tf2argo(Some(&cluster), &VERIFY, 0)?;
-    Ok(format!("{} objects, none replaced and no label overwritten", expected.len()))
+
+    project.tf2argo(Some(&cluster), &["undo", "-o", "gitops", "--yes"], 0)?;
+    project.terraform(&cluster, &["apply", "-auto-approve"])?;
+    project.terraform(&cluster, &["plan", "-detailed-exitcode"])?;
+    assert_same(&original, &live_objects(&cluster)?)?;
+    ensure!(pods == pod_uids(&cluster)?, "the undo restarted a pod");
+    Ok(format!("{} objects, none replaced, no label overwritten, and none left", expected.len()))
 }

@@ -8,7 +8,7 @@ use super::adopt::{pod_uids, says};
 use crate::harness::{Bench, Project, assert_same, live_objects, settled_applications};
 use crate::lab::Cluster;
 
-const APPLICATIONS: &str = "/apis/argoproj.io/v1alpha1/applications";
+pub const APPLICATIONS: &str = "/apis/argoproj.io/v1alpha1/applications";
 
 pub fn run(bench: &Bench) -> Result<String> {
     let project = Project::new(bench, "tests/cases/delete-hooks")?;

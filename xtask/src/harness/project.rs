@@ -28,7 +28,9 @@ impl<'a> Project<'a> {
     /// Copies a case, such as `tests/cases/operator`, into a new repository. The charts in its
     /// `repository/` are served as `var.chart_repository`.
     pub fn new(bench: &'a Bench, case: &str) -> Result<Self> {
-        let name = case.rsplit('/').next().unwrap_or(case).to_owned();
+        // An example is named by the folder above its Terraform.
+        let name =
+            case.trim_end_matches("/terraform").rsplit('/').next().unwrap_or(case).to_owned();
         let folder = bench.scratch.join(&name);
         let project = Self { bench, name, folder, engine: "terraform" };
         let infra = project.infra();
@@ -37,12 +39,16 @@ impl<'a> Project<'a> {
         fs::write(project.folder.join(".gitignore"), ".terraform*\n*.tfstate*\n")?;
         let charts = entries(&infra.join("repository"))?;
         if !charts.is_empty() {
-            let served = bench.scratch.join(format!("{}-charts", project.name));
-            let address = charts::serve(&bench.tools, &charts, served)?;
-            let variable = format!("chart_repository = \"http://{address}\"\n");
+            let variable = format!("chart_repository = \"{}\"\n", project.serve(&charts)?);
             fs::write(infra.join("lab.auto.tfvars"), variable)?;
         }
         Ok(project)
+    }
+
+    /// Gives the URL of a chart repository with the charts in these folders.
+    pub fn serve(&self, charts: &[PathBuf]) -> Result<String> {
+        let served = self.bench.scratch.join(format!("{}-charts", self.name));
+        Ok(format!("http://{}", charts::serve(&self.bench.tools, charts, served)?))
     }
 
     pub fn infra(&self) -> PathBuf {
@@ -86,6 +92,10 @@ impl<'a> Project<'a> {
     pub fn commit(&self) -> Result<()> {
         self.git(&["add", "--all"])?;
         self.git(&["commit", "--allow-empty", "--message=Change"])
+    }
+
+    pub fn revert_last_commit(&self) -> Result<()> {
+        self.git(&["revert", "--no-edit", "HEAD"])
     }
 
     /// Runs a Terraform command, such as `["plan", "-detailed-exitcode"]`, after `init`.

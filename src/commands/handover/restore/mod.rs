@@ -1,15 +1,18 @@
 //! The Terraform as it would be without its handovers, from git.
 
 mod merge;
+mod originals;
+mod unit_file;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail};
 
-use super::moments::{code_folders, handovers};
+use super::moments::{Archive, checkout_of, code_folders, handovers};
 use super::rewrite::removal::without_blocks;
 use super::rewrite::text::edited;
-use super::rewrite::{COPIES, LIVE_READ, Rewrite, Rewritten, UNIT_COPY, refusal};
+use super::rewrite::{LIVE_READ, Rewrite, Rewritten};
+use super::stored::{Stored, is_below};
 use crate::base::diagnostic::{Code, Diagnostic, Exposure, Located, Sources};
 use crate::base::files::{is_terraform, path};
 use crate::commands::console;
@@ -19,76 +22,67 @@ use crate::project::git::{Checkout, Moment};
 use crate::terraform::config::TERRAGRUNT_FILE;
 use crate::terraform::syntax::ast::Block;
 use crate::terraform::syntax::parse_body;
-use crate::terraform::terragrunt::{Rooted, Survey};
 use merge::{Moved, Versions};
+use originals::Originals;
 
-/// The change that takes every handover back. `now` is the project's conversion.
-pub fn restore(project: &Project, now: &Conversion) -> Result<Rewrite> {
-    let checkout = Checkout::around(&project.source).with_context(|| {
-        format!("`{}` is in no git repository", console::shown(&project.source))
-    })?;
-    if now.root.unit.as_ref().is_some_and(|unit| unit.settled.generator.is_some()) {
-        let error = refusal(
-            "the handover of a unit that a stack generates cannot be undone by this command",
-        );
-        bail!(Located::from(error.hint("the migration guide has the steps to take by hand")));
-    }
+/// The change that takes every handover of one root back.
+pub struct Restored {
+    pub rewrite: Rewrite,
+    /// The folder of a unit's module, if that is restored in place. Others may run it too.
+    pub module: Option<String>,
+    /// What the unit keeps of the handover, and until when. Each is a sentence.
+    pub remarks: Vec<String>,
+}
+
+/// `now` is the project's conversion.
+pub fn restore(project: &Project, now: &Conversion, archive: &Archive) -> Result<Restored> {
+    let checkout = checkout_of(project)?;
+    let disk = project.files();
+    let stored = &Stored::of(&now.root, &disk);
     let mut restorer = Restorer {
-        project,
         checkout: &checkout,
+        stored,
         is_unit: now.root.unit.is_some(),
         moved: Moved::of(project.lock.handed_over.keys().map(ToString::to_string)),
         folders: code_folders(project, now)?,
         files: BTreeMap::new(),
     };
-    for (before, after) in handovers(project, &checkout, &restorer.folders)? {
-        restorer.take_back(&before, &after)?;
+    let mut remarks = Vec::new();
+    for (before, after) in handovers(project, now, &checkout)? {
+        let originals = Originals::of(project, stored, archive, &before)?;
+        restorer.take_back(&before, &after, &originals)?;
+        remarks.extend(originals.remarks);
     }
     restorer.drop_unread_data_sources();
 
-    let mut rewrite = Rewrite::default();
+    let mut restored = Restored { rewrite: Rewrite::default(), module: None, remarks };
     for (place, new) in restorer.files {
         let old = checkout.file_at(&Moment::WorkingTree, &place)?;
-        if old != new {
-            let origin = path::relative(&project.source, &place);
-            rewrite.files.insert(origin.clone(), Rewritten { origin, old, new });
+        if old == new {
+            continue;
         }
+        if is_of_shared_module(stored, &place) {
+            restored.module = Some(stored.module_folder());
+        }
+        if path::file_name(&place) == TERRAGRUNT_FILE {
+            restored.remarks.extend(new.as_deref().and_then(|it| unit_file::remark(&place, it)));
+        }
+        let origin = path::relative(&project.source, &place);
+        restored.rewrite.files.insert(origin.clone(), Rewritten { origin, old, new });
     }
-    refuse_shared_code(project, &checkout, &rewrite)?;
-    Ok(rewrite)
+    Ok(restored)
 }
 
-/// A module that was edited for several units would come back for all of them.
-fn refuse_shared_code(project: &Project, checkout: &Checkout, rewrite: &Rewrite) -> Result<()> {
-    let outside = rewrite.files.keys().filter(|name| name.starts_with("../"));
-    let folders: BTreeSet<String> =
-        outside.map(|name| path::parent(&path::join(&project.source, name))).collect();
-    if folders.is_empty() {
-        return Ok(());
-    }
-    let disk = project.files();
-    let files = &Rooted::at(&disk, &checkout.top);
-    let survey = project.in_surroundings(|surroundings| Survey::of(files, &surroundings));
-    for folder in &folders {
-        if let Some(other) =
-            survey.users_of(files, folder).into_iter().find(|it| *it != project.source)
-        {
-            let message = format!(
-                "`{}` runs the code in `{}` too, and would get its resources back with no imports",
-                console::shown(other),
-                console::shown(folder)
-            );
-            bail!(Located::from(
-                refusal(message).hint("the migration guide has the steps to take by hand")
-            ));
-        }
-    }
-    Ok(())
+fn is_of_shared_module(stored: &Stored<'_>, place: &str) -> bool {
+    let home = stored.home();
+    let module = stored.module_folder();
+    let is_units_own = is_below(&home, place) && !is_below(&home, &module);
+    is_below(&module, place) && !is_units_own && stored.package_copy().is_none()
 }
 
 struct Restorer<'a> {
-    project: &'a Project,
     checkout: &'a Checkout,
+    stored: &'a Stored<'a>,
     moved: Moved,
     /// Only a unit's handover edits code outside its folder.
     is_unit: bool,
@@ -100,19 +94,28 @@ struct Restorer<'a> {
 }
 
 impl Restorer<'_> {
-    fn take_back(&mut self, before: &Moment, after: &Moment) -> Result<()> {
-        let copies = [COPIES, UNIT_COPY].map(|it| path::join(&self.project.source, it) + "/");
+    fn take_back(&mut self, before: &Moment, after: &Moment, originals: &Originals) -> Result<()> {
+        let home = self.stored.home();
+        let mut copies = self.stored.copies();
+        copies.retain(|folder| Some(folder) != originals.kept_copy.as_ref());
         let folders: Vec<String> = self.folders.iter().cloned().collect();
-        for place in self.checkout.differing(before, after, &folders)? {
+        let mut places = BTreeSet::from_iter(self.checkout.differing(before, after, &folders)?);
+        places.extend(originals.files.keys().cloned());
+        for place in places {
             let name = path::file_name(&place);
-            let is_code = is_terraform(name) || name == TERRAGRUNT_FILE;
-            let is_copy = copies.iter().any(|folder| place.starts_with(folder));
-            let is_edited = self.is_unit || place.starts_with(&format!("{}/", self.project.source));
-            if !(is_copy || (is_code && is_edited && self.folders.contains(&path::parent(&place))))
-            {
+            let is_unit_file = self.is_unit && place == path::join(&home, TERRAGRUNT_FILE);
+            let is_copy = copies.iter().any(|folder| is_below(folder, &place));
+            let is_edited = (self.is_unit || is_below(&home, &place))
+                && (self.folders.contains(&path::parent(&place))
+                    || originals.files.contains_key(&place));
+            let is_code = is_terraform(name) || is_unit_file;
+            if !(is_copy || is_code && is_edited) {
                 continue;
             }
-            let old = self.checkout.file_at(before, &place)?;
+            let old = match originals.files.get(&place) {
+                Some(original) => Some(original.clone()),
+                None => self.checkout.file_at(before, &place)?,
+            };
             let written = self.checkout.file_at(after, &place)?;
             let now = match self.files.get(&place) {
                 Some(now) => now.clone(),
@@ -124,7 +127,7 @@ impl Restorer<'_> {
                 }
                 None
             } else if is_code {
-                self.code_taken_back(&place, &[old, written, now])?
+                self.code_taken_back(&place, &[old, written, now], originals)?
             } else {
                 now
             };
@@ -138,6 +141,7 @@ impl Restorer<'_> {
         &self,
         place: &str,
         bytes: &[Option<Vec<u8>>; 3],
+        originals: &Originals,
     ) -> Result<Option<Vec<u8>>> {
         let text = |at: usize| {
             str::from_utf8(bytes[at].as_deref().unwrap_or_default())
@@ -146,11 +150,11 @@ impl Restorer<'_> {
         let versions = Versions { before: text(0)?, after: text(1)?, now: text(2)? };
         let name = path::file_name(place);
         let new = if name == TERRAGRUNT_FILE {
-            merge::lines_taken_back(versions, &|old, new| {
-                new.contains("tf2argo")
-                    || new.replacen("merge(", "", 1) == old
-                    || self.moved.is_named_in(old)
-            })
+            let new = unit_file::taken_back(versions, &self.moved);
+            match originals.kept_copy {
+                Some(_) => unit_file::with_source_of(versions.now, &new),
+                None => new,
+            }
         } else if name.strip_suffix(".json").is_some() {
             self.json_taken_back(place, versions)?.to_owned()
         } else {

@@ -20,17 +20,17 @@ mod spent;
 mod strip;
 pub mod table;
 pub mod text;
-mod unit;
+pub mod unit;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 pub use bootstrap::{AUTOMATED, CONDITIONS, FILE as BOOTSTRAP_FILE};
 pub use health::FILE as HEALTH_FILE;
-pub use modules::{COPIES, is_own};
-pub use unit::{Moving, UNIT_COPY, place_units};
 #[cfg(feature = "cluster")]
-pub use {mend::LIVE_READ, modules::EMPTY_MODULE};
+pub use mend::LIVE_READ;
+pub use modules::{COPIES, EMPTY_MODULE, is_own};
+pub use unit::{Moving, UNIT_COPY, UNIT_TEMPLATES, place_units};
 
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::base::files::{Custody, Files, decode};
@@ -46,6 +46,9 @@ use crate::terraform::root::Root;
 pub const REMOVED_FILE: &str = "tf2argo_removed.tf";
 /// What `undo` writes.
 pub const IMPORTS_FILE: &str = "tf2argo_imports.tf";
+
+/// In place of a unit's emptied file that hides one of its module.
+pub const HIDING_FILE: &str = "# Takes the place of the module's file of this name.\n";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {

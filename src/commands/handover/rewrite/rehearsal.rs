@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::{REMOVED_FILE, Rewrite};
+use super::{REMOVED_FILE, Rewrite, Rewritten};
 use crate::base::diagnostic::Fault;
 use crate::base::files::{EntryKind, Files, path};
 use crate::convert::Conversion;
@@ -43,14 +43,37 @@ impl Rewrite {
             transaction.set_output(&name, new)?;
         }
         let mut files = Vec::from_iter(&self.files);
-        files.sort_by_key(|(name, file)| {
-            let exists = file.old.is_some() && file.origin == **name;
-            (*name != REMOVED_FILE, exists)
-        });
+        files.sort_by_key(|(name, file)| Position::of(name, file));
         for (name, file) in files {
             transaction.set_terraform(name, file.new.clone(), &file.origin)?;
         }
         Ok(transaction)
+    }
+}
+
+/// When a file of the Terraform is written.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Position {
+    AddsRemoved,
+    IsNew,
+    Exists,
+    DropsRemoved,
+}
+
+impl Position {
+    fn of(name: &str, file: &Rewritten) -> Self {
+        let length = |bytes: &Option<Vec<u8>>| bytes.as_ref().map(Vec::len);
+        if path::file_name(name) == REMOVED_FILE {
+            if length(&file.new) < length(&file.old) {
+                Self::DropsRemoved
+            } else {
+                Self::AddsRemoved
+            }
+        } else if file.old.is_some() && file.origin == name {
+            Self::Exists
+        } else {
+            Self::IsNew
+        }
     }
 }
 

@@ -28,6 +28,11 @@ impl Mentions {
         }
     }
 
+    pub fn add_terragrunt(&mut self, text: &str, body: &Body) {
+        self.texts.push(text.to_owned());
+        self.add_body(body);
+    }
+
     fn add_body(&mut self, body: &Body) {
         for attribute in &body.attributes {
             self.add_expression(&attribute.value);
@@ -66,14 +71,20 @@ impl Mentions {
 
     /// `file` is a path from the root.
     pub fn may_read(&self, file: &str) -> bool {
+        // A pattern may start with a folder that turns out to be the root.
+        let file = &format!("./{file}");
         let starts = || [0].into_iter().chain(file.match_indices('/').map(|(at, _)| at + 1));
         let ends = || file.match_indices('/').map(|(at, _)| at).chain([file.len()]);
         let is_matched = |pattern: &String| {
             starts()
                 .any(|start| ends().any(|end| start < end && matches(pattern, &file[start..end])))
         };
+        self.names(file) || self.patterns.iter().any(is_matched)
+    }
+
+    /// Whether the file's name is written out somewhere.
+    pub fn names(&self, file: &str) -> bool {
         self.texts.iter().any(|text| text.contains(path::file_name(file)))
-            || self.patterns.iter().any(is_matched)
     }
 }
 

@@ -1,90 +1,62 @@
 //! What the Terraform needed before its handovers. Only that can have been left dead by one.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
+use super::mentions::Mentions;
+use super::recording::Recording;
 use super::usage::{Declaration, Usage};
-use crate::base::diagnostic::Fault;
-use crate::base::files::{EntryKind, Files, path};
-use crate::commands::handover::moments::handovers;
+use crate::base::diagnostic::Code;
+use crate::commands::console;
+use crate::commands::handover::moments::{Archive, checkout_of, handovers};
+use crate::commands::handover::stored::Stored;
+use crate::convert::Conversion;
 use crate::project::Project;
-use crate::project::git::{Checkout, Moment, Revision, RevisionFiles};
+use crate::project::git::{Moment, RevisionFiles};
 
 #[derive(Default)]
 pub struct Past {
     pub needed: BTreeSet<Declaration>,
-    /// The files that its Kubernetes resources read, from the root.
+    /// The files that were read for its Kubernetes resources, as Terraform saw them.
     pub read: BTreeSet<String>,
+    pub mentions: Mentions,
 }
 
 impl Past {
-    /// `project` has been taken back.
-    pub fn of(project: &Project, checkout: &Checkout) -> Result<Self> {
+    pub fn of(project: &Project, now: &Conversion, archive: &Archive) -> Result<Self> {
+        let checkout = &checkout_of(project)?;
+        let earlier = project.taken_back();
         let mut past = Self::default();
         let mut is_found = false;
-        for (before, _) in handovers(project, checkout, &BTreeSet::from([project.source.clone()]))?
-        {
+        for (before, _) in handovers(project, now, checkout)? {
             let Moment::Commit(commit) = before else { continue };
-            let revision = Revision::open(checkout.clone(), &commit)?;
+            let revision = archive.open(checkout, &commit)?;
             let files = RevisionFiles { revision: &revision, disk: project.files() };
-            let recording = Recording { files: &files, read: RefCell::default() };
-            let conversion = project.convert_from(&recording);
+            let recording = Recording::of(&files);
+            let conversion = earlier.convert_from(&recording);
             if conversion.is_aborted {
+                // A unit's remote module is now a private copy, which is tidied without its past.
+                is_found |= now.root.unit.is_some()
+                    && conversion.diagnostics.iter().any(|it| it.code == Code::MissingModule);
                 continue;
             }
-            let usage = Usage::of(&conversion.root.module, &files, &conversion.sources);
-            past.needed
-                .extend(usage.map_err(|error| anyhow!(error.message))?.needed(BTreeSet::new()));
-            past.read.extend(recording.read.take());
+            let stored = Stored::of(&conversion.root, &files);
+            let usage = Usage::of(&conversion.root.module, stored.files(), &conversion.sources)?;
+            past.needed.extend(usage.needed(BTreeSet::new()));
+            past.read.extend(recording.places().iter().filter_map(|it| stored.seen_as(it)));
+            for file in usage.modules.values().flat_map(|(_, code)| code) {
+                past.mentions.add_code(file);
+            }
             is_found = true;
         }
         if !is_found {
             bail!(
-                "no commit has the Terraform as it was before the handover, so what that left dead \
-                 is not known; in a shallow clone, run `git fetch --unshallow`"
+                "no commit has `{}` as it was before the handover, so what that left dead is not \
+                 known; in a shallow clone, run `git fetch --unshallow`",
+                console::shown(&project.source)
             );
         }
         Ok(past)
-    }
-}
-
-/// Notes what the configuration reads, as opposed to what the user names.
-struct Recording<'a> {
-    files: &'a dyn Files,
-    read: RefCell<BTreeSet<String>>,
-}
-
-impl Files for Recording<'_> {
-    fn read(&self, file: &str) -> Result<Rc<[u8]>, Fault> {
-        let root = self.root();
-        self.read.borrow_mut().insert(path::relative(root, &path::join(root, file)));
-        self.files.read(file)
-    }
-
-    fn kind(&self, path: &str) -> Result<Option<EntryKind>, Fault> {
-        self.files.kind(path)
-    }
-
-    fn list(&self, folder: &str) -> Result<Vec<(String, EntryKind)>, Fault> {
-        self.files.list(folder)
-    }
-
-    fn root(&self) -> &str {
-        self.files.root()
-    }
-
-    fn read_named(&self, path: &str) -> Result<Rc<[u8]>, Fault> {
-        self.files.read_named(path)
-    }
-
-    fn resolve(&self, path: &str) -> String {
-        self.files.resolve(path)
-    }
-
-    fn admit_module(&self, folder: &str) {
-        self.files.admit_module(folder);
     }
 }

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::LazyLock;
 
+use anyhow::{Result, anyhow};
 use regex::Regex;
 
-use crate::base::diagnostic::{Diagnostic, Sources};
+use crate::base::diagnostic::Sources;
 use crate::base::files::Files;
 use crate::commands::handover::rewrite::code::{CodeFile, is_passive, values_read};
 use crate::commands::handover::rewrite::{CONDITIONS, is_own};
@@ -74,38 +75,40 @@ struct Rule {
 pub struct Usage<'a> {
     /// By folder.
     pub modules: BTreeMap<&'a str, (&'a Module, Vec<CodeFile>)>,
-    /// What can be taken out: it is in this root's own code, and neither in JSON nor called from it.
-    pub removable: BTreeSet<Declaration>,
+    /// What the root's own modules declare outside JSON, with the files that declare it.
+    pub declared: BTreeMap<Declaration, Vec<String>>,
     rules: Vec<Rule>,
 }
 
 impl<'a> Usage<'a> {
-    pub fn of(root: &'a Module, files: &dyn Files, sources: &Sources) -> Result<Self, Diagnostic> {
+    /// `files` are those that Terraform sees.
+    pub fn of(root: &'a Module, files: &dyn Files, sources: &Sources) -> Result<Self> {
         let mut modules = BTreeMap::new();
         for module in root.reached() {
-            let code = CodeFile::all_in(files, sources, &module.folder)?;
+            let code = CodeFile::all_in(files, sources, &module.folder);
+            let code = code.map_err(|error| anyhow!(error.message))?;
             modules.insert(module.folder.as_str(), (module, code));
         }
-        let mut usage = Self { modules, removable: BTreeSet::new(), rules: Vec::new() };
-        let mut found = Found::default();
+        let usage = Self { modules, declared: BTreeMap::new(), rules: Vec::new() };
+        let mut declared: BTreeMap<Declaration, Vec<String>> = BTreeMap::new();
+        let mut rules = Vec::new();
         for (module, code) in usage.modules.values() {
+            let is_editable = usage.is_editable(module);
             for file in code {
-                let is_editable =
-                    usage.is_editable(module) && files.resolve(&file.path) == file.path;
                 let mut reader = Reader { usage: &usage, module, found: Found::default() };
                 reader.file(file);
-                found.rules.extend(reader.found.rules);
-                if is_editable {
-                    found.declared.extend(reader.found.declared);
-                } else {
+                rules.extend(reader.found.rules);
+                if !is_editable {
                     // Another root may need these, but a call still goes with its last use.
-                    found.rules.push(Rule { given: Vec::new(), needs: reader.found.declared });
+                    rules.push(Rule { given: Vec::new(), needs: reader.found.declared });
+                    continue;
+                }
+                for declaration in reader.found.declared {
+                    declared.entry(declaration).or_default().push(file.path.clone());
                 }
             }
         }
-        usage.rules = found.rules;
-        usage.removable = found.declared.into_iter().collect();
-        Ok(usage)
+        Ok(Self { declared, rules, ..usage })
     }
 
     /// All that is needed, if `kept` stays whatever happens.

@@ -13,7 +13,7 @@ use crate::terraform::config::TERRAGRUNT_FILE;
 use crate::terraform::syntax::ast::{Body, ExprKind};
 use crate::terraform::syntax::parse_body;
 
-pub struct UnitFile {
+pub(super) struct UnitFile {
     /// The way to where it is stored.
     origin: String,
     text: Rc<str>,
@@ -35,19 +35,12 @@ impl UnitFile {
         Ok(Self { origin, text, body, edits: Vec::new(), appended: String::new() })
     }
 
-    /// The unit's own `source` wins over one that it includes.
     pub fn set_source(&mut self, source: &str) {
         let source = literal(&source.into());
-        let Some(block) = self.body.blocks_of("terraform").next() else {
-            return self.append(&format!("terraform {{\n  source = {source}\n}}\n"));
-        };
-        if let Some(old) = block.body.attribute("source") {
-            return self.edits.push(Edit::new(old.value.span.range(), source));
+        match source_edit(&self.text, &self.body, &source) {
+            Some(edit) => self.edits.push(edit),
+            None => self.append(&source_block(&source)),
         }
-        let header = block.header.range().end;
-        let rest = &self.text[header..block.span.range().end];
-        let inside = header + rest.find('{').map_or(0, |at| at + 1);
-        self.edits.push(Edit::insert(inside, format!("\n  source = {source}\n")));
     }
 
     pub fn add_inputs(&mut self, inputs: &[(String, String)]) {
@@ -72,9 +65,7 @@ impl UnitFile {
 
     pub fn change(mut self) -> Option<(String, Rewritten)> {
         if !self.appended.is_empty() {
-            let is_ended = self.text.is_empty() || self.text.ends_with('\n');
-            let gap = if is_ended { "" } else { "\n" };
-            self.edits.push(Edit::insert(self.text.len(), gap.to_owned() + &self.appended));
+            self.edits.push(appending(&self.text, &self.appended));
         }
         if self.edits.is_empty() {
             return None;
@@ -84,4 +75,25 @@ impl UnitFile {
         let change = Rewritten { origin: self.origin, old, new: Some(new.into_bytes()) };
         Some((TERRAGRUNT_FILE.to_owned(), change))
     }
+}
+
+/// `None` if there is no `terraform` block. The unit's own `source` wins over one that it includes.
+pub fn source_edit(text: &str, body: &Body, source: &str) -> Option<Edit> {
+    let block = body.blocks_of("terraform").next()?;
+    if let Some(old) = block.body.attribute("source") {
+        return Some(Edit::new(old.value.span.range(), source));
+    }
+    let header = block.header.range().end;
+    let rest = &text[header..block.span.range().end];
+    let inside = header + rest.find('{').map_or(0, |at| at + 1);
+    Some(Edit::insert(inside, format!("\n  source = {source}\n")))
+}
+
+pub fn source_block(source: &str) -> String {
+    format!("terraform {{\n  source = {source}\n}}\n")
+}
+
+pub fn appending(text: &str, lines: &str) -> Edit {
+    let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    Edit::insert(text.len(), gap.to_owned() + lines)
 }

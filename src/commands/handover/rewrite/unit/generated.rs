@@ -13,8 +13,10 @@ use crate::terraform::syntax::ast::{Block, Body, Expr, ExprKind};
 use crate::terraform::syntax::parse_body;
 use crate::terraform::terragrunt::Holes;
 
+pub const LABEL: &str = "tf2argo_provider";
+
 /// `name` is a generated file that the rewrite changes.
-pub fn carry_over(
+pub(super) fn carry_over(
     place: &Place<'_>,
     name: &str,
     change: &Rewritten,
@@ -60,8 +62,8 @@ pub fn carry_over(
     }
     file.append(&format!(
         "# For tf2argo.tf. It must reach the same cluster as the provider in {name}.\n\
-         generate \"tf2argo_provider\" {{\n  \
-           path      = \"tf2argo_provider.tf\"\n  \
+         generate \"{LABEL}\" {{\n  \
+           path      = \"{LABEL}.tf\"\n  \
            if_exists = \"overwrite_terragrunt\"\n  \
            contents  = <<-TF2ARGO\n    {}\n  TF2ARGO\n}}\n",
         reindented(&code, 0, 4)

@@ -2,8 +2,8 @@
 //! moves each change from there to where its file is stored.
 
 mod copy;
-mod file;
-mod generated;
+pub mod file;
+pub mod generated;
 mod parts;
 mod passing;
 mod stack;
@@ -12,10 +12,11 @@ use std::collections::BTreeMap;
 
 pub use copy::FOLDER as UNIT_COPY;
 pub use passing::{Passing, UNIT_FOLDER, is_portable};
+pub use stack::TEMPLATES as UNIT_TEMPLATES;
 
 use self::file::UnitFile;
 use self::parts::{Changes, Parts};
-use super::{Rewrite, Rewritten, read_if_present, refusal};
+use super::{HIDING_FILE, Rewrite, Rewritten, read_if_present, refusal};
 use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::{Files, path};
 use crate::convert::Conversion;
@@ -83,6 +84,22 @@ pub fn place_units(all: &mut [Moving<'_>]) {
         rewrite.diagnostics.extend(placed.err());
     }
     stack::repoint(all);
+}
+
+/// Why a unit's own files could not be changed, whichever units move with it. `rewrite` has no error.
+pub fn own_refusal(
+    project: &Project,
+    conversion: &Conversion,
+    mut rewrite: Rewrite,
+) -> Option<Diagnostic> {
+    let unit = conversion.root.unit.as_ref()?;
+    let disk = project.files();
+    let stored = &project.withholding(&disk);
+    let copy = &unit.files(stored);
+    let mut parts = Parts::of(std::mem::take(&mut rewrite.files), copy);
+    parts.module.clear();
+    let place = Place { project, conversion, unit, stored, copy };
+    place.fill(&mut rewrite, &parts, Fate::Unchanged).err()
 }
 
 impl Place<'_> {
@@ -201,7 +218,7 @@ impl Place<'_> {
             && hidden != name
             && read_if_present(self.copy.unlayered(), &hidden)?.is_some()
         {
-            change.new = Some("# Takes the place of the module's file of this name.\n".into());
+            change.new = Some(HIDING_FILE.into());
         }
         Ok(change)
     }

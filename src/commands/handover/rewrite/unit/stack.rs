@@ -11,7 +11,7 @@ use crate::commands::handover::rewrite::{Rewrite, Rewritten, refusal, unreadable
 use crate::convert::Conversion;
 use crate::terraform::terragrunt::Unit;
 
-const TEMPLATES: &str = "tf2argo-units";
+pub const TEMPLATES: &str = "tf2argo-units";
 /// What `terragrunt stack generate` adds to a template.
 const GENERATED: [&str; 2] = ["terragrunt.autoinclude.hcl", "terragrunt.values.hcl"];
 
