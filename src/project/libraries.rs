@@ -45,6 +45,17 @@ pub(super) fn read_libraries(files: &dyn Files, named: &LibraryModules) -> Resul
 }
 
 impl Project {
+    /// How a root's charts were stored before its code became a private copy of what it shared.
+    pub fn stored_form_when_shared(&self, conversion: &Conversion) -> StoredForm {
+        let Some(member) = &self.member else { return StoredForm::default() };
+        let mut charts = pieces_of(conversion, &member.path);
+        for chart in &mut charts {
+            member.libraries.claim(chart);
+        }
+        let top = path::relative(&self.out, &member.top);
+        member.libraries.stored_form(&conversion.rendered, &charts, &top)
+    }
+
     /// A single root's has the files of its libraries too. Those of several roots are on top.
     pub(super) fn stored_form(&self, conversion: &Conversion) -> StoredForm {
         let rendered = &conversion.rendered;

@@ -174,10 +174,13 @@ impl Restoration {
                 |line: &str| line.split_once(" in ").is_some_and(|it| headings.contains(it.0));
             Some(text.lines().filter(|it| !is_heading(it)).map(str::to_owned).collect::<Vec<_>>())
         };
+        let shared = self.project.stored_form_when_shared(&self.conversion).files;
         let edited = changes.files.into_iter().filter(|change| {
+            let old = content(change.old.as_deref());
             change.matters()
                 && self.stored.lock.carried.files.contains(&change.path)
-                && content(change.old.as_deref()) != content(change.new.as_deref())
+                && old != content(change.new.as_deref())
+                && shared.get(&change.path).is_none_or(|bytes| old != content(bytes.as_deref()))
         });
         Ok(edited.map(|change| change.path).collect())
     }

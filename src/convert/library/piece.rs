@@ -100,6 +100,12 @@ impl Piece {
         })
     }
 
+    pub fn as_if_from(&self, module: &str) -> Self {
+        let place = |folder: &str| format!(" in {folder}/");
+        let moved = |body: &String| body.replacen(&place(&self.module), &place(module), 1);
+        Self { module: module.to_owned(), body: self.body.as_ref().map(moved), ..self.clone() }
+    }
+
     /// The body's last line break is kept, as it may end a text of several lines.
     pub fn text_in(&self, slot: &Slot) -> String {
         match &self.body {

@@ -60,6 +60,19 @@ impl Libraries {
         choice
     }
 
+    /// Takes each template that a library holds for one of that library's module, whatever copy of
+    /// the module it came from.
+    pub fn claim(&self, chart: &mut ChartPieces) {
+        let is_held =
+            |piece: &Piece| self.0.iter().any(|(name, it)| it.slot_of(name, piece).is_some());
+        for piece in chart.pieces.values_mut().filter(|piece| !is_held(piece)) {
+            let mut twins = self.0.values().map(|library| piece.as_if_from(&library.module));
+            if let Some(twin) = twins.find(is_held) {
+                *piece = twin;
+            }
+        }
+    }
+
     /// `top` leads from the output of `rendered` to the folder that has the libraries.
     pub fn stored_form(
         &self,

@@ -1,5 +1,7 @@
 //! Files, blocks and attributes.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use super::ast::{Attribute, Block, Body, ExprKind, Name};
@@ -13,6 +15,9 @@ const MOST_ERRORS: usize = 20;
 const TOP_LEVEL_BLOCKS: &[&str] =
     &["data", "ephemeral", "locals", "module", "output", "provider", "resource", "variable"];
 
+/// Where each of some blocks ends, by where it starts.
+pub type BlockEnds = BTreeMap<usize, usize>;
+
 /// A body that is being read.
 #[derive(Default)]
 struct Items<'a> {
@@ -21,12 +26,18 @@ struct Items<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn file(&mut self) -> (Body, Vec<Diagnostic>) {
+    pub fn file(&mut self, skipped: &BlockEnds) -> (Body, Vec<Diagnostic>) {
         let mut items = Items::default();
         let mut errors = Vec::new();
         while self.peek_past_newlines().is_some() && errors.len() < MOST_ERRORS {
             let start = self.at;
-            if let Err(diagnostic) = self.item(&mut items) {
+            let parsed = match skipped.get(&start) {
+                Some(end) => {
+                    self.block_without_body(*end).map(|block| items.body.blocks.push(block))
+                }
+                None => self.item(&mut items),
+            };
+            if let Err(diagnostic) = parsed {
                 errors.push(diagnostic);
                 self.skip_to_next_block(start);
             }
@@ -91,10 +102,7 @@ impl<'a> Parser<'a> {
     }
 
     fn block(&mut self, kind: &str, start: usize) -> Parsed<Block> {
-        let mut labels = Vec::new();
-        while let Some(label) = self.label()? {
-            labels.push(label);
-        }
+        let labels = self.labels()?;
         let header = self.since(start);
         let open = self.start();
         if !self.eat("{") {
@@ -109,8 +117,27 @@ impl<'a> Parser<'a> {
             None | Some(b'\n' | b'}') => parser.block_body(open),
             Some(_) => parser.one_line_body(),
         })?;
-        labels.shrink_to_fit();
+
         Ok(Block { kind: self.shared(kind), labels, body, header, span: self.since(start) })
+    }
+
+    fn block_without_body(&mut self, end: usize) -> Parsed<Block> {
+        let start = self.at;
+        let kind = self.item_name()?;
+        let labels = self.labels()?;
+        let header = self.since(start);
+        self.take(end - self.at);
+        let body = Body::default();
+        Ok(Block { kind: self.shared(kind), labels, body, header, span: self.since(start) })
+    }
+
+    fn labels(&mut self) -> Parsed<Vec<Name>> {
+        let mut labels = Vec::new();
+        while let Some(label) = self.label()? {
+            labels.push(label);
+        }
+        labels.shrink_to_fit();
+        Ok(labels)
     }
 
     fn label(&mut self) -> Parsed<Option<Name>> {

@@ -13,6 +13,7 @@ mod text;
 mod walk;
 
 use ast::{Body, Expr};
+pub use body::BlockEnds;
 pub(crate) use body::set_twice;
 use cursor::Parser;
 
@@ -20,7 +21,12 @@ use crate::base::diagnostic::{Diagnostic, FileId, Span};
 
 /// Parses a file. After an error it goes on at the next top-level block.
 pub fn parse_body(file: FileId, text: &str) -> (Body, Vec<Diagnostic>) {
-    Parser::of_file(file, text).file()
+    Parser::of_file(file, text).file(&BlockEnds::new())
+}
+
+/// Parses a valid file again, and leaves the bodies of these top-level blocks empty.
+pub fn parse_body_without(file: FileId, text: &str, skipped: &BlockEnds) -> Body {
+    Parser::of_file(file, text).file(skipped).0
 }
 
 pub fn parse_expression(file: FileId, text: &str) -> Result<Expr, Diagnostic> {

@@ -112,6 +112,18 @@ fn a_copy_stays_if_its_module_was_handed_over_since() {
 }
 
 #[test]
+fn an_edit_to_a_library_is_not_lost_in_silence() {
+    let scratch = committed_with_helm(three_units(), MODULE);
+    handed_over(&scratch);
+    let library = scratch.tree("gitops/libraries/app/templates");
+    let (name, text) = library.iter().find(|(_, text)| text.contains("ConfigMap")).unwrap();
+    let edited = text.replace("kind: ConfigMap", "kind: ConfigMap\nimmutable: true");
+    scratch.write(&format!("gitops/libraries/app/templates/{name}"), edited);
+    scratch.commit();
+    undo(&scratch, &[]).exits(1).says("module.app.yaml is not what the Terraform gives");
+}
+
+#[test]
 fn the_generated_helm_provider_stays_to_remove_the_bootstrap() {
     let scratch = with_generated("provider \"kubernetes\" {\n  host = \"https://cluster\"\n}");
     let file = scratch.read("infra/terragrunt.hcl");

@@ -1,12 +1,13 @@
 //! The files of a module as they are written, before overrides and with every kind of block.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::unreadable;
-use crate::base::diagnostic::{Diagnostic, Exposure, FileId, Sources};
+use crate::base::diagnostic::{Diagnostic, Exposure, FileId, Sources, Span};
 use crate::base::files::{EntryKind, Files, is_terraform, path, read_text};
 use crate::terraform::syntax::ast::{Body, Step};
-use crate::terraform::syntax::parse_body;
+use crate::terraform::syntax::{BlockEnds, parse_body_without};
 
 pub struct CodeFile {
     /// From the Terraform root.
@@ -23,6 +24,23 @@ impl CodeFile {
         sources: &Sources,
         folder: &str,
     ) -> Result<Vec<Self>, Diagnostic> {
+        Self::all_without(files, sources, folder, &[])
+    }
+
+    /// The blocks at `skipped` get empty bodies, which spares parsing them again.
+    pub fn all_without(
+        files: &dyn Files,
+        sources: &Sources,
+        folder: &str,
+        skipped: &[Span],
+    ) -> Result<Vec<Self>, Diagnostic> {
+        let mut parsed: BTreeMap<String, (Rc<str>, BlockEnds)> = BTreeMap::new();
+        for span in skipped {
+            let file = sources.file(span.file);
+            let entry = parsed.entry(file.path.clone());
+            let (_, ends) = entry.or_insert_with(|| (Rc::clone(&file.text), BlockEnds::new()));
+            ends.insert(span.range().start, span.range().end);
+        }
         let mut found = Vec::new();
         for (name, kind) in files.list(folder).map_err(unreadable)? {
             if kind != EntryKind::File || !is_terraform(&name) {
@@ -30,10 +48,15 @@ impl CodeFile {
             }
             let path = path::join(folder, &name);
             let text = read_text(files, &path).map_err(unreadable)?;
-            let id = sources.add(files.stored_at(&path), Rc::clone(&text), Exposure::Quotable);
+            let place = files.stored_at(&path);
+            let (text, ends) = match parsed.remove(&place) {
+                Some((earlier, ends)) if earlier == text => (earlier, ends),
+                _ => (text, BlockEnds::new()),
+            };
+            let id = sources.add(place, Rc::clone(&text), Exposure::Quotable);
             let mut file = Self { path, id, text, body: Body::default() };
             if !file.is_json() {
-                file.body = parse_body(id, &file.text).0;
+                file.body = parse_body_without(id, &file.text, &ends);
             }
             found.push(file);
         }

@@ -62,7 +62,7 @@ impl<'a> Modules<'_, 'a> {
     }
 
     fn version(&mut self, site: SiteId) -> Result<usize, Diagnostic> {
-        let code = CodeFile::all_in(self.context.files, self.context.sources, self.folder(site))?;
+        let code = self.code_at(site)?;
         let spent = spent::calls(self.context, self.additions, site, &code)?;
         let mut callees = BTreeMap::new();
         for (call, child) in &self.context.outline.site(site).children {
@@ -92,6 +92,21 @@ impl<'a> Modules<'_, 'a> {
         }
         self.versions.push(version);
         Ok(self.versions.len() - 1)
+    }
+
+    /// Of a block that moves, only its place matters, and which modules' outputs it reads.
+    fn code_at(&self, site: SiteId) -> Result<Vec<CodeFile>, Diagnostic> {
+        let Context { files, sources, outline, .. } = self.context;
+        let module = &outline.site(site).module;
+        let mut skipped = Vec::new();
+        for (name, resource) in &module.resources {
+            if self.context.moved(site, name).is_some()
+                && !sources.text(resource.span).contains("module")
+            {
+                skipped.push(resource.span);
+            }
+        }
+        CodeFile::all_without(*files, sources, &module.folder, &skipped)
     }
 
     fn stripped(
