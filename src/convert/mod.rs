@@ -22,6 +22,7 @@ use crate::base::label::dns_label;
 use crate::convert::emit::Rendered;
 use crate::convert::history::History;
 use crate::convert::plan::{Block, Configuration, Neighbours, Plan, Settings};
+use crate::convert::providers::foreign::Foreign;
 use crate::convert::providers::{RemoteStates, States};
 use crate::convert::schedule::Schedule;
 use crate::terraform::config::Given;
@@ -109,13 +110,16 @@ fn plan_of(
         diagnostics.push(error);
         return None;
     }
-    if !root.module.reaches_kubernetes() && history.is_empty() {
-        let may_be_hidden = diagnostics.iter().any(|it| it.code == Code::MissingModule);
+    let is_plainly_wanted = root.module.reaches_kubernetes() || !history.is_empty();
+    let may_be_hidden = diagnostics.iter().any(|it| it.code == Code::MissingModule);
+    let modules = root.module.reached();
+    let mut resources = modules.iter().flat_map(|module| module.resources.values());
+    if !is_plainly_wanted && !resources.any(Foreign::is_possible) {
         diagnostics.push(no_resources(stored, &surroundings, may_be_hidden));
         return None;
     }
     let assignments = &|given: &Given| root.assignments(stored, sources, given);
-    root.with_files(stored, |files| {
+    let plan = root.with_files(stored, |files| {
         let root = &root.module;
         let configuration = Configuration {
             root,
@@ -128,7 +132,12 @@ fn plan_of(
             custody,
         };
         plan::plan(&configuration, diagnostics)
-    })
+    })?;
+    if !is_plainly_wanted && plan.blocks.is_empty() {
+        diagnostics.push(no_resources(stored, &surroundings, may_be_hidden));
+        return None;
+    }
+    Some(plan)
 }
 
 /// An error, so that a wrong path cannot empty the output.

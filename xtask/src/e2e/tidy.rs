@@ -41,7 +41,9 @@ pub fn run(bench: &Bench) -> Result<String> {
     let first = ["-target=kubernetes_manifest.backups", "-target=kubernetes_namespace_v1.storage"];
     quickstart.apply(&cluster, &first)?;
     let left = tidy(&quickstart, &cluster, &[], &[])?;
-    ensure!(left == ["tf2argo.tf", "tf2argo_removed.tf"], "the quickstart has {left:?}");
+    // Its `main.tf` keeps a comment that belongs to no block.
+    let wanted = ["main.tf", "tf2argo.tf", "tf2argo_removed.tf"];
+    ensure!(left == wanted, "the quickstart has {left:?}");
 
     let platform = Project::new(bench, "examples/platform/terraform")?;
     use_stand_in(bench, &platform)?;

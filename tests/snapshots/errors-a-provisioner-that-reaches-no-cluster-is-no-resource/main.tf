@@ -1,0 +1,5 @@
+resource "terraform_data" "greet" {
+  provisioner "local-exec" {
+    command = "echo hello"
+  }
+}

@@ -1,0 +1,5 @@
+resource "terraform_data" "install" {
+  provisioner "local-exec" {
+    command = "kubectl create namespace shop"
+  }
+}
