@@ -114,7 +114,7 @@ fn plan_of(
     let may_be_hidden = diagnostics.iter().any(|it| it.code == Code::MissingModule);
     let modules = root.module.reached();
     let mut resources = modules.iter().flat_map(|module| module.resources.values());
-    if !is_plainly_wanted && !resources.any(Foreign::is_possible) {
+    if !is_plainly_wanted && !resources.any(|it| Foreign::is_possible(it)) {
         diagnostics.push(no_resources(stored, &surroundings, may_be_hidden));
         return None;
     }

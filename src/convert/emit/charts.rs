@@ -54,7 +54,7 @@ impl<'a> Renderer<'a> {
             templates = self.page_templates(&pages, &shared);
         }
         let mut names = Names::default();
-        for (page, template) in pages.iter().zip(templates) {
+        for (page, template) in pages.into_iter().zip(templates) {
             let block = page.block;
             let stem = names.claim_first(&page.stems);
             let path = layout::template(&folder, &stem);
@@ -69,7 +69,7 @@ impl<'a> Renderer<'a> {
                 };
                 self.output.origins.insert(path.clone(), origin);
             }
-            let text = page.heading.clone() + &template.text;
+            let text = [page.heading, template.text].concat();
             if text.len() > LARGEST_FILE {
                 let error = Diagnostic::error(
                     Code::Limit,

@@ -105,7 +105,9 @@ impl ValueSource {
             }
         };
         if text.len() > LONGEST {
-            format!("{}…", &text[..text.floor_char_boundary(LONGEST)])
+            // Those that index one table differ only at their ends.
+            let start = &text[..text.floor_char_boundary(LONGEST / 2)];
+            format!("{start}…{}", &text[text.ceil_char_boundary(text.len() - LONGEST / 2)..])
         } else {
             text
         }

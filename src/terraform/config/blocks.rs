@@ -62,7 +62,7 @@ impl Decoded {
                     _ => Mode::Managed,
                 };
                 let name = ResourceName { mode, kind: name, label };
-                module.resources.insert(name.clone(), resource(name, block)?);
+                module.resources.insert(name.clone(), Box::new(resource(name, block)?));
             }
         }
         Ok(())

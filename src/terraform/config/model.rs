@@ -16,7 +16,8 @@ pub struct Module {
     pub locals: BTreeMap<Name, Expr>,
     pub outputs: BTreeMap<Name, Output>,
     pub calls: BTreeMap<Name, ModuleCall>,
-    pub resources: BTreeMap<ResourceName, Resource>,
+    /// Boxed, since a map's nodes are half empty.
+    pub resources: BTreeMap<ResourceName, Box<Resource>>,
     /// `provider` blocks.
     pub providers: BTreeMap<ProviderName, Block>,
     pub backend: Option<Backend>,

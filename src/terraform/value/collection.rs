@@ -101,7 +101,8 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    pub(super) fn new(kind: MappingKind, entries: Entries) -> Self {
+    pub(super) fn new(kind: MappingKind, mut entries: Entries) -> Self {
+        entries.shrink_to_fit();
         let mut summary = Summary::around(entries.values());
         let keys = entries.keys().map(|key| key.len() as u64).sum();
         summary.weight = summary.weight.saturating_add(keys);

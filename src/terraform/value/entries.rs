@@ -26,6 +26,10 @@ impl Entries {
         Self { list: Vec::with_capacity(capacity), positions: None }
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.list.shrink_to_fit();
+    }
+
     pub fn len(&self) -> usize {
         self.list.len()
     }
@@ -53,7 +57,13 @@ impl Entries {
     fn position(&self, key: &str) -> Option<usize> {
         match &self.positions {
             Some(positions) => positions.get(key).copied(),
-            None => self.list.iter().position(|(own, _)| **own == *key),
+            None => {
+                // Most keys of one length differ at once, and that spares a call.
+                let first = key.as_bytes().first();
+                self.list.iter().position(|(own, _)| {
+                    own.len() == key.len() && own.as_bytes().first() == first && **own == *key
+                })
+            }
         }
     }
 

@@ -281,6 +281,8 @@ impl Planner<'_, '_> {
         }
         for (id, block) in earlier.into_iter().flat_map(|given| given.blocks.iter_enumerated()) {
             if is_constant(id) && self.moves(id) {
+                // `clone_from` alone would make room for four.
+                pass.blocks[id].reserve_exact(block.len());
                 pass.blocks[id].clone_from(block);
             }
         }
