@@ -113,7 +113,8 @@ impl ProjectFlags {
         let mut variables = BTreeMap::new();
         for (position, given) in positions("var").zip(&self.var) {
             let (name, value) = given.split_once('=').context("write `--var NAME=VALUE`")?;
-            let (name, value) = (Some(name.to_owned()), Some(value.to_owned()));
+            let name = Some(name.to_owned());
+            let value = Some(value.to_owned());
             variables.insert(position, RecordedVariable { name, value, file: None });
         }
         for (position, file) in positions("var_file").zip(self.var_file) {

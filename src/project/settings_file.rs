@@ -57,7 +57,8 @@ impl SettingsFile {
         }
         let new = Recorded { format_version: Some(FORMAT_VERSION), ..new.clone() };
         let mut document: DocumentMut = text.parse()?;
-        let (old, new) = (serde_json::to_value(&self.recorded)?, serde_json::to_value(new)?);
+        let old = serde_json::to_value(&self.recorded)?;
+        let new = serde_json::to_value(new)?;
         edit_table(document.as_table_mut(), &old, &new, Layout::Inline);
         Ok(document.to_string())
     }

@@ -41,7 +41,8 @@ fn deployment(app: &str, env: &str) -> String {
 
 #[test]
 fn objects_are_compared_and_not_text() {
-    let (a, b) = (config_map("a", "1"), config_map("b", "1"));
+    let a = config_map("a", "1");
+    let b = config_map("b", "1");
     let renamed = a.replacen("\"a\"", "\"renamed\"", 1);
     let scratch = between(&format!("{a}{b}"), &format!("# A note.\n{b}{renamed}"));
     let before = scratch.tree(".");
@@ -89,7 +90,8 @@ fn what_environments_share_is_told_once() {
 
 #[test]
 fn fields_are_matched_by_name_and_restarts_are_told() {
-    let (old, new) = (r#"{ name = "B", value = "1" }"#, r#"{ name = "A", value = "0" }"#);
+    let old = r#"{ name = "B", value = "1" }"#;
+    let new = r#"{ name = "A", value = "0" }"#;
     let scratch = between(
         &(deployment("api", old) + &config_map("gone", "1")),
         &(deployment("api", &format!("{new}, {old}")) + &config_map("new", "1")),
@@ -152,7 +154,8 @@ fn the_base_has_its_own_settings() {
 
 #[test]
 fn a_move_between_waves_gets_a_picture() {
-    let (a, b) = (config_map("a", "1"), config_map("b", "1"));
+    let a = config_map("a", "1");
+    let b = config_map("b", "1");
     let later = b.replace("  manifest", "  depends_on = [kubernetes_manifest.a]\n  manifest");
     let scratch = between(&format!("{a}{b}"), &format!("{a}{later}"));
     diff(&scratch, &["--format=markdown"]).says("moves from wave 0 to 1").says("```mermaid");

@@ -17,7 +17,8 @@ fn later_commands_need_only_the_folder() {
     let scratch = with_tag();
     scratch.write("vars/prod.tfvars", "tag = \"v7\"");
     scratch.convert(&["--var-file", "vars/prod.tfvars", "--project", "shop", "--prune"]).exits(0);
-    let (before, settings) = (scratch.tree("gitops"), scratch.read(SETTINGS));
+    let before = scratch.tree("gitops");
+    let settings = scratch.read(SETTINGS);
     for line in ["format_version = 2", "source = \"../infra\"", "file = \"../vars/prod.tfvars\""] {
         assert!(settings.contains(line), "{settings}");
     }

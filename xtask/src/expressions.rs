@@ -24,7 +24,8 @@ const PROVIDER: &str = r#"terraform {
 /// Rewrites every file of cases.
 pub fn record() -> Result<()> {
     let tools = Tools::install()?;
-    let (folder, scratch) = (crate::root().join("tests/expressions"), tempfile::tempdir()?);
+    let folder = crate::root().join("tests/expressions");
+    let scratch = tempfile::tempdir()?;
     std::os::unix::fs::symlink(folder.join("files").canonicalize()?, scratch.path().join("files"))?;
     for entry in fs::read_dir(&folder)? {
         let path = entry?.path();

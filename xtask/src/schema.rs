@@ -13,7 +13,8 @@ use crate::lab::{Cluster, Tools};
 pub const TABLE: &str = "src/convert/kubernetes/schema/built_in.txt";
 
 pub fn write() -> Result<()> {
-    let (tools, scratch) = (Tools::install()?, tempfile::tempdir()?);
+    let tools = Tools::install()?;
+    let scratch = tempfile::tempdir()?;
     let cluster = Cluster::start(&tools, scratch.path())?;
     Ok(std::fs::write(crate::root().join(TABLE), table(&cluster)?)?)
 }
@@ -62,7 +63,8 @@ fn kinds(openapi: &Value) -> Result<Kinds<'_>> {
             continue;
         }
         let names = &post["x-kubernetes-group-version-kind"];
-        let (group, version) = (text(&names["group"])?, text(&names["version"])?);
+        let group = text(&names["group"])?;
+        let version = text(&names["version"])?;
         let api_version =
             if group.is_empty() { version.into() } else { [group, version].join("/") };
         let scope = if path.contains("{namespace}") { "namespaced" } else { "cluster" };

@@ -51,7 +51,8 @@ pub fn file_name(path: &str) -> &str {
 
 /// The way from the folder `from` to `to`. Both are absolute, or both start at one folder.
 pub fn relative(from: &str, to: &str) -> String {
-    let (from, to) = (normalize(from), normalize(to));
+    let from = normalize(from);
+    let to = normalize(to);
     if anchor(&from) != anchor(&to) {
         return to;
     }

@@ -110,7 +110,8 @@ fn flag_for(changes: &Changes, moves: usize) -> &'static str {
 }
 
 fn out_of_date(project: &Project, files: usize, flag: &str) -> Diagnostic {
-    let (out, files) = (console::shown_as_word(&project.out), counted(files, "file"));
+    let out = console::shown_as_word(&project.out);
+    let files = counted(files, "file");
     Diagnostic::error(Code::Stale, format!("{out} is out of date: {files} would change"))
         .hint(format!("run `tf2argo convert -o {out}{flag}` and commit the result"))
 }

@@ -21,6 +21,7 @@ impl Cluster {
 }
 
 pub fn path(application: &Application) -> String {
-    let (namespace, name) = (escape(application.namespace()), escape(application.name()));
+    let namespace = escape(application.namespace());
+    let name = escape(application.name());
     format!("/apis/{API_VERSION}/namespaces/{namespace}/applications/{name}")
 }

@@ -76,7 +76,9 @@ impl Refusal {
 fn without_value(message: &str) -> String {
     let message = message.lines().next().unwrap_or_default();
     let Some((before, rest)) = message.split_once(" value: ") else { return message.to_owned() };
-    let (mut depth, mut is_quoted, mut is_escaped) = (0, false, false);
+    let mut depth = 0;
+    let mut is_quoted = false;
+    let mut is_escaped = false;
     for (at, character) in rest.char_indices() {
         match character {
             _ if is_escaped => is_escaped = false,

@@ -148,7 +148,9 @@ fn changes_of(project: &Project, conversion: &Conversion) -> Result<Changes<'sta
 
 /// The roots in the order in which to hand them over, and why resources stay.
 fn picture<T>(set: &RootSet, settled: &Settled<T>, causes: BTreeMap<String, usize>) -> String {
-    let sum = |part: fn(&Tally) -> usize| settled.tallies.iter().map(part).sum::<usize>();
+    let sum = |part: fn(&Tally) -> usize| {
+        settled.progress.keys().map(|root| part(&settled.tally(root))).sum::<usize>()
+    };
     let mut lines = vec![format!(
         "{BOLD}Converted {} of {}{BOLD:#} into {}.\n",
         counted(sum(|it| it.converted), "resource"),
@@ -191,7 +193,7 @@ fn table<T>(set: &RootSet, settled: &Settled<T>) -> Vec<String> {
             hidden += 1;
             continue;
         }
-        let Tally { converted, kept, .. } = settled.tallies[root];
+        let Tally { converted, kept, .. } = settled.tally(root);
         let remark = if progress == Progress::Converted { "" } else { progress.as_str() };
         let row = format!(
             "  {:4}  {:width$}  {converted:9}  {kept:4}  {remark}",

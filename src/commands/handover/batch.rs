@@ -136,7 +136,8 @@ fn show_made(changed: &[Handover], options: Options) {
 }
 
 fn summary(project: &Project, before: &Conversion, rewrite: &Rewrite, options: Options) -> String {
-    let (files, source) = (counted(rewrite.files.len(), "file"), console::shown(&project.source));
+    let files = counted(rewrite.files.len(), "file");
+    let source = console::shown(&project.source);
     let out = console::shown_as_word(&project.out);
     let mut lines = vec![format!("Changed {files} in {source}.")];
     lines.extend(

@@ -46,16 +46,15 @@ pub fn of(project: &Project, conversion: &Conversion, rewrite: &Rewrite) -> Stri
         let is_new = old.is_none();
         let [mut old, mut new] =
             [old, new].map(|it| Side::new(conversion, name, it.as_deref(), &carriers));
-        let (old_text, new_text) = (Rc::clone(&old.file.text), Rc::clone(&new.file.text));
+        let old_text = Rc::clone(&old.file.text);
+        let new_text = Rc::clone(&new.file.text);
         let diff = TextDiff::configure()
             .timeout(Duration::from_secs(2))
             .diff_lines(&*old_text, &*new_text);
         for hunk in diff.grouped_ops(0) {
             let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
-            let (gone, added) = (
-                first.old_range().start..last.old_range().end,
-                first.new_range().start..last.new_range().end,
-            );
+            let gone = first.old_range().start..last.old_range().end;
+            let added = first.new_range().start..last.new_range().end;
             let place = |lines: &Range<usize>| {
                 format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
             };

@@ -51,7 +51,8 @@ impl<'a> Quoter<'a> {
 
     pub fn excerpt(&mut self, span: Span, code: Code) -> Option<Excerpt> {
         let file = self.sources.file(span.file);
-        let (text, marked) = (&*file.text, span.range());
+        let text = &*file.text;
+        let marked = span.range();
         if file.exposure == Exposure::Confidential || !text.is_char_boundary(marked.start) {
             return None;
         }

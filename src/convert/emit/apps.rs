@@ -111,8 +111,8 @@ impl Renderer<'_> {
 
     fn own_values(&self) -> String {
         let repository = &self.settings.repository;
-        let (url, revision) =
-            (scalar::inline(&repository.url), scalar::inline(&repository.revision));
+        let url = scalar::inline(&repository.url);
+        let revision = scalar::inline(&repository.revision);
         let mut text = format!(
             "{OWN_KEY}:\n  # Where Argo CD finds these charts.\n  repoURL: {url}\n  revision: {revision}\n"
         );

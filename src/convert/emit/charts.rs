@@ -155,10 +155,13 @@ impl<'a> Renderer<'a> {
         }
         let values: BTreeMap<Name, Value> =
             shared.names.iter().map(|(value, name)| (name.clone(), value.clone())).collect();
-        let (mut definitions, mut usage, none) = (Vec::new(), Usage::default(), Shared::default());
+        let mut definitions = Vec::new();
+        let mut usage = Usage::default();
+        let none = Shared::default();
         for (local, _) in uses.into_iter().filter(|(_, uses)| *uses > self.plan.environments.len())
         {
-            let (mut inputs, mut defined) = (template::Inputs::default(), Definitions::default());
+            let mut inputs = template::Inputs::default();
+            let mut defined = Definitions::default();
             let mut writer = Writer::new(
                 &self.live_variables,
                 &mut inputs,
@@ -166,7 +169,8 @@ impl<'a> Renderer<'a> {
                 &mut defined,
                 vec!["local".to_owned(), local.to_string()],
             );
-            let (body, own) = (writer.named_template(&values[local]), writer.usage);
+            let body = writer.named_template(&values[local]);
+            let own = writer.usage;
             if let Some(body) =
                 body.ok().filter(|_| own.obstacles.is_empty() && own.inputs.is_empty())
             {

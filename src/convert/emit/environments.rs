@@ -30,7 +30,8 @@ pub fn joined(texts: &[(&str, String)]) -> (String, bool) {
 fn line_by_line(variants: &[(Vec<&str>, Vec<&str>)]) -> Option<String> {
     let (_, first) = variants.first()?;
     variants.iter().all(|(_, lines)| lines.len() == first.len()).then_some(())?;
-    let (mut text, mut block_indent) = (String::new(), None);
+    let mut text = String::new();
+    let mut block_indent = None;
     for (at, line) in first.iter().enumerate() {
         let indent = &line[..line.len() - line.trim_start_matches(' ').len()];
         block_indent = block_indent.filter(|outer| indent.len() > *outer || line.trim().is_empty());

@@ -18,7 +18,8 @@ impl Renderer<'_> {
             None => {
                 let asked = rule.application.as_str().into();
                 let test = Formula::Binary(BinaryOperator::Equal, spec.name.clone(), asked);
-                let (then, otherwise) = (Value::tuple([entry(rule)]), Value::tuple([]));
+                let then = Value::tuple([entry(rule)]);
+                let otherwise = Value::tuple([]);
                 Some(Value::conditional(Value::unknown(Type::Bool, test), then, otherwise))
             }
         });

@@ -93,7 +93,8 @@ pub fn mermaid(plan: &Plan, schedule: &Schedule) -> String {
 
 impl Renderer<'_> {
     pub(super) fn readme(&mut self) {
-        let (plan, settings) = (self.plan, self.settings);
+        let plan = self.plan;
+        let settings = self.settings;
         let roots: Vec<String> = plan
             .environments
             .iter()
@@ -193,10 +194,8 @@ impl Renderer<'_> {
                 .map(|at| code(&self.schedule.applications[at.application].label))
                 .collect();
             let waves: BTreeSet<i64> = placements.map(|placement| placement.wave).collect();
-            let (applications, waves) = (
-                Vec::from_iter(applications).join(", "),
-                waves.iter().map(i64::to_string).collect::<Vec<_>>().join(", "),
-            );
+            let applications = Vec::from_iter(applications).join(", ");
+            let waves = waves.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
             let address = code(block.address.as_str());
             match files.get(&block.address) {
                 Some(file) => format!("| [{address}]({file}) | {applications} | {waves} |\n"),

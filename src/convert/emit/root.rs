@@ -39,8 +39,8 @@ impl Renderer<'_> {
     }
 
     fn root(&self, files: Value, values: Value) -> Value {
-        let (repository, name) =
-            (&self.settings.repository, Value::from(self.settings.root_name()));
+        let repository = &self.settings.repository;
+        let name = Value::from(self.settings.root_name());
         let release_name = self.settings.name.as_str().into();
         let source = fields([
             ("repoURL", repository.url.as_str().into()),

@@ -283,7 +283,8 @@ impl Renderer<'_> {
     }
 
     fn schema(&self, flow: &Flow, takes: &Takes<'_>) -> Json {
-        let (mut properties, mut required) = (Map::new(), Vec::new());
+        let mut properties = Map::new();
+        let mut required = Vec::new();
         for name in &takes.variables {
             let mut schema = template::variable_schema(
                 name,

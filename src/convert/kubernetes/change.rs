@@ -169,13 +169,15 @@ impl<'a> Comparison<'a> {
         let shared = |list: &[Json], other: &BTreeMap<&str, usize>| -> Json {
             list.iter().filter_map(name).filter(|name| other.contains_key(name)).collect()
         };
-        let (old_order, new_order) = (shared(before, &new), shared(after, &old));
+        let old_order = shared(before, &new);
+        let new_order = shared(after, &old);
         if old_order != new_order {
             self.record(&old_order, &new_order);
         }
         let gone = before.iter().filter_map(name).filter(|name| !new.contains_key(name));
         for name in after.iter().filter_map(name).chain(gone) {
-            let (was, is) = (old.get(name).copied(), new.get(name).copied());
+            let was = old.get(name).copied();
+            let is = new.get(name).copied();
             let step = Step(is.or(was).unwrap_or_default().into(), Some(name));
             self.enter(step, at(before, was), at(after, is));
         }

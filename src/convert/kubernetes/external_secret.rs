@@ -18,7 +18,8 @@ pub fn external_secret(secret: &Object, store_kind: &str, store_name: &str) -> O
         let entries = &data.as_mapping().filter(|_| !data.is_sensitive())?.entries;
         keys.extend(entries.iter().filter(|(_, item)| !item.is_null()).map(|(key, _)| key));
     }
-    let (name, entry) = (secret.name()?, entry_name(secret)?);
+    let name = secret.name()?;
+    let entry = entry_name(secret)?;
     // Argo CD would see the server's defaults in a list as a difference.
     let item = |key: Value| {
         let source = Value::object([
@@ -64,7 +65,8 @@ pub fn external_secret(secret: &Object, store_kind: &str, store_name: &str) -> O
 pub fn stored_keys(object: &Object) -> Option<(Value, Vec<&str>)> {
     let policy = object.body.at(&["spec", "target", "creationPolicy"])?.as_str()?;
     (object.is(GROUP, "ExternalSecret") && policy == CREATION_POLICY).then_some(())?;
-    let (entry, items) = (entry_name(object)?, object.body.at(&["spec", "data"])?.as_items()?);
+    let entry = entry_name(object)?;
+    let items = object.body.at(&["spec", "data"])?.as_items()?;
     let sources =
         items.iter().map(|item| item.get("remoteRef").filter(|it| it.get("key") == Some(&entry)));
     let keys = sources.map(|source| source?.get("property")?.as_str()).collect::<Option<_>>()?;

@@ -76,8 +76,9 @@ pub fn hindrances(
     if content.is_wholly_known() && lowered.guards.is_empty() {
         return Vec::new();
     }
-    let (mut inputs, shared, mut definitions) =
-        (Inputs::default(), Shared::default(), Definitions::default());
+    let mut inputs = Inputs::default();
+    let shared = Shared::default();
+    let mut definitions = Definitions::default();
     let mut writer =
         Writer::new(live_variables, &mut inputs, &shared, &mut definitions, Vec::new());
     let content = if matches!(payload, Payload::Release(_)) {

@@ -30,8 +30,8 @@ pub fn data(query: &Query<'_>) -> Result<Value, Fault> {
 }
 
 fn template_file(query: &Query<'_>) -> Result<Value, Fault> {
-    let (template, variables) =
-        (string_argument(query, "template")?, string_variables(query, "vars")?);
+    let template = string_argument(query, "template")?;
+    let variables = string_variables(query, "vars")?;
     let (Some(text), Some(_)) = (template.as_str(), variables.as_mapping()) else {
         return Ok(after_apply(query, &Value::tuple([template, variables])));
     };

@@ -77,7 +77,8 @@ pub fn secret_made_by(object: &Object) -> Option<Mention> {
 
 /// The objects that must exist for this one to become healthy.
 pub fn named_by(object: &Object, kind: &GroupKind) -> Vec<Mention> {
-    let (mut found, namespace) = (Vec::new(), object.namespace());
+    let mut found = Vec::new();
+    let namespace = object.namespace();
     let Some(spec) = object.body.get("spec").filter(|_| !kind.is_crd()) else { return found };
     let runs_pods = is_workload(kind);
     each_field(spec, &mut |field, value| {
@@ -236,7 +237,8 @@ pub fn may_be_equal(left: &Value, right: &Value) -> bool {
         |a: &str, b: &str, a_is_whole: bool, b_is_whole: bool, holds: fn(&str, &str) -> bool| {
             (!b_is_whole && holds(a, b)) || (!a_is_whole && holds(b, a))
         };
-    let (left_is_whole, right_is_whole) = (left.as_str().is_some(), right.as_str().is_some());
+    let left_is_whole = left.as_str().is_some();
+    let right_is_whole = right.as_str().is_some();
     !left.is_null()
         && !right.is_null()
         && fits(left_start, right_start, left_is_whole, right_is_whole, |text, start| {

@@ -67,8 +67,8 @@ impl Writer<'_> {
                 self.entry(whole, key)
             }
             (Type::List(_) | Type::Tuple(_), _) if key.ty() == Type::Number => {
-                let (list, index) =
-                    (self.container(whole)?, self.integer(key, &SchemaRule::Integer)?);
+                let list = self.container(whole)?;
+                let index = self.integer(key, &SchemaRule::Integer)?;
                 let is_int =
                     key.as_number().is_some() || matches!(key.formula(), Some(Formula::Key(_)));
                 self.fallible_count += 1;

@@ -35,10 +35,8 @@ impl Writer<'_> {
             };
         }
         if self.may_be_null(source) {
-            let (test, converted) = (
-                self.is_null(source),
-                Value::unknown(ty.clone(), Formula::Convert(source.clone())),
-            );
+            let test = self.is_null(source);
+            let converted = Value::unknown(ty.clone(), Formula::Convert(source.clone()));
             return self.translate(&Value::unknown(
                 ty.clone(),
                 Formula::Conditional(test, Value::NULL, converted),

@@ -208,8 +208,8 @@ impl Writer<'_> {
                 Some(keys)
             });
         if let Some(keys) = later_keys.filter(|_| self.prints_whole(map)) {
-            let (whole, keys) =
-                (self.present(map)?, keys.into_iter().map(|key| Pipeline::string(key)));
+            let whole = self.present(map)?;
+            let keys = keys.into_iter().map(|key| Pipeline::string(key));
             let rest = if keys.len() == 0 {
                 whole
             } else {
@@ -218,7 +218,8 @@ impl Writer<'_> {
             return Ok(vec![Piece::Spread(rest)]);
         }
         let over = Loop::over(map.clone());
-        let (key, element) = (over.key(), over.element());
+        let key = over.key();
+        let element = over.element();
         self.guarded(&[Guard::Range(over)], &mut |writer| writer.keyed_entry(&key, &element, later))
     }
 

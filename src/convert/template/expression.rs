@@ -75,8 +75,9 @@ impl Writer<'_> {
 
     /// Whether Helm computes a value by itself. Nothing is noted.
     pub(super) fn translates(&mut self, value: &Value) -> bool {
-        let (inputs, obstacles, fallible_count) =
-            (self.usage.inputs.len(), self.usage.obstacles.len(), self.fallible_count);
+        let inputs = self.usage.inputs.len();
+        let obstacles = self.usage.obstacles.len();
+        let fallible_count = self.fallible_count;
         let mut alone = false;
         let _ = self.attempt::<()>(|writer| {
             alone = writer.translate(value).is_ok() && writer.usage.inputs.len() == inputs;

@@ -74,7 +74,8 @@ impl Inputs {
             let stem = snake_case(attribute_words(named).as_ref().unwrap_or(&site));
             // The numbers in use have no gaps, so halving finds the last.
             let is_taken = |number: usize| self.keys.contains(format!("{stem}_{number}").as_str());
-            let (mut last, mut step) = (1, self.keys.len().next_power_of_two());
+            let mut last = 1;
+            let mut step = self.keys.len().next_power_of_two();
             while step > 0 {
                 last += if is_taken(last + step) { step } else { 0 };
                 step /= 2;

@@ -107,8 +107,8 @@ impl Writer<'_> {
                 Ok(vec![Piece::If(is_set, pieces, Vec::new())])
             }
             Some(_) if writer.may_be_null(value) => {
-                let (is_there, whole_is_there) =
-                    (writer.is_null(value).negated(), value.null_test().negated());
+                let is_there = writer.is_null(value).negated();
+                let whole_is_there = value.null_test().negated();
                 writer.branching(&is_there, &mut |writer, taken| {
                     if taken {
                         writer.assuming(&whole_is_there, |writer| writer.unknown_entry(key, value))

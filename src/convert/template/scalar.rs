@@ -102,7 +102,8 @@ pub fn escape_actions(text: &str) -> Cow<'_, str> {
     if !text.contains("{{") {
         return Cow::Borrowed(text);
     }
-    let (mut escaped, mut rest) = (String::with_capacity(text.len() + 16), text);
+    let mut escaped = String::with_capacity(text.len() + 16);
+    let mut rest = text;
     while let Some(start) = rest.find("{{") {
         escaped.push_str(&rest[..start]);
         rest = &rest[start..];

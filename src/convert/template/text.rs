@@ -212,8 +212,8 @@ fn append(raw: &mut String, more: &str) {
 
 /// `{{ define }}`, with the text on lines of its own where trimming cannot touch it.
 pub fn definition(name: &str, body: &str) -> String {
-    let (open, close) =
-        (!body.starts_with(char::is_whitespace), !body.ends_with(char::is_whitespace));
+    let open = !body.starts_with(char::is_whitespace);
+    let close = !body.ends_with(char::is_whitespace);
     let mut text =
         format!("{{{{- define {} {}", Pipeline::string(name), if open { "-}}\n" } else { "}}" });
     append(&mut text, &super::readable::wrapped(body));

@@ -222,7 +222,8 @@ impl<'a> Writer<'a> {
             usage.document_checks.len(),
             usage.helpers.len(),
         ];
-        let (inputs, texts) = (self.inputs.count(), self.definitions.count());
+        let inputs = self.inputs.count();
+        let texts = self.definitions.count();
         translate(self).inspect_err(|_| {
             self.usage.variables.truncate(before[0]);
             self.usage.in_the_open.truncate(before[1]);

@@ -66,7 +66,8 @@ proptest! {
         for (place, new, is_awkward) in changes {
             let terms: Vec<_> = TERM.captures_iter(text).filter_map(|it| it.get(1)).collect();
             let new = if is_awkward { *new.get(&AWKWARD) } else { new.get(&terms).as_str() };
-            let (range, new) = (place.get(&terms).range(), new.to_owned());
+let range = place.get(&terms).range();
+let new = new.to_owned();
             text.replace_range(range, &new);
         }
         let files = Memory::new(files.iter().map(|(path, text)| (path.as_str(), text.as_str())));

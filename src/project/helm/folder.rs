@@ -117,7 +117,8 @@ impl Folder {
     fn template<'a>(&self, application: &'a Application) -> Result<Template<'a>> {
         ensure!(application.chart_sources().count() == 1, "it must have exactly one chart");
         let source = application.chart_source();
-        let (helm, repository) = (&source["helm"], text(&source["repoURL"]));
+        let helm = &source["helm"];
+        let repository = text(&source["repoURL"]);
         let chart = match source["chart"].as_str() {
             Some(name) => {
                 Chart::Remote { repository, name, version: text(&source["targetRevision"]) }

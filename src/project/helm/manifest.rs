@@ -57,7 +57,8 @@ pub(super) fn read_all(output: &str) -> Result<Vec<Manifest>> {
 }
 
 fn documents(output: &str) -> Vec<String> {
-    let (mut documents, mut current) = (Vec::new(), String::new());
+    let mut documents = Vec::new();
+    let mut current = String::new();
     for line in output.split_inclusive('\n') {
         match line.strip_prefix("---").map(str::trim) {
             Some(rest) if rest.is_empty() || rest.starts_with('#') => {

@@ -14,7 +14,8 @@ pub(super) enum Setting {
 }
 
 pub(super) fn settings(parameter: &Json, confidential: &Confidential) -> Vec<Setting> {
-    let (name, value) = (text(&parameter["name"]), expand(text(&parameter["value"])));
+    let name = text(&parameter["name"]);
+    let value = expand(text(&parameter["value"]));
     let is_string = parameter["forceString"] == true;
     let flag = |value: &str| {
         Setting::Flag(format!("--set{}={name}={value}", if is_string { "-string" } else { "" }))
@@ -41,7 +42,8 @@ pub(super) fn settings(parameter: &Json, confidential: &Confidential) -> Vec<Set
 
 /// Argo CD reads `$$` as `$`, and `$NAME` as a variable, which outside it has no value.
 fn expand(value: &str) -> String {
-    let (mut expanded, mut rest) = (String::new(), value);
+    let mut expanded = String::new();
+    let mut rest = value;
     while let Some((before, after)) = rest.split_once('$') {
         expanded.push_str(before);
         let past_name = after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
@@ -59,7 +61,9 @@ fn expand(value: &str) -> String {
 
 /// The pieces between the commas, with backslashes read as Helm reads them.
 fn unescape(value: &str) -> Vec<String> {
-    let (mut pieces, mut piece, mut characters) = (Vec::new(), String::new(), value.chars());
+    let mut pieces = Vec::new();
+    let mut piece = String::new();
+    let mut characters = value.chars();
     while let Some(character) = characters.next() {
         match character {
             '\\' => piece.extend(characters.next()),

@@ -163,7 +163,7 @@ impl RootSet {
         let settled = self.settle(&|project| Ok(project.convert()), &|_, _| ())?;
         let has_work = |root: &RootId| {
             self.listed()[*root].has_files()
-                || settled.tallies[*root].converted > 0
+                || settled.tally(*root).converted > 0
                 || settled.has_failed(*root)
         };
         let chosen = settled.in_order().into_iter().filter(|root| self.is_chosen(*root));

@@ -46,7 +46,7 @@ pub struct Settled<T> {
     /// Those that the roots' charts take templates from.
     pub(super) libraries: Arc<Libraries>,
     pub(super) wanted_libraries: Arc<Libraries>,
-    pub tallies: IdVec<RootId, Tally>,
+
     pub progress: IdVec<RootId, Progress>,
     pub steps: IdVec<RootId, usize>,
     /// In the order of the roots' paths.
@@ -83,6 +83,10 @@ impl<T> Settled<T> {
         let mut roots: Vec<RootId> = self.nodes.keys().collect();
         roots.sort_by_key(|root| self.steps[*root]);
         roots
+    }
+
+    pub fn tally(&self, root: RootId) -> Tally {
+        self.extracts[root].tally
     }
 
     pub fn has_failed(&self, root: RootId) -> bool {
@@ -183,7 +187,7 @@ impl RootSet {
             extracts: IdVec::new(),
             libraries: Arc::default(),
             wanted_libraries: Arc::default(),
-            tallies: IdVec::new(),
+
             progress: IdVec::new(),
             steps,
             worked: Vec::new(),
@@ -194,7 +198,7 @@ impl RootSet {
             settled.problems.extend(retirement.map(|error| (Some(root), error)));
             settled.worked.extend(result.map(|result| Worked { root, result }));
             settled.progress.push(progress(&self.listed()[root], &extract));
-            settled.tallies.push(extract.tally);
+
             settled.extracts.push(extract);
         }
         settled.problems.retain(|(root, _)| root.is_none_or(|root| self.is_chosen(root)));

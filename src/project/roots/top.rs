@@ -144,7 +144,7 @@ impl RootSet {
         for root in settled.in_order() {
             let listed = &self.listed()[root];
             let is_free =
-                if has_begun { listed.is_retired } else { settled.tallies[root].applications > 0 };
+                if has_begun { listed.is_retired } else { settled.tally(root).applications > 0 };
             if is_free && !graph.sites.is_open(root) {
                 started.push(Started {
                     cluster: listed.cluster.as_deref(),
@@ -169,7 +169,7 @@ impl RootSet {
             step: settled.steps[root],
             after: needs[root].iter().map(|other| listed[*other].path.as_str()).collect(),
             progress: settled.progress[root],
-            tally: settled.tallies[root],
+            tally: settled.tally(root),
             readme: &settled.extracts[root].readme,
         };
         settled.in_order().into_iter().map(entry).collect()

@@ -62,7 +62,8 @@ pub fn assignments(
         all.set(name, Assigned::Text(text.clone()), Origin::Environment);
     }
     for path in automatic_files(files) {
-        let (shown, bytes) = (files.stored_at(&path), files.read(&path));
+        let shown = files.stored_at(&path);
+        let bytes = files.read(&path);
         match bytes.as_ref().ok().and_then(|bytes| decode(&shown, bytes).err()) {
             Some(fault) if fault.code == Code::WithheldFile => all.add_locked_file(&shown),
             _ => all.add_file(&shown, bytes),

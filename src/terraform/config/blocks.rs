@@ -46,7 +46,8 @@ impl Decoded {
 
     fn add(&mut self, key: &[Name], block: Block) -> Read<()> {
         let [kind, name, rest @ ..] = key else { return Ok(()) };
-        let (name, second) = (name.clone(), rest.first().cloned());
+        let name = name.clone();
+        let second = rest.first().cloned();
         let module = &mut self.module;
         match (&**kind, second) {
             ("provider", alias) => {

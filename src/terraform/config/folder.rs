@@ -105,7 +105,8 @@ impl Declarations {
                 .hint(format!("write `{} = {{`, with an `=`", block.kind))
         }));
         for local in body.attributes {
-            let (name, span) = (local.name.clone(), local.span);
+            let name = local.name.clone();
+            let span = local.span;
             let what = || format!("local.{name}");
             match (self.locals.insert(name.clone(), local), role) {
                 (Some(first), Role::Primary) => {

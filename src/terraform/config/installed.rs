@@ -74,7 +74,8 @@ fn same_source(written: &str, recorded: &str) -> bool {
         Some(revision.split("//").next()?.to_owned())
     }
     let plain = |source: &str| source.replace("%2F", "/").replace("%2B", "+");
-    let (written, recorded) = (plain(written), plain(recorded));
+    let written = plain(written);
+    let recorded = plain(recorded);
     revision(&written) == revision(&recorded)
         && words(&written)
             .all(|word| words(&recorded).any(|other| other.eq_ignore_ascii_case(word)))

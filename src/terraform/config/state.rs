@@ -53,7 +53,8 @@ impl State {
         // The parser's own message could quote a secret.
         let document = serde_json::from_str(text)
             .map_err(|error| refuse(&format!("is not valid JSON at line {}", error.line())))?;
-        let (mut blocks, mut keys) = (BTreeMap::new(), BTreeMap::new());
+        let mut blocks = BTreeMap::new();
+        let mut keys = BTreeMap::new();
         for instance in read::instances(document).map_err(refuse)? {
             for (address, key) in instance.repetitions() {
                 keys.entry(address)
@@ -77,7 +78,8 @@ impl State {
 
     /// The value of a plain reference, such as `data.http.a["b"].response_body`.
     pub fn attribute(&self, reference: &Value) -> Option<Fact> {
-        let (mut steps, mut whole) = (Vec::new(), reference);
+        let mut steps = Vec::new();
+        let mut whole = reference;
         while let Formula::Index(inner, key) = whole.formula()? {
             steps.insert(0, key.to_json()?);
             whole = inner;

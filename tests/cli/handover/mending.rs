@@ -101,8 +101,8 @@ fn a_resource_that_is_looped_over_keeps_the_attributes_that_are_read() {
     let each =
         |item: &str| format!("{{ for each_key, each_value in var.teams : each_key => {item} }}");
     let name = r#"name = "${each_key}-${each_value}""#;
-    let (named, accounts) =
-        (format!("{{ metadata = [{{ {name} }}] }}"), "kubernetes_service_account_v1.each");
+    let named = format!("{{ metadata = [{{ {name} }}] }}");
+    let accounts = "kubernetes_service_account_v1.each";
     let cases = [
         ("keys(@)", "{}"),
         ("values(@)[*].metadata[0].name", &named),

@@ -61,7 +61,8 @@ fn holds(scratch: &Scratch, path: &str, wanted: &str) {
 
 #[test]
 fn takes_out_the_block_and_its_comment_alone() {
-    let (before, after) = ("# About the file.\n\nlocals {   a=1 }\n\n", "locals { b = 2 }\n");
+    let before = "# About the file.\n\nlocals {   a=1 }\n\n";
+    let after = "locals { b = 2 }\n";
     let main = format!("{before}# About it.\n{}\n{after}", config_map("a", "1"));
     for ending in ["\n", "\r\n"] {
         let scratch = Scratch::converted(&main.replace('\n', ending));

@@ -50,7 +50,8 @@ fn outputs_that_are_converted_apart_get_their_own_names() {
     let scratch = Scratch::new();
     scratch.commit();
     let convert = |team: &str, flags: &[&str]| {
-        let (root, out) = (format!("{team}/base"), format!("gitops/{team}"));
+        let root = format!("{team}/base");
+        let out = format!("gitops/{team}");
         scratch.write(&format!("{root}/main.tf"), config_map(team, "1"));
         scratch.run(&[&["convert", &root, "-o", &out, "--repo-url", URL], flags].concat()).exits(0)
     };

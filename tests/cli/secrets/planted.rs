@@ -35,7 +35,8 @@ fn release(number: usize, argument: &str) -> String {
 }
 
 fn files<'t>(texts: &[&'t str], secret: &str) -> BTreeMap<&'t str, String> {
-    let (mut files, mut number) = (BTreeMap::from([("main.tf", BASE.to_owned())]), 0);
+    let mut files = BTreeMap::from([("main.tf", BASE.to_owned())]);
+    let mut number = 0;
     for (entry, text) in texts.iter().enumerate() {
         // One of its own, so that no entry's variable is fixed by another entry.
         let live = format!("variable \"live{entry}\" {{ default = \"a\" }}\n");

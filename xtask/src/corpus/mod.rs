@@ -42,11 +42,13 @@ pub fn whole_repositories(checkouts: &Path) -> Result<()> {
 }
 
 pub fn listed_roots(checkouts: &Path) -> Result<()> {
-    let (tools, tf2argo) = (Tools::install()?, crate::e2e::binary()?);
+    let tools = Tools::install()?;
+    let tf2argo = crate::e2e::binary()?;
     let mut figures = Figures::default();
     for line in ROOTS.lines().filter(|line| !line.starts_with('#')) {
         let root = Root::parse(line).with_context(|| format!("corpus.tsv has the line {line}"))?;
-        let (name, out) = (format!("{} {}", root.repository, root.path), tempfile::tempdir()?);
+        let name = format!("{} {}", root.repository, root.path);
+        let out = tempfile::tempdir()?;
         let mut convert = root.conversion(&tf2argo, checkouts, out.path())?;
         let Some(outcome) = convert.outcome_within(SECONDS, "")? else {
             figures.add_hang(name);
@@ -71,7 +73,9 @@ pub fn listed_roots(checkouts: &Path) -> Result<()> {
 impl Root {
     fn parse(line: &'static str) -> Option<Self> {
         let mut fields = line.split('\t');
-        let (repository, commit, path) = (fields.next()?, fields.next()?, fields.next()?);
+        let repository = fields.next()?;
+        let commit = fields.next()?;
+        let path = fields.next()?;
         let var_file = fields.next().filter(|file| !file.is_empty());
         let stand_ins = serde_json::from_str(fields.next().unwrap_or("{}")).ok()?;
         Some(Self { repository, commit, path, var_file, stand_ins })

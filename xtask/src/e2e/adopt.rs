@@ -18,7 +18,8 @@ pub fn run(bench: &Bench) -> Result<String> {
     project.commit()?;
     let cluster = bench.cluster("live")?.with_argocd()?;
     project.apply(&cluster, &[])?;
-    let (objects, pods) = (live_objects(&cluster)?, pod_uids(&cluster)?);
+    let objects = live_objects(&cluster)?;
+    let pods = pod_uids(&cluster)?;
     let adopt =
         |flags: &[&str], status| project.tf2argo(Some(&cluster), &[&ADOPT, flags].concat(), status);
 

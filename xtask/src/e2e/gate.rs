@@ -20,7 +20,8 @@ pub fn run(bench: &Bench) -> Result<String> {
             first_synced.iter().map(|time| json!({ "id": 0, "deployedAt": time })).collect();
         json!({ "sync": { "status": sync }, "health": { "status": health }, "history": history })
     };
-    let (just_now, long_ago) = (Some("2999-01-01T00:00:00Z"), Some("2020-01-01T00:00:00Z"));
+    let just_now = Some("2999-01-01T00:00:00Z");
+    let long_ago = Some("2020-01-01T00:00:00Z");
     let cases = [
         ("a child with no gate", false, status("OutOfSync", "Missing", None), "Healthy"),
         ("a new child", true, json!({}), "Progressing"),

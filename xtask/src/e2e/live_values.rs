@@ -21,7 +21,8 @@ const CASES: [(&str, u64); 4] = [
 ];
 
 pub fn run(bench: &Bench) -> Result<String> {
-    let (mut alike, mut refused) = (0, 0);
+    let mut alike = 0;
+    let mut refused = 0;
     for (case, draws) in CASES {
         let project = Project::new(bench, case)?;
         project.convert(&[])?;

@@ -73,10 +73,12 @@ pub fn run(filter: &str) -> Result<()> {
     let chosen: Vec<_> = SCENARIOS.iter().filter(|(name, _)| name.contains(filter)).collect();
     let names: Vec<_> = SCENARIOS.iter().map(|(name, _)| *name).collect();
     ensure!(!chosen.is_empty(), "no scenario matches; there are {}", names.join(", "));
-    let (tools, tf2argo) = (Tools::install()?, binary()?);
+    let tools = Tools::install()?;
+    let tf2argo = binary()?;
     let mut failed = Vec::new();
     for (name, scenario) in chosen {
-        let (start, folder) = (Instant::now(), tempfile::Builder::new().prefix("e2e-").tempdir()?);
+        let start = Instant::now();
+        let folder = tempfile::Builder::new().prefix("e2e-").tempdir()?;
         let scratch = folder.path().canonicalize()?;
         let result = scenario(&Bench { tools: tools.clone(), tf2argo: tf2argo.clone(), scratch });
         let seconds = start.elapsed().as_secs();

@@ -13,7 +13,8 @@ const VERIFY: [&str; 3] = ["verify", "-o", "gitops"];
 
 pub fn run(bench: &Bench) -> Result<String> {
     let projects = Comparison::of(bench, &["operator", "typed-wide", "awkward-text"])?.projects;
-    let (operator, cluster) = (&projects[0], bench.cluster("live")?);
+    let operator = &projects[0];
+    let cluster = bench.cluster("live")?;
 
     let empty = objects(operator, &cluster, 1)?;
     ensure!(find(&empty, "Queue")?["outcome"] == "pending", "a Queue must wait for its CRD");
@@ -85,8 +86,8 @@ fn add_contexts(bench: &Bench, cluster: &Cluster) -> Result<()> {
         json!({ "apiVersion": api_version, "kind": "ExecCredential", "status": status });
     let file = bench.scratch.join("credential.json");
     fs::write(&file, credential.to_string())?;
-    let (version, file) =
-        (format!("--exec-api-version={api_version}"), format!("--exec-arg={}", file.display()));
+    let version = format!("--exec-api-version={api_version}");
+    let file = format!("--exec-arg={}", file.display());
     kubectl(&["config", "set-credentials", "nobody", "--exec-command=cat", &version, &file])?;
     kubectl(&["config", "set-context", "nobody", "--cluster=lab", "--user=nobody"]).map(drop)
 }

@@ -36,7 +36,8 @@ pub fn settled_applications(cluster: &Cluster) -> Result<Vec<Value>> {
 
 fn trouble(application: &Value) -> Option<String> {
     let status = &application["status"];
-    let (sync, health) = (&status["sync"]["status"], &status["health"]["status"]);
+    let sync = &status["sync"]["status"];
+    let health = &status["health"]["status"];
     let operation = &status["operationState"];
     let is_done = application["operation"].is_null() && operation["phase"] == "Succeeded";
     if is_done && sync == "Synced" && health == "Healthy" {
@@ -47,7 +48,8 @@ fn trouble(application: &Value) -> Option<String> {
         resource["status"] != "Synced" || !(health.is_null() || health == "Healthy")
     });
     let name = text(&application["metadata"]["name"]);
-    let (message, conditions) = (&operation["message"], &status["conditions"]);
+    let message = &operation["message"];
+    let conditions = &status["conditions"];
     let lines = std::iter::once(format!("{name}: {sync} {health} {message} {conditions}"));
     Some(lines.chain(unwell.map(|resource| format!("  {resource}"))).collect::<Vec<_>>().join("\n"))
 }

@@ -58,7 +58,8 @@ pub fn live_objects(cluster: &Cluster) -> Result<Objects> {
             "" => "/api".to_owned(),
             group => format!("/apis/{group}"),
         };
-        let (version, resource) = (text(&target["apiVersion"]), text(&target["resource"]));
+        let version = text(&target["apiVersion"]);
+        let resource = text(&target["resource"]);
         if resource != "events" && target["namespace"] != "argocd" {
             let names = written.entry(format!("{base}/{version}/{resource}")).or_default();
             names.insert(key("", &target));

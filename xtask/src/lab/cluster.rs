@@ -23,7 +23,8 @@ pub struct Cluster {
 impl Cluster {
     pub fn start(tools: &Tools, home: &Path) -> Result<Self> {
         fs::create_dir_all(home)?;
-        let (tools, home) = (tools.clone(), home.to_owned());
+        let tools = tools.clone();
+        let home = home.to_owned();
         let mut cluster = Self { tools, home, stand_in: None, programs: Vec::new() };
         let [etcd, peer, port] = free_ports()?;
         cluster.write_settings(port)?;

@@ -16,7 +16,8 @@ pub use tools::Tools;
 
 /// Ports that are free now, and all different.
 fn free_ports<const N: usize>() -> anyhow::Result<[u16; N]> {
-    let (mut ports, mut held) = ([0; N], Vec::new());
+    let mut ports = [0; N];
+    let mut held = Vec::new();
     for port in &mut ports {
         let listener = TcpListener::bind("127.0.0.1:0")?;
         *port = listener.local_addr()?.port();

@@ -41,14 +41,16 @@ fn round(api: &Api) -> Result<()> {
     let mut mounted = Vec::new();
     for (base, plural) in WATCHED {
         for item in api.list(&format!("{base}/{plural}"))? {
-            let (namespace, name) = (&item["metadata"]["namespace"], &item["metadata"]["name"]);
+            let namespace = &item["metadata"]["namespace"];
+            let name = &item["metadata"]["name"];
             for volume in item["spec"]["volumes"].as_array().into_iter().flatten() {
                 mounted.push(json!([namespace, volume["persistentVolumeClaim"]["claimName"]]));
             }
             let is_mounted = mounted.contains(&json!([namespace, name]));
             if let Some(status) = wanted_status(plural, &item, is_mounted) {
                 let scope = namespace.as_str().map(|it| format!("/namespaces/{it}"));
-                let (scope, name) = (scope.unwrap_or_default(), name.as_str().unwrap_or_default());
+                let scope = scope.unwrap_or_default();
+                let name = name.as_str().unwrap_or_default();
                 let path = format!("{base}{scope}/{plural}/{name}/status");
                 api.patch(&path, &json!({ "status": status }))?;
             }
@@ -58,7 +60,8 @@ fn round(api: &Api) -> Result<()> {
 }
 
 fn wanted_status(plural: &str, item: &Value, is_mounted: bool) -> Option<Value> {
-    let (spec, status) = (&item["spec"], &item["status"]);
+    let spec = &item["spec"];
+    let status = &item["status"];
     let pending = status["phase"] == "Pending";
     match plural {
         "pods" if pending && spec["restartPolicy"] != "Always" => {

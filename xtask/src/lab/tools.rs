@@ -103,7 +103,8 @@ impl Tools {
 }
 
 fn install(prefix: &Path, packages: &[&str], finish: fn(&Path) -> Result<()>) -> Result<()> {
-    let (receipt, wanted) = (prefix.join("installed.txt"), packages.join("\n"));
+    let receipt = prefix.join("installed.txt");
+    let wanted = packages.join("\n");
     if fs::read_to_string(&receipt).is_ok_and(|installed| installed == wanted) {
         return Ok(());
     }

@@ -18,7 +18,8 @@ fn only_what_was_applied_is_removed() {
 
 #[test]
 fn a_custom_list_is_replaced() {
-    let (wanted, live) = (json!({ "env": [{ "name": "a" }] }), json!({ "env": [{ "name": "b" }] }));
+    let wanted = json!({ "env": [{ "name": "a" }] });
+    let live = json!({ "env": [{ "name": "b" }] });
     check("Custom", [Json::Null, wanted.clone(), live], &wanted);
 }
 

@@ -90,7 +90,9 @@ impl Section {
     }
 
     fn folded(&self, room: usize) -> String {
-        let (mut text, mut total, mut cut) = (String::new(), 0, 0);
+        let mut text = String::new();
+        let mut total = 0;
+        let mut cut = 0;
         let mut entries: Vec<_> = self.entries.iter().collect();
         if self.bytes() > room {
             // A few long entries must not crowd out all the others.
@@ -135,7 +137,8 @@ fn longest_backticks(text: &str) -> usize {
 fn code(text: &str) -> String {
     let text = shortened(&printable(text), 300);
     let ticks = longest_backticks(&text);
-    let (fence, pad) = ("`".repeat(ticks + 1), if ticks > 0 { " " } else { "" });
+    let fence = "`".repeat(ticks + 1);
+    let pad = if ticks > 0 { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 

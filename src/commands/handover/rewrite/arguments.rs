@@ -24,8 +24,8 @@ pub fn guesses<'a>(resource: &'a Resource, steps: &[PathStep]) -> Vec<Guess<'a>>
         (Some(Family::Release), "id") => keyed(&["name"], rest),
         (Some(Family::Release), "metadata") => part(without_first_index(rest)),
         (Some(Family::Typed), "id") => {
-            let (namespace, name) =
-                (keyed(&["metadata", "namespace"], rest), keyed(&["metadata", "name"], rest));
+            let namespace = keyed(&["metadata", "namespace"], rest);
+            let name = keyed(&["metadata", "name"], rest);
             guesses.extend(
                 namespace.zip(name.as_ref()).map(|(left, right)| Guess::Id(left.0, right.0)),
             );

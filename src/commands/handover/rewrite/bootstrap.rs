@@ -60,7 +60,8 @@ impl Release<'_> {
         };
 
         let file = context.sources.add(&path, text.as_str().into(), Exposure::Quotable);
-        let (body, mut edits) = (parse_body(file, &text).0, Vec::new());
+        let body = parse_body(file, &text).0;
+        let mut edits = Vec::new();
         let tables = [
             (CONDITIONS, conditions),
             ("tf2argo_variables", variables),

@@ -35,10 +35,13 @@ pub fn add(context: &Context<'_>, additions: &mut Additions) -> Result<(), Diagn
     }
     let layer = format!("[file(\"${{path.root}}/{FILE}\")]");
     for (_, block) in context.outline.blocks().filter(installs) {
-        let (resource, values) = (block.resource, block.resource.body.attribute("values"));
+        let resource = block.resource;
+        let values = block.resource.body.attribute("values");
         let span = values.map_or(resource.span, |values| values.value.span);
-        let (file, range) = (context.sources.file(span.file), span.range());
-        let (text, last_line) = (&file.text[range.clone()], line_start(&file.text, range.end));
+        let file = context.sources.file(span.file);
+        let range = span.range();
+        let text = &file.text[range.clone()];
+        let last_line = line_start(&file.text, range.end);
         let edits = match values {
             _ if text.contains(FILE) => continue,
             _ if file.path.strip_suffix(".json").is_some()

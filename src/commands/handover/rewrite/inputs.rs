@@ -142,7 +142,8 @@ impl Printer<'_, '_> {
 
     /// An attribute of a moved block, as a local or output that holds the block's expression.
     fn written_in_block(&self, value: &Value) -> Option<Value> {
-        let (mut keys, mut whole) = (Vec::new(), value);
+        let mut keys = Vec::new();
+        let mut whole = value;
         while let Formula::Index(inner, key) = whole.formula()? {
             keys.insert(0, key);
             whole = inner;
@@ -186,7 +187,8 @@ impl Printer<'_, '_> {
             self.errors.borrow_mut().push(error.hint(self.context.keep_hint(&address)));
         }
         let sites = sites(self.context, external).unwrap_or_default();
-        let (mut head, mut tail) = (external.referent.to_string(), String::new());
+        let mut head = external.referent.to_string();
+        let mut tail = String::new();
         for (step, site) in external.module.iter().rev().zip(sites.into_iter().rev()) {
             // An output that holds a moved block's expression has its name already.
             let output = if head.contains('.') {

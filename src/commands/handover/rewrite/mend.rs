@@ -194,7 +194,8 @@ impl<'c, 'a> Mender<'c, 'a> {
         if source.is_secret {
             source = source.inside("sensitive");
         }
-        let (start, end) = (span.range().start, last.span.range().end);
+        let start = span.range().start;
+        let end = last.span.range().end;
         let file = self.context.sources.file(span.file);
         if let Some(key) = selector.and_then(constant_step)
             && !source.is_secret
@@ -224,7 +225,8 @@ impl<'c, 'a> Mender<'c, 'a> {
         path: &[PathStep],
         may_span_lines: bool,
     ) -> Option<Source> {
-        let (name, steps) = (&resource.name, steps_text(path));
+        let name = &resource.name;
+        let steps = steps_text(path);
         let original = match resource.repetition {
             Repetition::Single => format!("{name}{steps}"),
             Repetition::Count(_) => format!("[for item in {name} : item{steps}]"),
@@ -285,8 +287,8 @@ impl<'c, 'a> Mender<'c, 'a> {
                 self.expression(text).ok()?.inside("yamldecode").followed_by(rest)
             }
             Guess::Id(namespace, name) => {
-                let (namespace, name) =
-                    (self.expression(namespace).ok()?, self.expression(name).ok()?);
+                let namespace = self.expression(namespace).ok()?;
+                let name = self.expression(name).ok()?;
                 Source::term(format!(
                     "format(\"%s/%s\", {}, {})",
                     namespace.closed(),
@@ -322,7 +324,8 @@ impl<'c, 'a> Mender<'c, 'a> {
 
     fn rewritten(&self, expression: &Expr, iterators: Iterators) -> Result<Source, Diagnostic> {
         self.reads.borrow_mut().add_expression(expression);
-        let (mut edits, mut errors) = (Vec::new(), Vec::new());
+        let mut edits = Vec::new();
+        let mut errors = Vec::new();
         expression.references(&mut |root, steps, span| match (root, steps.first()) {
             ("count" | "each", Some(Step { kind: StepKind::Attribute(name), span: last }))
                 if iterators == Iterators::Renamed =>
@@ -335,8 +338,8 @@ impl<'c, 'a> Mender<'c, 'a> {
             },
         });
         errors.into_iter().next().map_or(Ok(()), Err)?;
-        let (file, range) =
-            (self.context.sources.file(expression.span.file), expression.span.range());
+        let file = self.context.sources.file(expression.span.file);
+        let range = expression.span.range();
         let indent = indent_at(&file.text, range.start);
         let text = reindented(edited(&file.text, range, edits).trim_end(), indent, 2);
         let is_operation = matches!(

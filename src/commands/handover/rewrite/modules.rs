@@ -201,8 +201,8 @@ impl<'a> Modules<'_, 'a> {
         let to = if is_copy { self.copy(version)? } else { from.to_owned() };
         let mut repointed: Vec<(String, Edit)> = Vec::new();
         for (call, callee) in self.versions[version].callees.clone() {
-            let (declared, old) =
-                (&site.module.calls[call.as_str()], self.folder(self.versions[callee].site));
+            let declared = &site.module.calls[call.as_str()];
+            let old = self.folder(self.versions[callee].site);
             let is_local = declared.source.starts_with('.');
             let new = self.place(callee, is_copy && is_local && is_download(old))?;
             if new == old && !(is_copy && is_local) {
@@ -273,7 +273,8 @@ impl<'a> Modules<'_, 'a> {
         for (name, text) in texts {
             let old = files.get(name).map(|file| file.code.text.as_bytes().to_vec());
             let is_emptied = is_empty(&text) && old.as_deref() != Some(text.as_bytes());
-            let (place, origin) = (path::join(to, name), path::join(from, name));
+            let place = path::join(to, name);
+            let origin = path::join(from, name);
             let new = (!is_emptied).then(|| text.into_bytes());
             if to == from && old != new && disk.resolve(&place) != place {
                 let message =
@@ -287,16 +288,17 @@ impl<'a> Modules<'_, 'a> {
 
     /// Copies a module's folder as it is, to a new one.
     fn copy(&mut self, version: usize) -> Result<String, Diagnostic> {
-        let (files, site) =
-            (self.context.files, self.context.outline.site(self.versions[version].site));
+        let files = self.context.files;
+        let site = self.context.outline.site(self.versions[version].site);
         let mut to = format!("{COPIES}/{}", site.path.join("-"));
         while self.rewrite.copies.contains_key(&to)
             || files.kind(&to).map_err(unreadable)?.is_some()
         {
             to.push_str("-2");
         }
-        let (from, mut pending, mut seen) =
-            (&site.module.folder, vec![String::new()], BTreeSet::new());
+        let from = &site.module.folder;
+        let mut pending = vec![String::new()];
+        let mut seen = BTreeSet::new();
         // The root itself, and the output, may lie inside a module that is called as `..`.
         seen.extend(
             [".".to_owned(), self.context.out.clone()].map(|it| path::join(files.root(), &it)),

@@ -32,7 +32,8 @@ impl Bindings {
     pub fn of(plan: &Plan) -> Self {
         let bind = |values: &BTreeMap<Name, Value>, way| {
             let bindings = plan.variables.iter().map(|(name, variable)| {
-                let (live, value) = (plan.live_variables.by_name.get(name), values.get(name));
+                let live = plan.live_variables.by_name.get(name);
+                let value = values.get(name);
                 let is_known =
                     way == Variables::Given || (way == Variables::Live && live.is_none());
                 let ty = live.map(|live| live.ty.clone()).or(value.map(Value::ty));

@@ -37,7 +37,8 @@ pub fn choose(
     context: &Context<'_>,
     additions: &mut Additions,
 ) -> Result<Option<String>, Diagnostic> {
-    let (plan, root) = (context.plan, &context.root.module);
+    let plan = context.plan;
+    let root = &context.root.module;
     if root.has_bootstrap() {
         return Ok(None);
     }
@@ -58,8 +59,8 @@ pub fn choose(
                 .hint("add a `provider \"helm\"` block for that cluster to the root module")
         });
     };
-    let (helm, alias) =
-        (ProviderName { alias: name.alias.clone(), ..default }, name.alias.as_deref());
+    let helm = ProviderName { alias: name.alias.clone(), ..default };
+    let alias = name.alias.as_deref();
     if let Some(source) = root.providers.get(&name).filter(|_| !root.providers.contains_key(&helm))
     {
         // Beside the original, since a credential in it must not reach another file.

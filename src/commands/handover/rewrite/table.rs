@@ -87,7 +87,8 @@ pub fn arguments(entries: &[(String, String)], depth: usize) -> String {
     let (long, short): (Vec<_>, Vec<_>) =
         entries.iter().partition(|(_, value)| value.contains('\n'));
     let width = short.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default();
-    let (mut text, indent) = (String::new(), "  ".repeat(depth));
+    let mut text = String::new();
+    let indent = "  ".repeat(depth);
     for (name, value) in short {
         let _ = writeln!(text, "{indent}{name:width$} = {value}");
     }

@@ -27,7 +27,8 @@ pub fn edited(text: &str, within: Range<usize>, mut edits: Vec<Edit>) -> String 
         (range.start, !range.is_empty(), std::cmp::Reverse(range.end))
     });
     let has_crlf = text.find('\n').is_some_and(|at| text[..at].ends_with('\r'));
-    let (mut result, mut at) = (String::new(), within.start);
+    let mut result = String::new();
+    let mut at = within.start;
     for edit in edits {
         if edit.range.start >= at {
             result.push_str(&text[at..edit.range.start]);

@@ -26,7 +26,8 @@ pub struct BuiltInKind {
 impl BuiltInKind {
     fn parse(line: &'static str) -> Option<Self> {
         let mut words = line.strip_prefix("kind ")?.split(' ');
-        let (api_version, kind) = (words.next()?, words.next()?);
+        let api_version = words.next()?;
+        let kind = words.next()?;
         let group = api_version.split_once('/').map_or("", |(group, _)| group);
         let scope = if words.next()? == "cluster" { Scope::Cluster } else { Scope::Namespaced };
         Some(Self { api_version, group, kind, scope, type_name: words.next()? })

@@ -92,7 +92,8 @@ const REMOVALS: &[Removal] = removals! {
 
 /// Rewrites the object if its API is gone and there is exactly one right way to do so.
 pub fn upgrade(object: &mut Object) -> Upgrade {
-    let (old, kind) = (object.api_version(), object.kind());
+    let old = object.api_version();
+    let kind = object.kind();
     let applies = |row: &&Removal| row.api_versions.contains(&old) && row.kinds.contains(&kind);
     let Some(Removal { release, successor, rewrite, .. }) = REMOVALS.iter().find(applies) else {
         return Upgrade::Current;

@@ -77,7 +77,8 @@ fn documents(query: &Query<'_>, texts: &[Value]) -> Result<Value, Fault> {
 
 /// `None` if a document's kind is not known.
 fn manifests(documents: &[Value]) -> Result<Option<Value>, Fault> {
-    let (mut keys, mut texts) = (Vec::new(), Vec::new());
+    let mut keys = Vec::new();
+    let mut texts = Vec::new();
     for (index, text) in documents.iter().enumerate() {
         let numbered =
             |code, problem: &str| Fault::new(code, format!("document {}: {problem}", index + 1));

@@ -42,7 +42,8 @@ pub fn read(context: &mut Context<'_>) -> Result<Object, Stop> {
     intake::check_arguments(context, &ARGUMENTS);
     warn_of_lifecycle(context);
 
-    let (text, place) = (intake::argument(context, Sender::Kubectl)?, Path::of(&["yaml_body"]));
+    let text = intake::argument(context, Sender::Kubectl)?;
+    let place = Path::of(&["yaml_body"]);
     let documents = parse(&text).map_err(|fault| {
         let code = if fault.code == Code::Limit { Code::Limit } else { Code::InvalidManifest };
         context.fail(&place, Diagnostic::error(code, format!("`yaml_body`: {}", fault.message)))

@@ -37,7 +37,8 @@ pub(in crate::convert::providers) fn finish(
 
 /// An error if no cluster can serve the kind at this apiVersion.
 fn unserved(object: &Object, catalog: &Catalog) -> Option<Diagnostic> {
-    let (given, kind) = (object.api_version(), object.group_kind());
+    let given = object.api_version();
+    let kind = object.group_kind();
     let (group, version) = given.split_once('/').unwrap_or(("", given));
     let is_a_group = group.is_empty() && given != "v1" || version.is_empty();
     let message = if is_a_group || version.contains('/') {

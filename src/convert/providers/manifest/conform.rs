@@ -181,7 +181,8 @@ impl Walk {
     }
 
     fn unknown_collection(&mut self, value: &Value, schema: &Schema, setting: Setting) -> Changed {
-        let (ty, is_list) = (value.ty(), matches!(schema, Schema::List(_)));
+        let ty = value.ty();
+        let is_list = matches!(schema, Schema::List(_));
         let of_strings = match schema {
             Schema::List(item) if matches!(**item, Schema::String) => {
                 Some(Type::list(Type::String))
@@ -233,7 +234,8 @@ impl Walk {
     }
 
     fn mismatch(&mut self, value: &Value, schema: &Schema, setting: Setting) -> Changed {
-        let (wanted, ty) = (schema.describe(), value.ty());
+        let wanted = schema.describe();
+        let ty = value.ty();
         let found = match (schema, &ty) {
             (Schema::Integer | Schema::IntOrString, Type::Number) => "a fraction",
             _ => ty.describe(),

@@ -51,7 +51,9 @@ pub fn listed(
 /// Reads `a.b[0]["c.d"]`, and the kubectl provider's `a.b.0.c.d`, where only the object can tell
 /// which dots are part of a key.
 pub fn parse(text: &str, body: &Value) -> Option<Path> {
-    let (mut steps, mut rest, mut within) = (Vec::new(), text.trim(), Some(body));
+    let mut steps = Vec::new();
+    let mut rest = text.trim();
+    let mut within = Some(body);
     while !rest.is_empty() {
         let (step, after) = match rest.strip_prefix('[') {
             Some(inner) => bracketed(inner)?,

@@ -60,7 +60,8 @@ fn evaluate<T>(
 ) -> T {
     let declared = variables().map(|(name, _)| format!("variable {name:?} {{}}\n")).concat();
     let own = [("main.tf", source), ("variables.tf", &declared)];
-    let (files, sources) = (Memory::new([&own, others].concat()), Sources::default());
+    let files = Memory::new([&own, others].concat());
+    let sources = Sources::default();
     let (root, errors) = config::load(&files, &sources);
     assert_eq!(errors, []);
     let values = BTreeMap::from(variables().map(|(name, ty)| {
@@ -90,9 +91,11 @@ pub struct Lowered {
 pub fn lower(source: &str) -> Lowered {
     evaluate(source, &[], |mut resources, files, sources| {
         resources.sort_by_key(|(resource, _)| &*resource.name.label == "it");
-        let (mut catalog, mut last) = (Catalog::default(), None);
+        let mut catalog = Catalog::default();
+        let mut last = None;
         for (resource, arguments) in resources {
-            let (arguments, diagnostics) = (arguments.unwrap(), Vec::new());
+            let arguments = arguments.unwrap();
+            let diagnostics = Vec::new();
             let local_charts = &crate::convert::providers::release::LocalCharts::default();
             let mut context = Context {
                 resource,

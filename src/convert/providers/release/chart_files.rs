@@ -38,7 +38,8 @@ pub(super) fn read(
 }
 
 fn too_large(chart: &str) -> Fault {
-    let (mebibytes, levels) = (limits::FILE_BYTES >> 20, limits::RECURSION);
+    let mebibytes = limits::FILE_BYTES >> 20;
+    let levels = limits::RECURSION;
     Fault::new(
         Code::Limit,
         format!("the chart `{chart}` passes the limit of {mebibytes} MiB or {levels} levels"),

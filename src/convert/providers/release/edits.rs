@@ -44,7 +44,8 @@ pub(super) struct Outcome {
 
 impl Node {
     pub fn set(&mut self, path: &[PathStep], assigned: Assigned) -> Result<(), Refusal> {
-        let (mut node, mut is_item) = (self, false);
+        let mut node = self;
+        let mut is_item = false;
         for step in path {
             node.open(step, is_item)?;
             is_item = matches!(step, PathStep::Index(_));
@@ -142,7 +143,8 @@ impl Node {
                 return Ok(Some(value.clone()));
             }
             Self::Set(Assigned { raw: Some(raw), force_string, .. }) => {
-                let (name, value) = (strvals::spell(path), without_expansion(raw));
+                let name = strvals::spell(path);
+                let value = without_expansion(raw);
                 outcome.parameters.push(Parameter { name, value, force_string: *force_string });
                 outcome.replaced.extend((!in_list && blind.is_none()).then(|| path.clone()));
                 return Ok(None);

@@ -138,7 +138,8 @@ pub(super) fn combine(earlier: &Value, later: &Value) -> Merged<Value> {
     }
     let both = || Value::tuple([earlier.clone(), later.clone()]);
     let (mut old, new) = Parts::of(earlier).zip(Parts::of(later)).ok_or_else(both)?;
-    let (old_keys, new_keys) = (old.extra_keys(), new.extra_keys());
+    let old_keys = old.extra_keys();
+    let new_keys = new.extra_keys();
     if old_keys.iter().any(|key| new.entries.contains_key(key) || new_keys.contains(key)) {
         return earlier.map_branches(&mut |branch| match branch.as_mapping() {
             Some(_) => combine(branch, later),

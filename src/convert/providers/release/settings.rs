@@ -89,7 +89,8 @@ fn assignments(
         }
         word => Ok(word.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned()),
     };
-    let (name, mode) = (word(context, "name")?, word(context, "type")?);
+    let name = word(context, "name")?;
+    let mode = word(context, "type")?;
     if entry.get("name").is_none() {
         return Err(invalid(context, source, "a setting needs a `name` and a `value`"));
     }
@@ -182,7 +183,8 @@ fn parse(
                 Value::conditional(condition.clone(), then, otherwise)
                     .sensitive_if(text.is_sensitive())
             };
-            let (value, raw) = (then.value.zip(otherwise.value), then.raw.zip(otherwise.raw));
+            let value = then.value.zip(otherwise.value);
+            let raw = then.raw.zip(otherwise.raw);
             Assigned { value: value.map(either), raw: raw.map(either), force_string }
         }
         _ => Assigned {

@@ -177,7 +177,8 @@ fn write_only(context: &mut Context<'_>) -> Result<Vec<Setting>, Stop> {
         Some(revision) if *revision <= 0_i64.into() => return Ok(Vec::new()),
         Some(_) => {}
     }
-    let (mut settings, mut lists) = (Vec::new(), BTreeSet::new());
+    let mut settings = Vec::new();
+    let mut lists = BTreeSet::new();
     for setting in settings::read(context, "set_wo")? {
         let keys = setting.path.0.iter().take_while(|step| matches!(step, PathStep::Key(_)));
         let path = Path(keys.cloned().collect());

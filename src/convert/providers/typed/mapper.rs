@@ -70,7 +70,8 @@ impl<'a, 'b> Mapper<'a, 'b> {
                 Some(object) => Ok(branch.unless_null(self.block(&object, block)?)),
                 None if branch.is_null() => Ok(Value::NULL),
                 None if branch.is_wholly_known() => {
-                    let (place, found) = (self.place(), branch.describe());
+                    let place = self.place();
+                    let found = branch.describe();
                     Ok(self.invalid(format!("{place} must be a block, not {found}")))
                 }
                 None => {

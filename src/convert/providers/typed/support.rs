@@ -70,7 +70,8 @@ fn outcome(ty: &ResourceType) -> Result<String, &'static str> {
 
 fn type_tables() -> (String, String) {
     let names = |names: &[&str]| quoted(PREFIX, names.iter().copied());
-    let (mut converted, mut kept) = (Vec::new(), Vec::new());
+    let mut converted = Vec::new();
+    let mut kept = Vec::new();
     for ty in TYPES.iter().filter(|ty| !STAYING.iter().any(|row| row.0.contains(&ty.names[0]))) {
         match outcome(ty) {
             Ok(object) => converted.push(vec![names(ty.names), object]),

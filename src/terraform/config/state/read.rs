@@ -29,8 +29,8 @@ pub fn instances(mut document: Json) -> Result<Vec<Instance>, &'static str> {
         shown_module(root.map(Json::take).unwrap_or_default(), &mut found);
     } else if document["version"] == 4 {
         for mut resource in take_items(&mut document, "resources") {
-            let (module, instances) =
-                (take(&mut resource, "module"), take_items(&mut resource, "instances"));
+            let module = take(&mut resource, "module");
+            let instances = take_items(&mut resource, "instances");
             let current = instances.into_iter().filter(|it| it.get("deposed").is_none());
             found.extend(current.filter_map(|it| stored_instance(&module, &resource, it)));
         }
@@ -80,7 +80,8 @@ fn withhold_at(value: &mut Json, steps: &[&Json]) {
 
 fn shown_module(mut module: Json, found: &mut Vec<Instance>) {
     for mut resource in take_items(&mut module, "resources") {
-        let (key, mut attributes) = (take(&mut resource, "index"), take(&mut resource, "values"));
+        let key = take(&mut resource, "index");
+        let mut attributes = take(&mut resource, "values");
         withhold_marked(&mut attributes, &resource["sensitive_values"]);
         if resource.get("deposed_key").is_none() {
             found.extend(Instance::new(&module["address"], &resource, key, attributes));
@@ -133,7 +134,8 @@ fn holds_withheld(value: &Json) -> bool {
 
 impl Instance {
     fn new(module: &Json, resource: &Json, key: Json, mut attributes: Json) -> Option<Self> {
-        let (kind, is_managed) = (resource["type"].as_str()?, resource["mode"] != "data");
+        let kind = resource["type"].as_str()?;
+        let is_managed = resource["mode"] != "data";
         let module = module.as_str().map(|module| format!("{module}.")).unwrap_or_default();
         let mode = if is_managed { "" } else { "data." };
         let block = format!("{module}{mode}{kind}.{}", resource["name"].as_str()?);
@@ -160,7 +162,8 @@ impl Instance {
 
     /// Each key in its address, with the address of what repeats there.
     pub fn repetitions(&self) -> Vec<(String, Json)> {
-        let (mut found, mut from) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut from = 0;
         while let Some(open) = self.block[from..].find('[').map(|at| from + at) {
             let inside = &self.block[open + 1..];
             let mut keys = serde_json::Deserializer::from_str(inside).into_iter::<Json>();

@@ -41,7 +41,8 @@ fn suits(declared: &Type, schema: &Schema) -> bool {
 
 #[test]
 fn every_argument_has_a_field_of_its_shape_or_a_rule() {
-    let (mut count, mut unmapped) = (0, Vec::new());
+    let mut count = 0;
+    let mut unmapped = Vec::new();
     for_every_argument(|path, _, argument| {
         let mapped = match (&argument.fate, &argument.declared.form) {
             (Fate::Unmapped, _) => false,
