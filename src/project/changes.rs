@@ -70,6 +70,11 @@ impl<'a> Changes<'a> {
         let mut lock = new_lock(&project.lock, conversion, &wanted)?;
         lock.libraries = stored.used;
 
+        let mut folder = Folder::new(out);
+        let lock_change = lock_change(project, &lock, &mut folder)?;
+        // Only its files are needed from here on, and this is when a run takes the most memory.
+        lock.blocks.clear();
+
         let mut journal = project.journal()?;
         for (path, hash) in &project.lock.files {
             journal.note(path, hash.clone());
@@ -80,7 +85,6 @@ impl<'a> Changes<'a> {
         // Where case does not count, a stale file is in the place of its new spelling.
         let respelled: BTreeMap<_, _> = stale.iter().map(|it| (it.to_lowercase(), *it)).collect();
 
-        let mut folder = Folder::new(out);
         let mut files = Vec::new();
         let mut conflicts = Vec::new();
         let removals = stale.iter().map(|path| (Cow::from(path.as_str()), None, Ownership::Tool));
@@ -113,15 +117,7 @@ impl<'a> Changes<'a> {
                 journal.note(&change.path, hash.clone());
             }
         }
-        let old = match &project.member {
-            Some(member) => member.stored_lock.clone().map(String::into_bytes),
-            None => folder.read(LOCK_FILE)?,
-        };
-        let new = lock.text()?.into_bytes();
-        if old.as_ref() != Some(&new) && !is_only_upgrade(old.as_deref(), &project.lock, &lock) {
-            let path = LOCK_FILE.to_owned();
-            files.push(Change { path, old, new: Some(new.into()), ownership: Ownership::Tool });
-        }
+        files.extend(lock_change);
         let settings = project.settings_to_write(conversion)?;
         let root = project.member.as_ref().map(|member| member.path.clone());
         Ok(Self { out: out.to_owned(), root, files, conflicts, settings, journal })
@@ -197,6 +193,23 @@ impl<'a> Changes<'a> {
     }
 }
 
+fn lock_change(
+    project: &Project,
+    lock: &Lock,
+    folder: &mut Folder<'_>,
+) -> Result<Option<Change<'static>>> {
+    let old = match &project.member {
+        Some(member) => member.stored_lock.clone().map(String::into_bytes),
+        None => folder.read(LOCK_FILE)?,
+    };
+    let new = lock.text()?.into_bytes();
+    if old.as_ref() == Some(&new) || is_only_upgrade(old.as_deref(), &project.lock, lock) {
+        return Ok(None);
+    }
+    let path = LOCK_FILE.to_owned();
+    Ok(Some(Change { path, old, new: Some(new.into()), ownership: Ownership::Tool }))
+}
+
 /// By path.
 type Wanted<'a> = BTreeMap<Cow<'a, str>, (Cow<'a, [u8]>, Ownership)>;
 
@@ -258,7 +271,7 @@ fn new_lock(old: &Lock, conversion: &Conversion, wanted: &Wanted<'_>) -> Result<
     for block in &plan.blocks {
         let locked = match (&block.status, old.blocks.get(&block.address)) {
             (Status::Converted, _) => PlacedBlock {
-                files: Vec::new(),
+                files: Vec::with_capacity(1),
                 objects: PlacedObject::all_of(plan, schedule, block),
             },
             (Status::Failed(_), Some(locked)) => {

@@ -146,7 +146,12 @@ impl Lock {
     }
 
     pub fn text(&self) -> Result<String> {
-        Ok(serde_json::to_string_pretty(self)? + "\n")
+        /// A file's hash and its object take about this much. Growing would copy the text each time.
+        const BYTES_FOR_A_FILE: usize = 512;
+        let mut text = Vec::with_capacity(self.files.len() * BYTES_FOR_A_FILE);
+        serde_json::to_writer_pretty(&mut text, self)?;
+        text.push(b'\n');
+        Ok(String::from_utf8(text)?)
     }
 }
 

@@ -20,7 +20,7 @@ pub struct CommentedRelease<'p> {
 
 impl<'p> CommentedRelease<'p> {
     pub fn of(member: &'p Member, release: &'p Release) -> Self {
-        let mut rest = member.comments.clone();
+        let mut rest = member.comments.as_deref().cloned().unwrap_or_default();
         let mut texts = Vec::new();
         for layer in &release.values.layers {
             texts.push(match &layer.text {

@@ -46,7 +46,7 @@ impl<'a> Renderer<'a> {
                 let files = self.value_files(block, label, own, &commented);
                 let body = self.release_application(block, member, release, &files, &copies);
                 let comments = own.comments_in(&body);
-                documents.push(Document::of_member(member, body, comments));
+                documents.push(Document::of_member(member, body, comments.shared()));
             }
             let template = self.template(Some(block), &documents, &shared, &mut defined);
             self.write_for(

@@ -1,6 +1,7 @@
 //! Puts the documents of one block, in every environment, together in a template file.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::helpers::HAS_VALUES;
 use super::{Renderer, environments};
@@ -23,22 +24,16 @@ pub struct Document {
     pub body: Value,
     /// Words for the names of its inputs and named templates.
     pub site: Vec<String>,
-    pub comments: Comments,
+    pub comments: Option<Rc<Comments>>,
 }
 
 impl Document {
     /// One that always exists.
     pub fn new(environment: EnvironmentId, body: Value) -> Self {
-        Self {
-            environment,
-            guards: Vec::new(),
-            body,
-            site: Vec::new(),
-            comments: Comments::default(),
-        }
+        Self { environment, guards: Vec::new(), body, site: Vec::new(), comments: None }
     }
 
-    pub fn of_member(member: &Member, body: Value, comments: Comments) -> Self {
+    pub fn of_member(member: &Member, body: Value, comments: Option<Rc<Comments>>) -> Self {
         let is_constant = body.is_wholly_known() && member.guards.is_empty();
         let site = if is_constant { Vec::new() } else { site_of(&member.address) };
         Self {
@@ -105,8 +100,10 @@ impl Renderer<'_> {
                 writer.authored = Some(&self.plan.authored);
                 // The instances of a block have the same comments, and once is enough.
                 let is_said = last_comments.replace(&document.comments) == Some(&document.comments);
-                let comments =
-                    if is_said { Comments::default() } else { document.comments.clone() };
+                let comments = match &document.comments {
+                    Some(comments) if !is_said => Comments::clone(comments),
+                    _ => Comments::default(),
+                };
                 let written = writer.document(&document.guards, &document.body, comments);
                 let obstacle = writer.usage.obstacles.first().map(|obstacle| obstacle.what.clone());
                 match (written, obstacle) {

@@ -143,7 +143,7 @@ pub struct Member {
     /// It never holds a secret's value: each is an unknown that is marked.
     pub payload: Payload,
     /// Only a template has any.
-    pub comments: Comments,
+    pub comments: Option<Rc<Comments>>,
 }
 
 impl Plan {

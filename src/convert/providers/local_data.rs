@@ -94,7 +94,7 @@ pub(super) fn attributes_with(
         *secret = secret.clone().sensitive_if(true);
     }
     entries.extend(own.into_iter().map(|(name, value)| (name.into(), value)));
-    Value::mapping(MappingKind::Open(query.external.clone()), entries)
+    Value::mapping(MappingKind::open(query.external.clone()), entries)
 }
 
 /// The data source as Terraform will read it, since `cause` is not known here.

@@ -112,7 +112,7 @@ impl DataSource for RemoteStates<'_> {
                 Output::Known(_) | Output::AtApply => {}
             }
         }
-        let outputs = Value::mapping(MappingKind::Open(unknown), known.into_iter().collect());
+        let outputs = Value::mapping(MappingKind::open(unknown), known.into_iter().collect());
         attributes_with(query, [("outputs", outputs)])
     }
 }

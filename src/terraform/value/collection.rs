@@ -89,7 +89,13 @@ pub enum MappingKind {
     Map(Type),
     /// The configured part of something that a server completes. An attribute that is missing
     /// here is that attribute of the given unknown.
-    Open(Value),
+    Open(Rc<Value>),
+}
+
+impl MappingKind {
+    pub fn open(whole: Value) -> Self {
+        Self::Open(Rc::new(whole))
+    }
 }
 
 #[derive(Debug)]

@@ -90,7 +90,7 @@ impl Writer {
             }
             Data::Mapping(mapping) => match &mapping.kind {
                 MappingKind::Open(whole) => {
-                    self.hole(&whole.clone().sensitive_if(value.holds_secret()));
+                    self.hole(&Value::clone(whole).sensitive_if(value.holds_secret()));
                 }
                 MappingKind::Object | MappingKind::Map(_) => {
                     let entries = mapping.sorted().into_iter();

@@ -282,6 +282,9 @@ impl Value {
     /// the way are made. Gives `None` if something on the way is neither an object nor null.
     pub fn with(&self, keys: &[&str], new: Option<Self>) -> Option<Self> {
         let Some((key, rest)) = keys.split_first() else { return new };
+        if rest.is_empty() && new.as_ref().is_some_and(|new| self.already_holds(key, new)) {
+            return Some(self.clone());
+        }
         let mut entries = match &self.data {
             Data::Mapping(mapping) => mapping.entries.clone(),
             Data::Null(_) => Entries::default(),
@@ -296,5 +299,17 @@ impl Value {
             }
         }
         Some(Self::mapping(MappingKind::Object, entries).sensitive_if(self.sensitive))
+    }
+
+    /// Whether this is an object with that very map at the key, so that no copy is needed.
+    fn already_holds(&self, key: &str, map: &Self) -> bool {
+        let Data::Mapping(own) = &self.data else { return false };
+        let Some(old) = own.entries.get(key) else { return false };
+        let (Data::Mapping(first), Data::Mapping(second)) = (&old.data, &map.data) else {
+            return false;
+        };
+        matches!(own.kind, MappingKind::Object)
+            && Rc::ptr_eq(first, second)
+            && old.sensitive == map.sensitive
     }
 }

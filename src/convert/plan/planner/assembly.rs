@@ -39,7 +39,7 @@ impl Planner<'_, '_> {
                 environment: lowered.environment,
                 address: lowered.address.clone()?,
                 guards: lowered.guards.clone(),
-                comments: comments(lowered),
+                comments: comments(lowered).shared(),
                 payload,
             })
         };

@@ -25,5 +25,5 @@ pub fn attributes(query: &Query<'_>) -> Value {
         || is_secret(&object.group_kind())
         || query.arguments.get("sensitive_fields").is_some();
     entries.insert("yaml_body".into(), text.sensitive_if(may_be_secret));
-    Value::mapping(MappingKind::Open(query.external.clone()), entries)
+    Value::mapping(MappingKind::open(query.external.clone()), entries)
 }

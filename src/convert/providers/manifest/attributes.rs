@@ -18,7 +18,7 @@ pub fn attributes(query: &Query<'_>) -> Result<Value, Fault> {
     let stored =
         manifest.map_branches(&mut |branch| Ok::<_, Fault>(as_stored(branch, &external)))?;
     let entries = [("manifest".into(), written), ("object".into(), stored)];
-    Ok(Value::mapping(MappingKind::Open(query.external.clone()), entries.into_iter().collect()))
+    Ok(Value::mapping(MappingKind::open(query.external.clone()), entries.into_iter().collect()))
 }
 
 fn object(manifest: &Value) -> Object {
@@ -72,7 +72,7 @@ fn opened(value: &Value, external: &Value) -> Value {
         Data::Mapping(mapping) => {
             let entries = mapping.entries.iter();
             let entries = entries.map(|(key, entry)| (key.clone(), inner(key.into(), entry)));
-            Value::mapping(MappingKind::Open(external.clone()), entries.collect())
+            Value::mapping(MappingKind::open(external.clone()), entries.collect())
         }
         Data::Sequence(sequence) => {
             Value::tuple(sequence.items.iter().enumerate().map(|(at, item)| inner(at.into(), item)))

@@ -32,7 +32,7 @@ pub fn attributes(query: &Query<'_>) -> Result<Value, Fault> {
     entries.extend(shared.get("name").map(|name| ("id".into(), name.clone())));
     entries.insert("status".into(), "deployed".into());
     entries.insert("metadata".into(), metadata(shared, query.external));
-    Ok(Value::mapping(MappingKind::Open(query.external.clone()), entries))
+    Ok(Value::mapping(MappingKind::open(query.external.clone()), entries))
 }
 
 /// A release's arguments, where `HELM_NAMESPACE` gives the provider another default.
@@ -54,7 +54,7 @@ pub(super) fn namespace(given: Option<Value>) -> Value {
 fn metadata(mut entries: Entries, external: &Value) -> Value {
     let whole = external.unknown_part(&"metadata".into());
     let first =
-        Value::mapping(MappingKind::Open(whole.unknown_part(&PathStep::Index(0))), entries.clone());
+        Value::mapping(MappingKind::open(whole.unknown_part(&PathStep::Index(0))), entries.clone());
     entries.insert("0".into(), first);
-    Value::mapping(MappingKind::Open(whole), entries)
+    Value::mapping(MappingKind::open(whole), entries)
 }

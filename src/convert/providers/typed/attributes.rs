@@ -43,7 +43,7 @@ fn block(given: &Value, block: &Block, external: &Value) -> Value {
             (argument.key.clone(), value.sensitive_if(argument.declared.is_sensitive()))
         });
         // Open, since other versions of the provider have other attributes.
-        Value::mapping(MappingKind::Open(external.clone()), attributes.collect())
+        Value::mapping(MappingKind::open(external.clone()), attributes.collect())
     })
 }
 

@@ -2,6 +2,8 @@
 
 mod placing;
 
+use std::rc::Rc;
+
 pub(super) use placing::{Destination, commented, into_document};
 
 /// The comments at one field, and at those within it.
@@ -23,6 +25,11 @@ pub struct Comments {
 }
 
 impl Comments {
+    /// `None` if there are none, as for most objects.
+    pub fn shared(self) -> Option<Rc<Self>> {
+        (self != Self::default()).then(|| Rc::new(self))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.above.is_empty()
             && self.beside.is_none()

@@ -157,7 +157,7 @@ fn prepared(argument: &Value, parameter: Parameter, needs: Needs) -> Result<Valu
     match argument.as_mapping().map(|mapping| &mapping.kind) {
         // Only the server knows all of its attributes.
         Some(MappingKind::Open(whole)) if needs != Needs::NoHelp => {
-            whole.clone().sensitive_if(argument.holds_secret()).convert(&parameter.ty())
+            Value::clone(whole).sensitive_if(argument.holds_secret()).convert(&parameter.ty())
         }
         _ => argument.convert(&parameter.ty()),
     }

@@ -29,7 +29,7 @@ impl Names {
         let variable = |ty| Value::unknown(ty, Formula::Variable(name.into()));
         if name == "open" {
             let entries = [("a".into(), 1_i64.into())].into_iter().collect();
-            return Value::mapping(MappingKind::Open(variable(Type::Dynamic)), entries);
+            return Value::mapping(MappingKind::open(variable(Type::Dynamic)), entries);
         }
         let (_, is_typed, samples) = UNKNOWNS.iter().find(|(known, ..)| *known == name).unwrap();
         let sample = evaluate(samples[self.0.unwrap_or(0)], self).unwrap();
