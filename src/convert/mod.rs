@@ -112,9 +112,7 @@ fn plan_of(
     }
     let is_plainly_wanted = root.module.reaches_kubernetes() || !history.is_empty();
     let may_be_hidden = diagnostics.iter().any(|it| it.code == Code::MissingModule);
-    let modules = root.module.reached();
-    let mut resources = modules.iter().flat_map(|module| module.resources.values());
-    if !is_plainly_wanted && !resources.any(|it| Foreign::is_possible(it)) {
+    if !is_plainly_wanted && !Foreign::is_possible_in(&root.module) {
         diagnostics.push(no_resources(stored, &surroundings, may_be_hidden));
         return None;
     }

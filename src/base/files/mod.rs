@@ -73,6 +73,12 @@ pub(crate) fn not_a_file(path: &str) -> Fault {
     Fault::new(Code::File, format!("`{path}` is a folder, not a file"))
 }
 
+/// Whether Terraform reads a var file of this name unasked.
+pub fn is_automatic_var_file(name: &str) -> bool {
+    let name = name.strip_suffix(".json").unwrap_or(name);
+    name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
+}
+
 /// Whether a file of this name holds Terraform or OpenTofu code. Editors' hidden files do not.
 pub fn is_terraform(name: &str) -> bool {
     let extension = name.strip_suffix(".json").unwrap_or(name).rsplit_once('.');

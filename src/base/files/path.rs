@@ -63,6 +63,12 @@ pub fn relative(from: &str, to: &str) -> String {
     normalize(&("../".repeat(from.len() - shared) + &to[shared..].join("/")))
 }
 
+/// The way from a folder to a place at or below it.
+pub fn within(folder: &str, place: &str) -> Option<String> {
+    let way = relative(folder, place);
+    (way.split('/').next() != Some("..") && !is_absolute(&way)).then_some(way)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

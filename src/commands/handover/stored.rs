@@ -68,9 +68,8 @@ impl<'a> Stored<'a> {
 
     /// The path at which Terraform sees what is stored at a place in the home or the module.
     pub fn seen_as(&self, place: &str) -> Option<String> {
-        let ways = [self.module_folder(), self.home()].map(|it| path::relative(&it, place));
-        let is_inside = |way: &String| way.split('/').next() != Some("..");
-        ways.into_iter().filter(is_inside).min_by_key(String::len)
+        let folders = [self.module_folder(), self.home()];
+        folders.iter().filter_map(|folder| path::within(folder, place)).min_by_key(String::len)
     }
 
     pub fn is_generated(&self, file: &str) -> bool {

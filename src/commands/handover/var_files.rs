@@ -81,12 +81,6 @@ impl VarFile {
     }
 }
 
-/// Whether Terraform reads a file of this name unasked.
-pub fn is_automatic(name: &str) -> bool {
-    let name = name.strip_suffix(".json").unwrap_or(name);
-    name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
-}
-
 /// Whether a var file's text holds nothing, not even a comment.
 pub fn is_blank(text: &str) -> bool {
     ["", "{}"].contains(&text.trim())

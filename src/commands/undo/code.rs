@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail};
 
 use super::imports;
 use crate::base::diagnostic::Code;
-use crate::base::files::path;
+use crate::base::files::{is_automatic_var_file, path};
 use crate::commands::adopt::Stopped;
 use crate::commands::console;
 use crate::commands::handover::moments::{Archive, checkout_of};
@@ -325,7 +325,7 @@ fn unset_automation(project: &Project, now: &Conversion, rewrite: &mut Rewrite) 
         let new = file.without(&BTreeSet::from([AUTOMATED.into()]))?;
         let name = path::file_name(&place);
         let is_spent = var_files::is_blank(&new)
-            && var_files::is_automatic(name)
+            && is_automatic_var_file(name)
             && !named.contains(&place)
             && !stored.hides_another(name);
         let done =

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::terraform::value::{Path, Value};
 
+const CRD_GROUP: &str = "apiextensions.k8s.io";
+const CRD_KIND: &str = "CustomResourceDefinition";
+
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub struct GroupKind {
@@ -30,7 +33,7 @@ impl GroupKind {
     }
 
     pub fn is_crd(&self) -> bool {
-        self.is("apiextensions.k8s.io", "CustomResourceDefinition")
+        self.is(CRD_GROUP, CRD_KIND)
     }
 }
 
@@ -86,7 +89,7 @@ impl Object {
     }
 
     pub fn is_crd(&self) -> bool {
-        self.kind() == "CustomResourceDefinition" && self.group_kind().is_crd()
+        self.is(CRD_GROUP, CRD_KIND)
     }
 
     /// For a CRD, the kind that it defines.

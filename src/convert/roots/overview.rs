@@ -3,8 +3,7 @@
 use serde_json::json;
 
 use super::folder_of;
-use crate::base::markdown::code;
-use crate::base::markdown::page;
+use crate::base::markdown::{code, page};
 use crate::base::shell;
 use crate::convert::Conversion;
 use crate::convert::plan::{Settings, Status};

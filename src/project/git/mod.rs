@@ -32,8 +32,7 @@ impl Checkout {
 
     /// The way from the top to an absolute path, if that lies within.
     pub fn inner(&self, place: &str) -> Option<String> {
-        let way = path::relative(&self.top, place);
-        (way.split('/').next() != Some("..") && !path::is_absolute(&way)).then_some(way)
+        path::within(&self.top, place)
     }
 
     /// The URL of `origin`, or else of the first remote.

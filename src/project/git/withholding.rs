@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use self::custody::Custodies;
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
-use crate::base::files::{Custody, EntryKind, Files, is_terraform, path};
+use crate::base::files::{Custody, EntryKind, Files, is_automatic_var_file, is_terraform, path};
 use crate::base::shell;
 use crate::convert::secrets::{Findings, Published};
 
@@ -46,7 +46,7 @@ impl Role {
         let stem = name.strip_suffix(".json").unwrap_or(name);
         if is_terraform(name) || stem.strip_suffix(".hcl").is_some() {
             Self::Code
-        } else if stem == "terraform.tfvars" || stem.ends_with(".auto.tfvars") {
+        } else if is_automatic_var_file(name) {
             Self::VarFile
         } else {
             Self::Data

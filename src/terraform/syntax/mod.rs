@@ -17,11 +17,16 @@ pub use body::BlockEnds;
 pub(crate) use body::set_twice;
 use cursor::Parser;
 
-use crate::base::diagnostic::{Diagnostic, FileId, Span};
+use crate::base::diagnostic::{Diagnostic, Exposure, FileId, Sources, Span};
 
 /// Parses a file. After an error it goes on at the next top-level block.
 pub fn parse_body(file: FileId, text: &str) -> (Body, Vec<Diagnostic>) {
     Parser::of_file(file, text).file(&BlockEnds::new())
+}
+
+/// Parses a text that no message will quote. Its spans give only positions.
+pub fn parse_lone_body(text: &str) -> (Body, Vec<Diagnostic>) {
+    parse_body(Sources::default().add("", text.into(), Exposure::Confidential), text)
 }
 
 /// Parses a valid file again, and leaves the bodies of these top-level blocks empty.

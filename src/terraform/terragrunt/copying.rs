@@ -1,6 +1,5 @@
 //! Which files of a folder Terragrunt copies to where it runs Terraform.
 
-use super::mounts::within;
 use super::reader::texts;
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::files::glob::{SPECIAL, Search, Segment};
@@ -36,11 +35,13 @@ impl Copying {
 
     /// Of an absolute path. Terragrunt compares paths as text, so `a.tf` excludes `a.tfvars` too.
     pub fn leaves_out(&self, place: &str) -> bool {
-        let Some(way) = within(&self.folder, place).filter(|way| way != ".") else { return false };
+        let Some(way) = path::within(&self.folder, place).filter(|way| way != ".") else {
+            return false;
+        };
         if self.excluded.iter().any(|excluded| way.starts_with(excluded)) {
             return true;
         }
-        let is_included = |it: &String| it.starts_with(&way) || within(it, &way).is_some();
+        let is_included = |it: &String| it.starts_with(&way) || path::within(it, &way).is_some();
         way.split('/').any(|part| part.starts_with('.'))
             && !ALWAYS_COPIED.contains(&path::file_name(&way))
             && !self.included.iter().any(is_included)

@@ -37,12 +37,6 @@ pub(super) struct Mounted<'a> {
     pub mounts: RefCell<Vec<Mount>>,
 }
 
-/// The way from a folder to a place at or below it.
-pub(super) fn within(folder: &str, place: &str) -> Option<String> {
-    let way = path::relative(folder, place);
-    (way.split('/').next() != Some("..") && !path::is_absolute(&way)).then_some(way)
-}
-
 impl<'a> Mounted<'a> {
     pub fn new(stored: &'a dyn Files, mounts: Vec<Mount>) -> Self {
         Self { stored, mounts: RefCell::new(mounts) }
@@ -64,7 +58,8 @@ impl<'a> Mounted<'a> {
             return None;
         }
         let place = path::join(self.root(), path);
-        let holding = mounts.iter().filter_map(|mount| Some((mount, within(&mount.at, &place)?)));
+        let holding =
+            mounts.iter().filter_map(|mount| Some((mount, path::within(&mount.at, &place)?)));
         let (mount, rest) = holding.max_by_key(|(mount, _)| mount.at.len())?;
         // Terragrunt runs in the generated folder itself.
         let is_cache = rest.split('/').next() == Some(CACHE_FOLDER);
@@ -86,7 +81,8 @@ impl<'a> Mounted<'a> {
     /// The names in a folder that lead to a mount.
     fn ways_to_mounts(&self, folder: &str) -> Vec<String> {
         let mounts = self.mounts.borrow();
-        let ways = mounts.iter().filter_map(|it| within(&path::join(self.root(), folder), &it.at));
+        let ways =
+            mounts.iter().filter_map(|it| path::within(&path::join(self.root(), folder), &it.at));
         let names = ways.filter_map(|way| Some(way.split('/').next()?.to_owned()));
         names.filter(|name| name != ".").collect()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::mounts::{Mounted, Rooted, within};
+use super::mounts::{Mounted, Rooted};
 use super::reader::Reader;
 pub use super::samples::NoRoot;
 use super::samples::sample;
@@ -58,7 +58,8 @@ impl Survey {
             }
         }
         let templates = &survey.templates;
-        let is_template = |folder: &String| templates.iter().any(|it| within(it, folder).is_some());
+        let is_template =
+            |folder: &String| templates.iter().any(|it| path::within(it, folder).is_some());
         folders.retain(|folder| !is_template(folder));
         survey.broken_stacks.retain(|folder| !is_template(folder));
         for folder in folders {
@@ -178,7 +179,7 @@ impl Survey {
 
     /// The roots and units that run code in or below an absolute folder, or that may.
     pub fn users_of(&self, files: &dyn Files, module: &str) -> Vec<&str> {
-        let is_inside = |code: &String| within(module, code).is_some();
+        let is_inside = |code: &String| path::within(module, code).is_some();
         let mut users = self.unreadable(files);
         users.retain(|folder| !self.lacks_only_download(folder));
         let mut sources = BTreeSet::new();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::address::Address;
 use super::cache::{CACHE_FOLDER, Cache, Download};
 use super::document::Document;
-use super::mounts::{Mount, Origin, within};
+use super::mounts::{Mount, Origin};
 use super::reader::{Reader, text};
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Span};
 use crate::base::files::{EntryKind, Files, path};
@@ -110,7 +110,7 @@ fn remote(cache: &Cache<'_>, address: &Address, place: Span) -> Evaluated<Locate
     let package = path::join(reader.files.root(), DOWNLOAD_FOLDER);
     let folder = address.canonical().1;
     let module = path::join(&package, &folder);
-    if within(&package, &module).is_none() {
+    if path::within(&package, &module).is_none() {
         return Err(refuse("this `source` leads out of what it downloads", "take out the `..`"));
     }
     let commit = in_history(reader, address, &package, place).map_err(at_source)?;

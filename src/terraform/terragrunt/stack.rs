@@ -2,7 +2,7 @@
 
 use super::address::Address;
 use super::document::Document;
-use super::mounts::{Mount, Origin, within};
+use super::mounts::{Mount, Origin};
 use super::reader::{Reader, switch, text};
 use super::{schema, source};
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Span};
@@ -46,7 +46,7 @@ pub(super) fn generate_unit<'a>(
             continue;
         }
         let stack = Document::parse(reader, &file, Some(schema::STACK), None)?;
-        let is_in_stack = within(&path::join(folder, STACK_FOLDER), unit).is_some();
+        let is_in_stack = path::within(&path::join(folder, STACK_FOLDER), unit).is_some();
         if !is_in_stack && stack.body.blocks.iter().all(|it| it.body.attribute(BESIDE).is_none()) {
             continue;
         }
@@ -130,7 +130,7 @@ fn folder_of(stack: &Document<'_>, block: &Block) -> Evaluated<Option<String>> {
     let is_beside = switch(&arguments, BESIDE).map_err(at_block)? == Some(true);
     let top = path::join(stack.files.root(), if is_beside { "." } else { STACK_FOLDER });
     let folder = path::join(&top, text(&arguments, "path").map_err(at_block)?.unwrap_or("."));
-    if folder == stack.files.root() || within(&top, &folder).is_none() {
+    if folder == stack.files.root() || path::within(&top, &folder).is_none() {
         return Err(invalid(block.header, "`path` must name a folder inside the stack").into());
     }
     Ok(Some(folder))
@@ -144,7 +144,7 @@ fn mount(stack: &Document<'_>, component: &Component<'_>, arguments: &Value) -> 
     let written =
         Address::parse(written.ok_or_else(|| invalid(block.header, "`source` is missing"))?);
     let address = written.mapped(&reader.surroundings.options.source_map).unwrap_or(written);
-    let is_on_the_way = within(folder, reader.files.root()).is_some();
+    let is_on_the_way = path::within(folder, reader.files.root()).is_some();
 
     let package = match address.local() {
         Some(package) => path::join(stack.files.root(), package),

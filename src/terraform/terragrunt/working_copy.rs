@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::copying::Copying;
-use super::mounts::{Mount, Mounted, within};
+use super::mounts::{Mount, Mounted};
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::files::{EntryKind, Files, missing, path};
 
@@ -68,8 +68,8 @@ impl<'a> WorkingCopy<'a> {
         let Layers { root, module_copying, unit_copying, .. } = &self.layers;
         let own = self.own(path);
         let in_unit = path::join(self.stored.root(), &own);
-        let is_below = within(".", &own).is_some();
-        let is_installed = within(INSTALLED, &own).is_some();
+        let is_below = path::within(".", &own).is_some();
+        let is_installed = path::within(INSTALLED, &own).is_some();
         // An absolute path reaches the stored file, whatever was copied.
         let is_left_out = |copying: &Copying, place: &str| {
             !is_installed && !path::is_absolute(path) && copying.leaves_out(place)
@@ -115,7 +115,7 @@ impl<'a> WorkingCopy<'a> {
     /// The entries that generated files add to a folder.
     fn generated_in(&self, folder: &str) -> impl Iterator<Item = (String, EntryKind)> {
         let folder = self.own(folder);
-        let ways = self.layers.generated.keys().filter_map(move |file| within(&folder, file));
+        let ways = self.layers.generated.keys().filter_map(move |file| path::within(&folder, file));
         ways.filter_map(|way| match way.split_once('/') {
             Some((name, _)) => Some((name.into(), EntryKind::Folder)),
             None => (way != ".").then_some((way, EntryKind::File)),

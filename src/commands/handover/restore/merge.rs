@@ -8,12 +8,11 @@ use std::ops::Range;
 
 use similar::{DiffTag, TextDiff};
 
-use crate::base::diagnostic::{Exposure, Sources};
 use crate::commands::handover::rewrite::COPIES;
 use crate::commands::handover::rewrite::removal::without_blocks;
 use crate::commands::handover::rewrite::text::{Edit, edited, with_comments};
 use crate::terraform::syntax::ast::{Block, Body};
-use crate::terraform::syntax::parse_body;
+use crate::terraform::syntax::parse_lone_body;
 
 /// The names by which code refers to what was handed over: `TYPE.LABEL`, and `module.CALL` for each
 /// call on the way there.
@@ -200,8 +199,7 @@ struct Piece {
 
 impl<'a> File<'a> {
     fn parse(text: &'a str) -> Option<Self> {
-        let id = Sources::default().add("", text.into(), Exposure::Confidential);
-        let (body, errors) = parse_body(id, text);
+        let (body, errors) = parse_lone_body(text);
         if !errors.is_empty() {
             return None;
         }

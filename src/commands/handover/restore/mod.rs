@@ -13,7 +13,7 @@ use super::rewrite::removal::without_blocks;
 use super::rewrite::text::edited;
 use super::rewrite::{LIVE_READ, Rewrite, Rewritten};
 use super::stored::{Stored, is_below};
-use crate::base::diagnostic::{Code, Diagnostic, Exposure, Located, Sources};
+use crate::base::diagnostic::{Code, Diagnostic, Located};
 use crate::base::files::{is_terraform, path};
 use crate::commands::console;
 use crate::convert::Conversion;
@@ -21,7 +21,7 @@ use crate::project::Project;
 use crate::project::git::{Checkout, Moment};
 use crate::terraform::config::TERRAGRUNT_FILE;
 use crate::terraform::syntax::ast::Block;
-use crate::terraform::syntax::parse_body;
+use crate::terraform::syntax::parse_lone_body;
 use merge::{Moved, Versions};
 use originals::Originals;
 
@@ -190,14 +190,13 @@ impl Restorer<'_> {
             }
         }
         for (place, text) in texts.iter().filter(|(_, text)| text.contains(LIVE_READ)) {
-            let id = Sources::default().add("", text.as_str().into(), Exposure::Confidential);
             let is_unread = |block: &Block| {
                 let reference = format!("data.{}", block.labels.join("."));
                 &*block.kind == "data"
                     && text[block.span.range()].contains(LIVE_READ)
                     && !texts.values().any(|other| other.contains(&reference))
             };
-            let edits = without_blocks(text, &parse_body(id, text).0, &is_unread);
+            let edits = without_blocks(text, &parse_lone_body(text).0, &is_unread);
             self.files.insert(place.clone(), Some(edited(text, 0..text.len(), edits).into_bytes()));
         }
     }

@@ -9,7 +9,7 @@ use super::guard::NAME_VARIABLE;
 use super::neighbours::Neighbours;
 use super::sparing::{needed_by, unseen_needs};
 use super::subject::Subject;
-use crate::base::files::path;
+use crate::base::files::{is_automatic_var_file, path};
 use crate::commands::console;
 use crate::commands::handover::rewrite::text::literal;
 use crate::commands::handover::var_files::{self, VarFile};
@@ -112,9 +112,9 @@ fn uses_of_var_files(subjects: &[Subject<'_>]) -> Result<BTreeMap<String, Use>> 
         for name in var_files::beside_code(stored)? {
             let uses = all.entry(stored.place(&name)).or_default();
             uses.lost.extend(lost.iter().cloned());
-            uses.must_exist |= !var_files::is_automatic(&name) || stored.hides_another(&name);
+            uses.must_exist |= !is_automatic_var_file(&name) || stored.hides_another(&name);
             uses.is_own |= stored.is_editable(&name)
-                && (var_files::is_automatic(&name) || subject.is_at_home(&stored.place(&name)));
+                && (is_automatic_var_file(&name) || subject.is_at_home(&stored.place(&name)));
         }
         let of_unit = var_files::of_unit(project, &conversion.root);
         for place in var_files::named(project, &conversion.root) {

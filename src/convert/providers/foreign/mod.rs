@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::{Family, Keep};
 use crate::base::files::Files;
-use crate::terraform::config::{Mode, Resource, ResourceName};
+use crate::terraform::config::{Mode, Module, Resource, ResourceName};
 use crate::terraform::eval::Reading;
 use crate::terraform::value::{Data, Formula, Value};
 
@@ -103,6 +103,12 @@ impl Foreign {
     /// Whether only its [`Reading`]s can tell.
     pub fn is_possible(resource: &Resource) -> bool {
         !resource.provisioners.is_empty() || tool_of(&resource.name).is_some()
+    }
+
+    /// The same, of any resource in a module or in those that it calls.
+    pub fn is_possible_in(root: &Module) -> bool {
+        let mut resources = root.reached().into_iter().flat_map(|module| module.resources.values());
+        resources.any(|resource| Self::is_possible(resource))
     }
 
     /// `None` if no instance touches a cluster.

@@ -11,14 +11,14 @@ use std::io::ErrorKind;
 use anyhow::{Context, Result};
 
 use super::neighbours::{Neighbour, Neighbours};
-use crate::base::diagnostic::{Exposure, Sources};
+
 use crate::base::files::path;
 use crate::commands::console;
 use crate::commands::handover::rewrite::text::{Edit, edited};
 use crate::project::git::Checkout;
 use crate::terraform::config::VariableArgument;
 use crate::terraform::syntax::ast::Body;
-use crate::terraform::syntax::parse_body;
+use crate::terraform::syntax::parse_lone_body;
 use reads::Reads;
 
 pub struct Document {
@@ -36,9 +36,8 @@ pub struct Documents(BTreeMap<String, Document>);
 
 impl Document {
     fn parse(place: &str, text: String) -> Self {
-        let id = Sources::default().add(place, text.as_str().into(), Exposure::Confidential);
         let is_json = place.strip_suffix(".json").is_some();
-        let body = if is_json { Body::default() } else { parse_body(id, &text).0 };
+        let body = if is_json { Body::default() } else { parse_lone_body(&text).0 };
         let reads = if is_json && text.contains("${") {
             Reads::anything()
         } else {
