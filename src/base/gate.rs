@@ -5,12 +5,13 @@
 //! only what is [`Cleared`], so a new command is covered without knowing of it.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
 
 use aho_corasick::{AhoCorasick, BuildError, MatchKind};
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+
+use crate::base::sorted::{Arrange, SortedSet};
 
 const MASK: &str = "***";
 
@@ -84,7 +85,7 @@ impl Gate {
             let named = |text| Watched { name: name.clone(), text };
             self.forms.extend(forms(&text).into_iter().map(named));
         }
-        self.forms.sort();
+        self.forms.arrange();
         self.forms.dedup();
         let texts = self.forms.iter().map(|form| &form.text);
         let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(texts);
@@ -104,7 +105,7 @@ impl Gate {
     /// The name of a secret that `new` holds. One that the user had put in that file does not count.
     fn added(&self, new: &[u8], old: impl FnOnce() -> Vec<u8>) -> Option<&str> {
         let searcher = self.searcher.as_ref()?;
-        let found_in = |bytes: &[u8]| -> BTreeSet<usize> {
+        let found_in = |bytes: &[u8]| -> SortedSet<usize> {
             searcher.find_iter(bytes).map(|found| found.pattern().as_usize()).collect()
         };
         let found = found_in(new);

@@ -1,12 +1,12 @@
 //! The flags that several commands share.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Args};
 
 use crate::base::files::Boundary;
+use crate::base::sorted::SortedMap;
 use crate::project::{Invocation, Recorded, RecordedVariable, SecretChoice, SplitBy};
 
 /// What every command that converts takes.
@@ -110,7 +110,7 @@ impl ProjectFlags {
     pub fn invocation(self, matches: &ArgMatches) -> Result<Invocation> {
         let matches = matches.subcommand().map_or(matches, |(_, own)| own);
         let positions = |flag| matches.indices_of(flag).into_iter().flatten();
-        let mut variables = BTreeMap::new();
+        let mut variables = SortedMap::new();
         for (position, given) in positions("var").zip(&self.var) {
             let (name, value) = given.split_once('=').context("write `--var NAME=VALUE`")?;
             let name = Some(name.to_owned());
@@ -177,7 +177,7 @@ impl SettingFlags {
 }
 
 /// The flags, or else the variable that Terragrunt itself reads.
-fn source_map(flags: &[String]) -> Result<BTreeMap<String, String>> {
+fn source_map(flags: &[String]) -> Result<SortedMap<String, String>> {
     let mut given = flags.to_vec();
     if given.is_empty()
         && let Ok(list) = std::env::var("TG_SOURCE_MAP")
@@ -196,8 +196,8 @@ fn secret_choice(given: &str) -> Result<(Option<String>, SecretChoice), &'static
     Ok((address, mode.map_err(|_| "the mode is `keep`, `values` or `external-secrets`")?))
 }
 
-pub fn pairs(usage: &str, given: &[String]) -> Result<BTreeMap<String, String>> {
-    let mut pairs = BTreeMap::new();
+pub fn pairs(usage: &str, given: &[String]) -> Result<SortedMap<String, String>> {
+    let mut pairs = SortedMap::new();
     for pair in given {
         let parts =
             pair.split_once('=').filter(|(key, value)| !key.is_empty() && !value.is_empty());

@@ -1,7 +1,5 @@
 //! What the commands share for an output with several roots.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
@@ -9,6 +7,7 @@ use serde_json::json;
 use super::report::{Format, Gathered, Report};
 use super::{console, progress};
 use crate::base::diagnostic::{Code, Diagnostic, Located};
+use crate::base::sorted::SortedSet;
 use crate::project::{Invocation, Output, Project, RootSet, Settled, Turn};
 
 #[derive(Debug, Clone, Default, Args)]
@@ -79,7 +78,7 @@ pub fn refresh(invocation: Invocation, turn: &mut Turn) -> Result<()> {
 /// Whether the roots are for more than one cluster, of which a command can reach only one.
 pub fn span_clusters(projects: &[Project]) -> bool {
     let sites = projects.iter().filter_map(|project| Some(&project.member.as_ref()?.site));
-    sites.collect::<BTreeSet<_>>().len() > 1
+    sites.collect::<SortedSet<_>>().len() > 1
 }
 
 /// Whether two roots are taken to be for one cluster.

@@ -14,11 +14,10 @@ pub mod schedule;
 pub mod secrets;
 pub mod template;
 
-use std::collections::BTreeSet;
-
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::base::files::{Custody, Files};
 use crate::base::label::dns_label;
+use crate::base::sorted::SortedSet;
 use crate::convert::emit::Rendered;
 use crate::convert::history::History;
 use crate::convert::plan::{Block, Configuration, Neighbours, Plan, Settings};
@@ -191,7 +190,7 @@ fn tidied(
         diagnostic.span.map(|span| (sources.file(span.file).path.clone(), span.range().start))
     });
     // One fault in a block, or in a file that is parsed more than once, is told once.
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     diagnostics.retain(|diagnostic| {
         seen.insert((
             diagnostic.span.map(|span| sources.place(span)),

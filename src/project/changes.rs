@@ -1,7 +1,6 @@
 //! What must change in the output folder, found without writing.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -17,6 +16,7 @@ use super::turn::Turn;
 use super::write::{Batch, Recovery, Step, write};
 use crate::base::diagnostic::{Code, Diagnostic, Located};
 use crate::base::files::{EntryKind, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::Conversion;
 use crate::convert::emit::Ownership;
 use crate::convert::history::{PlacedBlock, PlacedObject};
@@ -83,7 +83,7 @@ impl<'a> Changes<'a> {
             |path: &&String| !wanted.contains_key(path.as_str()) && !lock.files.contains_key(*path);
         let stale: Vec<&String> = journal.0.keys().filter(is_stale).collect();
         // Where case does not count, a stale file is in the place of its new spelling.
-        let respelled: BTreeMap<_, _> = stale.iter().map(|it| (it.to_lowercase(), *it)).collect();
+        let respelled: SortedMap<_, _> = stale.iter().map(|it| (it.to_lowercase(), *it)).collect();
 
         let mut files = Vec::new();
         let mut conflicts = Vec::new();
@@ -211,13 +211,13 @@ fn lock_change(
 }
 
 /// By path.
-type Wanted<'a> = BTreeMap<Cow<'a, str>, (Cow<'a, [u8]>, Ownership)>;
+type Wanted<'a> = SortedMap<Cow<'a, str>, (Cow<'a, [u8]>, Ownership)>;
 
 /// `differences` are those of a [`StoredForm`](crate::convert::library::StoredForm).
 fn wanted_files<'a>(
     project: &Project,
     conversion: &'a Conversion,
-    differences: BTreeMap<String, Option<Vec<u8>>>,
+    differences: SortedMap<String, Option<Vec<u8>>>,
 ) -> Wanted<'a> {
     let rendered = conversion.rendered.files.iter();
     let mut wanted: Wanted<'a> = rendered
@@ -294,7 +294,7 @@ fn new_lock(old: &Lock, conversion: &Conversion, wanted: &Wanted<'_>) -> Result<
     }
     if !carried.is_empty() {
         // The chart and the Application around a failed block may have had no other content.
-        let of_blocks: BTreeSet<_> = old.blocks.values().flat_map(|block| &block.files).collect();
+        let of_blocks: SortedSet<_> = old.blocks.values().flat_map(|block| &block.files).collect();
         carried.extend(old.files.keys().filter(|path| !of_blocks.contains(path)));
     }
     for (path, hash) in carried.into_iter().filter_map(|path| old.files.get_key_value(path)) {
@@ -310,7 +310,7 @@ fn refuse_lost_values(
     lock: &Lock,
     changes: &[Change],
 ) -> Result<()> {
-    let charts_with_new_values: BTreeSet<&str> = (changes.iter().filter(|it| it.matters()))
+    let charts_with_new_values: SortedSet<&str> = (changes.iter().filter(|it| it.matters()))
         .filter_map(|change| Some(change.path.rsplit_once("/values")?.0))
         .collect();
     for path in lock.files.keys().filter(|path| !conversion.rendered.files.contains_key(*path)) {
@@ -333,12 +333,12 @@ fn refuse_lost_values(
 struct Folder<'a> {
     out: &'a str,
     /// Whether each folder that has been looked at exists.
-    folders: BTreeMap<String, bool>,
+    folders: SortedMap<String, bool>,
 }
 
 impl<'a> Folder<'a> {
     fn new(out: &'a str) -> Self {
-        Self { out, folders: BTreeMap::new() }
+        Self { out, folders: SortedMap::new() }
     }
 
     fn read(&mut self, path: &str) -> Result<Option<Vec<u8>>> {

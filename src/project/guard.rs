@@ -1,18 +1,17 @@
 //! Refuses a new plan that would take a live object out of its Application.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::lock::Lock;
 use super::open::Project;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::path;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::Conversion;
 use crate::convert::history::PlacedObject;
 use crate::convert::kubernetes::Identity;
 use crate::convert::plan::Status;
 
 /// The Applications that hold each object.
-type Homes<'a> = BTreeMap<Identity, BTreeSet<&'a str>>;
+type Homes<'a> = SortedMap<Identity, SortedSet<&'a str>>;
 
 /// An error for each block that was converted and would now be kept or change Application.
 pub fn moves(lock: &Lock, Conversion { plan, schedule, .. }: &Conversion) -> Vec<Diagnostic> {
@@ -71,7 +70,7 @@ fn in_any_cluster(object: &PlacedObject) -> Identity {
 pub fn abandoned(project: &Project, conversion: &Conversion) -> Option<Diagnostic> {
     let former = project.former_source()?;
     let Conversion { plan, schedule, .. } = conversion;
-    let mut now = BTreeSet::new();
+    let mut now = SortedSet::new();
     for block in &plan.blocks {
         now.extend(PlacedObject::all_of(plan, schedule, block).into_iter().map(|it| it.identity));
     }

@@ -1,12 +1,11 @@
 //! What an unfinished run may have put in place, so that the next does not take it for a hand edit.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::changes::read_own;
 use super::lock::is_inner;
+use crate::base::sorted::SortedMap;
 
 /// It exists only while a run writes, or after one was killed.
 pub const WORK_FOLDER: &str = ".tf2argo-writing";
@@ -14,7 +13,7 @@ pub const JOURNAL_FILE: &str = ".tf2argo-writing/journal.json";
 
 /// The hashes that each path may have.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Journal(pub BTreeMap<String, Vec<String>>);
+pub struct Journal(pub SortedMap<String, Vec<String>>);
 
 impl Journal {
     pub fn read(out: &str) -> Result<Self> {

@@ -1,12 +1,11 @@
 //! The library charts that an output folder has, and a project's charts as they are stored.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, anyhow};
 
 use super::Project;
 use super::lock::with_lf;
 use crate::base::files::{EntryKind, Files, path};
+use crate::base::sorted::SortedMap;
 use crate::convert::Conversion;
 use crate::convert::layout::{self, CHART_FILE, TEMPLATES};
 use crate::convert::library::{
@@ -33,7 +32,7 @@ pub(super) fn read_libraries(files: &dyn Files, named: &LibraryModules) -> Resul
                 }
             }
         }
-        let mut texts = BTreeMap::new();
+        let mut texts = SortedMap::new();
         for inner in inner_paths {
             let bytes = files.read(&layout::within(&folder, &inner));
             let bytes = bytes.map_err(|fault| anyhow!(fault.message))?;
@@ -64,9 +63,9 @@ impl Project {
             let top = path::relative(&self.out, &member.top);
             return member.libraries.stored_form(rendered, &charts, &top);
         }
-        let has_many_charts = rendered.origins.values().any(|origin| {
-            rendered.origins.first_key_value().is_some_and(|(_, first)| first.chart != origin.chart)
-        });
+        let mut charts = rendered.origins.values().map(|origin| &origin.chart);
+        let first_chart = charts.next();
+        let has_many_charts = charts.any(|chart| Some(chart) != first_chart);
         if !has_many_charts {
             return StoredForm::default();
         }

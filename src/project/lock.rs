@@ -1,7 +1,6 @@
 //! `tf2argo.lock`: the files that the tool owns, and where each object went.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
@@ -11,6 +10,7 @@ use sha2::{Digest, Sha256};
 use super::roots::LockedRoot;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::label::{LONGEST_NAME, is_label};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::Conversion;
 use crate::convert::emit::{File, Ownership};
 use crate::convert::history::{ApplicationNeeds, Carried, GivenNames, PlacedBlock, TakenBack};
@@ -30,23 +30,23 @@ pub struct Lock {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bootstrap: Option<String>,
     /// The [`hash`] of each file that the tool owns.
-    pub files: BTreeMap<String, String>,
+    pub files: SortedMap<String, String>,
     /// The converted blocks, by address.
-    pub blocks: BTreeMap<Address, PlacedBlock>,
+    pub blocks: SortedMap<Address, PlacedBlock>,
     /// The library charts that their charts use.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "SortedMap::is_empty")]
     pub libraries: LibraryModules,
     /// The blocks that Terraform has let go of, by address.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub handed_over: BTreeMap<Address, PlacedBlock>,
+    #[serde(default, skip_serializing_if = "SortedMap::is_empty")]
+    pub handed_over: SortedMap<Address, PlacedBlock>,
     #[serde(default, skip_serializing_if = "Carried::is_empty")]
     pub carried: Carried,
     /// In an output with several roots, by their paths.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub roots: BTreeMap<String, LockedRoot>,
+    #[serde(default, skip_serializing_if = "SortedMap::is_empty")]
+    pub roots: SortedMap<String, LockedRoot>,
     /// By environment, while an undo is through in only some.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub taken_back: BTreeMap<String, TakenBack>,
+    #[serde(default, skip_serializing_if = "SortedMap::is_empty")]
+    pub taken_back: SortedMap<String, TakenBack>,
     #[serde(default = "GivenNames::original", skip_serializing_if = "GivenNames::is_original")]
     pub names: GivenNames,
 }
@@ -56,13 +56,13 @@ impl Default for Lock {
         Self {
             format_version: FORMAT_VERSION,
             bootstrap: None,
-            files: BTreeMap::new(),
-            blocks: BTreeMap::new(),
-            libraries: BTreeMap::new(),
-            handed_over: BTreeMap::new(),
+            files: SortedMap::new(),
+            blocks: SortedMap::new(),
+            libraries: SortedMap::new(),
+            handed_over: SortedMap::new(),
             carried: Carried::default(),
-            roots: BTreeMap::new(),
-            taken_back: BTreeMap::new(),
+            roots: SortedMap::new(),
+            taken_back: SortedMap::new(),
             names: GivenNames::default(),
         }
     }
@@ -134,9 +134,9 @@ impl Lock {
         let stored = rendered.files.iter().filter(|(path, file)| !is_in_library(path, file));
         let files = stored.map(|(path, _)| path).chain(self.files.keys());
         carried.files.extend(files.filter(|path| layout::is_handed_over(path)).cloned());
-        carried.libraries.append(&mut self.libraries);
+        carried.libraries.extend(std::mem::take(&mut self.libraries));
         self.files.retain(|path, _| !layout::is_handed_over(path));
-        self.handed_over.append(&mut self.blocks);
+        self.handed_over.extend(std::mem::take(&mut self.blocks));
         let carried = &mut self.carried;
         carried.needs.extend(application_needs(conversion));
         carried.tidied = false;
@@ -156,7 +156,7 @@ impl Lock {
 }
 
 fn application_needs(Conversion { plan, schedule, .. }: &Conversion) -> ApplicationNeeds {
-    let mut names: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
+    let mut names: SortedMap<_, SortedSet<String>> = SortedMap::new();
     for (_, member) in plan.instances() {
         let application = schedule.placement(member).application;
         names.entry(application).or_default().insert(schedule.application_title(member));
@@ -164,7 +164,7 @@ fn application_needs(Conversion { plan, schedule, .. }: &Conversion) -> Applicat
     let mut needs = ApplicationNeeds::new();
     for (application, own) in &names {
         let needed = schedule.applications[*application].needs.iter();
-        let needed: BTreeSet<_> =
+        let needed: SortedSet<_> =
             needed.filter_map(|it| names.get(it)).flatten().cloned().collect();
         needs.extend(own.iter().map(|name| (name.clone(), needed.clone())));
     }

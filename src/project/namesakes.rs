@@ -1,7 +1,5 @@
 //! Keeps the output folders of one repository from giving the same names.
 
-use std::collections::BTreeSet;
-
 use super::changes::read_own;
 use super::git::Checkout;
 use super::lock::Lock;
@@ -10,6 +8,7 @@ use super::{LOCK_FILE, Project, SETTINGS_FILE, real_path};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::path;
 use crate::base::label::{LONGEST_NAME, nearest_label};
+use crate::base::sorted::SortedSet;
 use crate::convert::Conversion;
 use crate::convert::argocd::root_name;
 
@@ -21,7 +20,7 @@ struct Other {
     source: String,
     argocd_namespace: Option<String>,
     /// Those of its Applications and its bootstrap.
-    names: BTreeSet<String>,
+    names: SortedSet<String>,
 }
 
 impl Other {
@@ -51,9 +50,9 @@ impl Other {
     }
 }
 
-fn names_in(lock: &Lock, name: &str) -> BTreeSet<String> {
+fn names_in(lock: &Lock, name: &str) -> SortedSet<String> {
     let objects = lock.blocks.values().chain(lock.handed_over.values()).flat_map(|it| &it.objects);
-    let mut names: BTreeSet<String> = objects.map(|object| object.application.clone()).collect();
+    let mut names: SortedSet<String> = objects.map(|object| object.application.clone()).collect();
     names.extend(lock.carried.applications.iter().cloned());
     names.insert(root_name(name));
     names
@@ -74,9 +73,9 @@ pub(super) fn free_name(out: &str, source: &str) -> Option<String> {
 
 impl Project {
     /// The names that this conversion gives and the lock does not hold yet.
-    pub fn new_names(&self, conversion: &Conversion) -> BTreeSet<String> {
+    pub fn new_names(&self, conversion: &Conversion) -> SortedSet<String> {
         let Conversion { plan, schedule, .. } = conversion;
-        let mut names: BTreeSet<String> =
+        let mut names: SortedSet<String> =
             plan.instances().map(|(_, it)| schedule.application_title(it)).collect();
         if self.lock.files.is_empty() && !names.is_empty() {
             names.insert(self.settings.root_name());
@@ -88,7 +87,7 @@ impl Project {
     }
 
     /// A warning for each other output folder that has one of these names.
-    pub fn namesakes(&self, names: &BTreeSet<String>) -> Vec<Diagnostic> {
+    pub fn namesakes(&self, names: &SortedSet<String>) -> Vec<Diagnostic> {
         if names.is_empty() {
             return Vec::new();
         }

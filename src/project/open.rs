@@ -1,6 +1,5 @@
 //! An output folder with its settings resolved: where every command starts.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
@@ -15,6 +14,7 @@ use super::settings_file::{SETTINGS_FILE, SettingsFile};
 use super::{migration, real_path, variables};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::{Boundary, Disk, Files, path};
+use crate::base::sorted::SortedMap;
 use crate::convert::plan::outputs_of;
 use crate::convert::providers::States;
 use crate::terraform::terragrunt::Outputs;
@@ -51,7 +51,7 @@ pub struct Project {
     /// As the last run left it; empty before the first.
     pub lock: Lock,
     /// What the files that were handed over hold now.
-    pub(super) users_files: BTreeMap<String, Vec<u8>>,
+    pub(super) users_files: SortedMap<String, Vec<u8>>,
     /// If it is one root of several.
     pub member: Option<Member>,
     pub(super) file: SettingsFile,
@@ -168,7 +168,7 @@ impl Project {
             settings,
             boundary,
             lock,
-            users_files: BTreeMap::new(),
+            users_files: SortedMap::new(),
             member: None,
             file,
             wanted,

@@ -1,12 +1,11 @@
 //! What `undo` and `handover --tidy` take out of the lock and the settings.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 
 use super::lock::hash;
 use super::open::Project;
 use super::settings::Recorded;
+use crate::base::sorted::SortedSet;
 use crate::convert::secrets::Names;
 use crate::terraform::config::VariableArgument;
 use crate::terraform::syntax::ast::Name;
@@ -31,7 +30,7 @@ impl Project {
 
     /// Stops giving values to variables that are no longer declared. Gives the new text of the
     /// settings file, if that changes.
-    pub fn forget_variables(&mut self, names: &BTreeSet<Name>) -> Result<Option<String>> {
+    pub fn forget_variables(&mut self, names: &SortedSet<Name>) -> Result<Option<String>> {
         let forget = |settings: &mut Recorded| {
             settings.variables.retain(|it| it.name.as_deref().is_none_or(|it| !names.contains(it)));
             settings.tf_vars.retain(|name, _| !names.contains(name.as_str()));

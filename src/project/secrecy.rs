@@ -1,8 +1,6 @@
 //! What a conversion's values from outside git mean for the repository: those that are written are
 //! announced, and the gate is told of those that are secret.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use aho_corasick::{AhoCorasick, BuildError};
 
 use super::Project;
@@ -12,6 +10,7 @@ use super::variables;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::gate::{self, Watched};
 use crate::base::shell;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::base::words::listed;
 use crate::convert::Conversion;
 use crate::convert::emit::ValueSource;
@@ -56,7 +55,7 @@ impl Secrecy<'_> {
             return Ok(watched);
         }
         let searcher = AhoCorasick::new(watched.iter().map(|it| &it.text))?;
-        let mut public = BTreeSet::new();
+        let mut public = SortedSet::new();
         let mut search = |bytes: &[u8]| {
             let found = searcher.find_overlapping_iter(bytes);
             public.extend(found.map(|it| watched[it.pattern().as_usize()].text.clone()));
@@ -91,12 +90,12 @@ impl Secrecy<'_> {
             unaccepted.entry(Provenance::State).or_default().insert(name);
         }
         // The var files of several environments mostly set the same variables.
-        let mut origins: BTreeMap<BTreeSet<String>, Vec<String>> = BTreeMap::new();
+        let mut origins: SortedMap<SortedSet<String>, Vec<String>> = SortedMap::new();
         for (provenance, names) in unaccepted {
             origins.entry(names).or_default().push(provenance.to_string());
         }
         let mut lists = Vec::new();
-        let mut entries = BTreeSet::new();
+        let mut entries = SortedSet::new();
         for (names, origins) in origins {
             let names = Vec::from_iter(names);
             lists.push(format!("{} from {}", names.join(", "), listed(&origins, origins.len())));
@@ -125,9 +124,9 @@ impl Secrecy<'_> {
         &self,
         wanted: &Recorded,
         stored: &Recorded,
-    ) -> BTreeMap<Provenance, BTreeSet<String>> {
+    ) -> SortedMap<Provenance, SortedSet<String>> {
         let settings = &self.project.settings;
-        let mut found: BTreeMap<Provenance, BTreeSet<String>> = BTreeMap::new();
+        let mut found: SortedMap<Provenance, SortedSet<String>> = SortedMap::new();
         for (name, provenances) in &self.conversion.plan.secrets.outside {
             let is_named =
                 settings.publish.names.has_variable(name) || settings.not_secret.has_variable(name);
@@ -151,9 +150,9 @@ impl Secrecy<'_> {
     }
 
     /// What `from-state.json` and the inputs files get.
-    fn state_facts(&self) -> BTreeSet<String> {
+    fn state_facts(&self) -> SortedSet<String> {
         let Conversion { plan, rendered, .. } = self.conversion;
-        let mut names = BTreeSet::new();
+        let mut names = SortedSet::new();
         for (at, environment) in plan.environments.iter_enumerated() {
             // A checksum is of the configuration.
             for name in environment.state.used().keys().filter(|it| !it.starts_with("checksum(")) {

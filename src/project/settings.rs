@@ -1,12 +1,11 @@
 //! The settings as the user gives them, in `tf2argo.toml` or as flags.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::settings_argocd;
 use crate::base::diagnostic::{Code, did_you_mean};
 use crate::base::label::{LONGEST_LABEL, LONGEST_NAME, is_label, nearest_label};
+use crate::base::sorted::SortedMap;
 use crate::convert::argocd::Tracking;
 use crate::convert::argocd::root_name;
 use crate::convert::inspection::Inspected;
@@ -43,7 +42,7 @@ pub struct Recorded {
     pub workspace: Option<String>,
     pub state: Option<String>,
     pub secrets: Option<SecretChoice>,
-    pub secrets_by_address: BTreeMap<String, SecretChoice>,
+    pub secrets_by_address: SortedMap<String, SecretChoice>,
     /// `[KIND/]NAME`.
     pub secret_store: Option<String>,
     pub split: Option<SplitBy>,
@@ -51,18 +50,18 @@ pub struct Recorded {
     /// Each is `[RELEASE=]PATH`.
     pub crds: Vec<String>,
     pub keep: Vec<String>,
-    pub environments: BTreeMap<String, String>,
-    pub clusters: BTreeMap<String, String>,
+    pub environments: SortedMap<String, String>,
+    pub clusters: SortedMap<String, String>,
     /// From a repository that a Terragrunt `source` names, to a folder or another repository.
-    pub source_map: BTreeMap<String, String>,
+    pub source_map: SortedMap<String, String>,
     /// Terragrunt's feature flags.
-    pub features: BTreeMap<String, String>,
+    pub features: SortedMap<String, String>,
     /// What Terragrunt's `get_env` gives.
-    pub terragrunt_env: BTreeMap<String, String>,
+    pub terragrunt_env: SortedMap<String, String>,
     /// A later one wins.
     pub variables: Vec<RecordedVariable>,
     /// What `TF_VAR_*` gave, so that a run without them gives the same output.
-    pub tf_vars: BTreeMap<String, String>,
+    pub tf_vars: SortedMap<String, String>,
     /// Variables that were given a value which must not be written down.
     pub withheld: Vec<String>,
     pub not_secret: Vec<String>,
@@ -70,13 +69,13 @@ pub struct Recorded {
     pub publish: Vec<String>,
     pub allow: Vec<Allow>,
     pub ignore_differences: Vec<IgnoreDifferences>,
-    pub input_names: BTreeMap<String, String>,
-    pub applications: BTreeMap<String, ApplicationSettings>,
+    pub input_names: SortedMap<String, String>,
+    pub applications: SortedMap<String, ApplicationSettings>,
 
     /// Whether every root below `source` is converted.
     pub all: Option<bool>,
     /// The settings of single roots, or of all those in a folder, by their paths from `source`.
-    pub roots: BTreeMap<String, Recorded>,
+    pub roots: SortedMap<String, Recorded>,
     /// Of a root: `true` leaves it out, and `false` takes it in though it looks like no root.
     pub exclude: Option<bool>,
     /// Of a root: a label for its cluster, which tells it from those of other roots.
@@ -351,8 +350,8 @@ fn argument(variable: &RecordedVariable) -> Result<VariableArgument, Invalid> {
 }
 
 fn checked_input_names(
-    names: &BTreeMap<String, String>,
-) -> Result<BTreeMap<String, String>, Invalid> {
+    names: &SortedMap<String, String>,
+) -> Result<SortedMap<String, String>, Invalid> {
     let is_name = |name: &str| {
         name.starts_with(|first: char| first.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

@@ -1,6 +1,5 @@
 //! Checks the settings that describe Argo CD and its Applications.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -8,6 +7,7 @@ use regex::Regex;
 use super::settings::{Invalid, checked_label};
 use crate::base::label::LONGEST_LABEL;
 use crate::base::pattern::pattern;
+use crate::base::sorted::SortedMap;
 use crate::convert::argocd::{Version, annotation};
 use crate::convert::plan::ApplicationSettings;
 
@@ -35,8 +35,8 @@ pub(super) fn version(given: Option<&str>) -> Result<Version, Invalid> {
 }
 
 pub(super) fn applications(
-    tables: &BTreeMap<String, ApplicationSettings>,
-) -> Result<BTreeMap<String, ApplicationSettings>, Invalid> {
+    tables: &SortedMap<String, ApplicationSettings>,
+) -> Result<SortedMap<String, ApplicationSettings>, Invalid> {
     for (name, table) in tables {
         check(table).map_err(|problem| Invalid {
             key: KEY,

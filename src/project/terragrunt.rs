@@ -1,9 +1,8 @@
 //! The settings that stand for Terragrunt's own options.
 
-use std::collections::BTreeMap;
-
 use super::settings::{Invalid, Recorded};
 use crate::base::secret_names::looks_secret;
+use crate::base::sorted::SortedMap;
 use crate::convert::secrets::without_credentials;
 use crate::terraform::terragrunt::{Options, is_local};
 
@@ -32,7 +31,7 @@ pub(super) fn options(recorded: &Recorded) -> Result<Options, Invalid> {
 
 /// The targets of a source map that are paths, and not URLs.
 pub(super) fn paths(
-    source_map: &mut BTreeMap<String, String>,
+    source_map: &mut SortedMap<String, String>,
 ) -> impl Iterator<Item = &mut String> {
     source_map.values_mut().filter(|target| is_local(target))
 }

@@ -1,10 +1,10 @@
 //! Which values from `--var` and `TF_VAR_*` may be written into the settings.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
 
 use super::settings::Recorded;
 use crate::base::secret_names::looks_secret;
+use crate::base::sorted::SortedSet;
 use crate::convert::Conversion;
 use crate::convert::emit::ValueSource;
 use crate::convert::plan::{Block, Status};
@@ -66,7 +66,7 @@ pub fn recordable(wanted: &Recorded, stored: &Recorded, conversion: &Conversion)
     });
     result.tf_vars.retain(|name, text| nature(name, text) == Nature::Public);
     let secrets = given(wanted).filter(|(name, text)| nature(name, text) == Nature::Secret);
-    let withheld: BTreeSet<_> = (secrets.map(|(name, _)| name).chain(&wanted.withheld))
+    let withheld: SortedSet<_> = (secrets.map(|(name, _)| name).chain(&wanted.withheld))
         .filter(|name| plan.variables.contains_key(name.as_str()))
         .filter(|name| given(&result).all(|(recorded, _)| recorded != *name))
         .cloned()
@@ -77,8 +77,8 @@ pub fn recordable(wanted: &Recorded, stored: &Recorded, conversion: &Conversion)
 /// The variables that blocks may depend on. A fixed one leaves no other trace of where it went.
 #[derive(Default)]
 struct Uses {
-    converted: BTreeSet<Name>,
-    near_secrets: BTreeSet<Name>,
+    converted: SortedSet<Name>,
+    near_secrets: SortedSet<Name>,
 }
 
 impl Uses {
@@ -89,7 +89,7 @@ impl Uses {
         let dependencies = Dependencies::new(&outline);
         let of = |holds: fn(&Block) -> bool| {
             let chosen = plan.blocks.iter().filter(|block| holds(block));
-            let chosen: BTreeSet<_> = chosen.map(|block| &block.address).collect();
+            let chosen: SortedSet<_> = chosen.map(|block| &block.address).collect();
             let blocks = outline.blocks().filter(|(_, block)| chosen.contains(&block.address));
             dependencies.variables_of_all(blocks.map(|(id, _)| id))
         };

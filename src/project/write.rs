@@ -8,7 +8,6 @@
 //! What the record holds, and so what the next run does after a kill, is the [`Recovery`].
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::panic::resume_unwind;
@@ -22,6 +21,7 @@ use super::rollback;
 use super::turn::Turn;
 use crate::base::diagnostic::{Code, Diagnostic, Located};
 use crate::base::gate::{self, Cleared, Leak};
+use crate::base::sorted::SortedSet;
 
 /// Within a work folder: the new files, until they are renamed into place.
 pub(super) const STAGED: &str = "files";
@@ -123,7 +123,7 @@ fn finish(out: &str) -> Result<()> {
 impl Batch<'_> {
     fn stage(&self) -> io::Result<()> {
         let staged = work_folder(&self.folder).join(STAGED);
-        let mut folders = BTreeSet::new();
+        let mut folders = SortedSet::new();
         for step in self.steps.iter().filter(|step| step.new.is_some()) {
             folders.insert(step.path.rsplit_once('/').map_or("", |(folder, _)| folder));
         }
@@ -167,14 +167,14 @@ fn stage(staged: &Path, steps: &[Step]) -> io::Result<()> {
 struct Placer<'a> {
     top: &'a Path,
     staged: PathBuf,
-    existing: BTreeSet<&'a str>,
-    moved: BTreeSet<&'a str>,
+    existing: SortedSet<&'a str>,
+    moved: SortedSet<&'a str>,
 }
 
 impl<'a> Placer<'a> {
     fn new(top: &'a str) -> Self {
         let staged = work_folder(top).join(STAGED);
-        Self { top: Path::new(top), staged, existing: BTreeSet::new(), moved: BTreeSet::new() }
+        Self { top: Path::new(top), staged, existing: SortedSet::new(), moved: SortedSet::new() }
     }
 
     fn put(&mut self, path: &'a str) -> io::Result<()> {

@@ -1,10 +1,10 @@
 //! A folder that Terraform or Terragrunt is run in, loaded.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::Files;
+use crate::base::sorted::SortedMap;
 use crate::terraform::config::{self, Assignment, Given, Module};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::terragrunt::{Surroundings, Unit};
@@ -62,7 +62,7 @@ impl Root {
         stored: &dyn Files,
         sources: &Sources,
         given: &Given,
-    ) -> (BTreeMap<Name, Assignment>, Vec<Diagnostic>) {
+    ) -> (SortedMap<Name, Assignment>, Vec<Diagnostic>) {
         match &self.unit {
             Some(unit) => unit.assignments(stored, sources, given),
             None => config::assignments(stored, sources, given),

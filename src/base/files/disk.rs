@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 use super::{EntryKind, Files, is_terraform, missing, not_a_file, path};
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::limits;
+use crate::base::sorted::Arrange;
 
 /// How far the input may make the program read.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -117,7 +118,7 @@ impl Files for Disk {
             let name = entry.file_name().to_string_lossy().into_owned();
             entries.push((name, if is_folder { EntryKind::Folder } else { EntryKind::File }));
         }
-        entries.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        entries.arrange_by(|left, right| left.0.cmp(&right.0));
         Ok(entries)
     }
 

@@ -1,16 +1,16 @@
 //! Files that are held in memory.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{EntryKind, Files, missing, not_a_file, path};
 use crate::base::diagnostic::Fault;
+use crate::base::sorted::SortedMap;
 
 #[derive(Debug)]
 pub struct Memory {
     root: String,
     /// By absolute path.
-    files: BTreeMap<String, Rc<[u8]>>,
+    files: SortedMap<String, Rc<[u8]>>,
 }
 
 impl Memory {
@@ -33,7 +33,7 @@ impl Memory {
     /// The paths from a folder to the files below it.
     fn below(&self, folder: &str) -> impl Iterator<Item = &str> {
         let prefix = format!("{}/", path::join(&self.root, folder).trim_end_matches('/'));
-        self.files.range(prefix.clone()..).map_while(move |(name, _)| name.strip_prefix(&prefix))
+        self.files.starting_at(&prefix).map_while(move |(name, _)| name.strip_prefix(&prefix))
     }
 }
 
@@ -62,7 +62,7 @@ impl Files for Memory {
             Some((name, _)) => (name, EntryKind::Folder),
             None => (rest, EntryKind::File),
         });
-        let entries: BTreeMap<_, _> = entries.collect();
+        let entries: SortedMap<_, _> = entries.collect();
         Ok(entries.into_iter().map(|(name, kind)| (name.into(), kind)).collect())
     }
 

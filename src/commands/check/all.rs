@@ -1,10 +1,9 @@
 //! `tf2argo check` on an output with several roots.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
 use super::{Strictness, differences, out_of_date, show};
+use crate::base::sorted::SortedMap;
 use crate::commands::convert::strictness;
 use crate::commands::handover::left_behind::changed_variables;
 use crate::commands::report::{Detached, Format, Report};
@@ -28,7 +27,7 @@ pub fn run(mut set: RootSet, strict: Strictness, format: Format) -> Result<Exit>
         progress::during("Converting", || set.settle_whole(&|it| Ok(it.convert()), &judge))?;
     let mut report = roots::gathered(&set, &settled);
     let has_problems = strict == Strictness::Strict && !settled.problems.is_empty();
-    let mut of_roots = BTreeMap::new();
+    let mut of_roots = SortedMap::new();
     let mut moves = 0;
     let mut is_whole = !set.is_narrowed();
     for Worked { root, result } in std::mem::take(&mut settled.worked) {

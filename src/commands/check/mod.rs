@@ -3,11 +3,8 @@
 mod all;
 mod version;
 
-use std::time::Duration;
-
 use anyhow::Result;
 use clap::{ArgMatches, Args};
-use similar::TextDiff;
 
 use super::flags::ProjectFlags;
 use super::handover::left_behind::changed_variables;
@@ -16,6 +13,7 @@ use super::roots::RootFlags;
 use super::{Exit, console, convert, progress};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::path;
+use crate::base::line_diff;
 use crate::base::words::counted;
 use crate::commands::diff::review::coloured;
 use crate::project::{Change, Changes, LOCK_FILE, Output, Project, moves};
@@ -129,7 +127,10 @@ fn unified_diff(out: &str, change: &Change) -> String {
     if old.contains('\0') || new.contains('\0') {
         return format!("Binary files {old_name} and {new_name} differ\n");
     }
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&old, &new);
-    let text = diff.unified_diff().header(&old_name, &new_name).to_string();
+    let hunks = line_diff::unified(&old, &new);
+    if hunks.is_empty() {
+        return String::new();
+    }
+    let text = format!("--- {old_name}\n+++ {new_name}\n{hunks}");
     text.lines().map(|line| coloured(line) + "\n").collect()
 }

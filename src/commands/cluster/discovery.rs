@@ -1,6 +1,5 @@
 //! A cluster, and the kinds that it serves.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use anyhow::{Context, Result};
@@ -10,13 +9,14 @@ use super::REQUESTS;
 use super::client::{Client, Unanswered};
 use crate::base::json::{items, text};
 use crate::base::parallel;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::project::helm::Helm;
 
 pub struct Cluster {
     pub client: Client,
     version: String,
     /// By apiVersion and kind.
-    resources: BTreeMap<(String, String), Resource>,
+    resources: SortedMap<(String, String), Resource>,
 }
 
 pub struct Resource {
@@ -42,7 +42,7 @@ impl Cluster {
             Err(error) if error.is::<Unanswered>() && is_aggregated(base) => Ok(Json::Null),
             answer => Ok(answer?.map(|list| list.body).unwrap_or_default()),
         })?;
-        let mut resources = BTreeMap::new();
+        let mut resources = SortedMap::new();
         for (base, list) in bases.iter().zip(&lists) {
             for listed in items(&list["resources"]) {
                 let plural = text(&listed["name"]);
@@ -72,7 +72,7 @@ impl Cluster {
         let release = self.version.trim_start_matches('v').split(['-', '+']).next();
         Helm {
             kube_version: release.filter(|release| !release.is_empty()).map(str::to_owned),
-            api_versions: served.collect::<BTreeSet<_>>().into_iter().collect(),
+            api_versions: served.collect::<SortedSet<_>>().into_iter().collect(),
             confidential: helm.confidential.clone(),
         }
     }

@@ -1,11 +1,11 @@
 //! The settings that would make an Application's syncs harmless.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde_json::json;
 
 use super::survey::Child;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::argocd::SyncOption;
 use crate::convert::inspection::End;
 use crate::convert::plan::IgnoreDifferences;
@@ -32,7 +32,7 @@ impl Child {
     /// `None` if no setting would help.
     pub fn fix(&self, protection: Protection) -> Option<Fix> {
         let generates = self.findings.iter().any(|object| !object.generated.is_empty());
-        let mut pointers: BTreeMap<(&str, &str, &str), BTreeSet<String>> = BTreeMap::new();
+        let mut pointers: SortedMap<(&str, &str, &str), SortedSet<String>> = SortedMap::new();
         if generates || protection == Protection::OfAll {
             for object in &self.findings {
                 let Some(hazard) = object.hazard().filter(|it| !it.pointers.is_empty()) else {

@@ -1,7 +1,5 @@
 //! What a sync would do to one object, as the API server's dry run of it tells.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -11,6 +9,7 @@ use super::discovery::{Cluster, Resource};
 use super::patch;
 use super::refusal::Refusal;
 use crate::base::json::text;
+use crate::base::sorted::SortedSet;
 use crate::convert::argocd::Ignored;
 use crate::convert::argocd::{Application, SyncOption, annotation};
 use crate::convert::kubernetes::change::{FieldChange, LAST_APPLIED, Side, compare};
@@ -57,7 +56,7 @@ pub struct Question<'a> {
     /// The label that Argo CD writes the Application's name in, if it tracks by one.
     pub tracking_label: Option<&'a str>,
     /// The names of all that the sync brings to this cluster.
-    pub planned: &'a BTreeSet<&'a str>,
+    pub planned: &'a SortedSet<&'a str>,
 }
 
 impl Question<'_> {

@@ -1,10 +1,9 @@
 //! What a first sync must never do to a running system, and the setting that prevents it.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value as Json;
 
 use super::survey::Finding;
+use crate::base::sorted::SortedSet;
 use crate::convert::inspection::ignorable_pointers;
 use crate::convert::kubernetes::change::{FieldChange, Side};
 use crate::convert::kubernetes::{SECRET_FIELDS, is_secret};
@@ -13,7 +12,7 @@ pub struct Hazard {
     /// Completes "a sync would ...".
     pub harm: &'static str,
     /// The fields to ignore so that it does not.
-    pub pointers: BTreeSet<String>,
+    pub pointers: SortedSet<String>,
 }
 
 impl Finding {
@@ -21,7 +20,7 @@ impl Finding {
         if self.forecast.is_replaced {
             return Some(Hazard {
                 harm: "follow the sync option Force=true, and delete",
-                pointers: BTreeSet::new(),
+                pointers: SortedSet::new(),
             });
         }
         let changed = self.forecast.changes.iter().filter_map(|it| Some((self.harm(it)?, it)));

@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 
 use super::discovery::{Cluster, escape};
 use crate::base::json::{items, text};
+use crate::base::sorted::Arrange;
 use crate::convert::argocd::{API_VERSION, Application, annotation};
 use crate::convert::history::Carried;
 
@@ -24,7 +25,7 @@ impl Cluster {
         };
         let children = items(&listed["items"]).iter().filter(is_child);
         let mut children: Vec<Application> = children.cloned().map(Application).collect();
-        children.sort_by_key(Application::wave);
+        children.arrange_by_key(Application::wave);
         Ok(children)
     }
 

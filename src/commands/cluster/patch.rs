@@ -1,10 +1,11 @@
 //! The patch that a client-side apply sends.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use serde_json::{Map, Value as Json, json};
 
 use crate::base::json::{entries, items, text};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::kubernetes::change::LAST_APPLIED;
 use crate::convert::kubernetes::merge_key;
 
@@ -87,7 +88,7 @@ impl Patcher<'_> {
                 }
             }
         }
-        let keys: BTreeSet<_> = wanted.iter().map(|item| item[by].to_string()).collect();
+        let keys: SortedSet<_> = wanted.iter().map(|item| item[by].to_string()).collect();
         let dropped = last.iter().filter(|item| !keys.contains(&item[by].to_string()));
         patches.extend(dropped.map(|item| json!({ "$patch": "delete", by: item[by] })));
 
@@ -111,8 +112,8 @@ impl Patcher<'_> {
 }
 
 /// One key may come twice, as a port does for TCP and UDP.
-fn by_key<'a>(list: &'a [Json], by: &str) -> BTreeMap<String, VecDeque<&'a Json>> {
-    let mut queues = BTreeMap::<_, VecDeque<_>>::new();
+fn by_key<'a>(list: &'a [Json], by: &str) -> SortedMap<String, VecDeque<&'a Json>> {
+    let mut queues = SortedMap::<_, VecDeque<_>>::new();
     for item in list {
         queues.entry(item[by].to_string()).or_default().push_back(item);
     }

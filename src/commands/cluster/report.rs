@@ -1,6 +1,5 @@
 //! A survey as text and as JSON.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde_json::{Value as Json, json};
@@ -8,6 +7,7 @@ use serde_json::{Value as Json, json};
 use super::fix::{Fix, Protection};
 use super::forecast::Outcome;
 use super::survey::{Child, Finding, Gap};
+use crate::base::sorted::SortedMap;
 use crate::convert::argocd::annotation;
 use crate::convert::inspection::Risk;
 
@@ -33,7 +33,7 @@ impl Outcome {
 
 /// Such as "3 unchanged, 1 to change".
 pub fn tally<'a>(children: impl IntoIterator<Item = &'a Child>) -> String {
-    let mut counts = BTreeMap::<_, usize>::new();
+    let mut counts = SortedMap::<_, usize>::new();
     for finding in children.into_iter().flat_map(|child| &child.findings) {
         *counts.entry(finding.forecast.outcome).or_default() += 1;
     }

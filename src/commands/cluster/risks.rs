@@ -1,11 +1,10 @@
 //! Which findings in a chart its Application has not dealt with.
 
-use std::collections::BTreeMap;
-
 use super::forecast::Outcome;
 use super::installation::Installation;
 use super::report::{MANAGED_NAMESPACE, acceptance};
 use super::survey::{Child, Subject};
+use crate::base::sorted::SortedMap;
 use crate::convert::argocd::{Application, INSTANCE_LABEL, SyncOption};
 use crate::convert::inspection::{End, Facts, Finding, Risk};
 use crate::convert::kubernetes::change::Side;
@@ -139,7 +138,7 @@ impl Child {
 /// Finds the objects that two Applications would apply. A template's claim comes before that of
 /// a `crds/` folder, and else the earlier Application's.
 pub(super) fn add_shared_objects(children: &mut [Child]) {
-    let mut owners: BTreeMap<(Option<String>, Identity), usize> = BTreeMap::new();
+    let mut owners: SortedMap<(Option<String>, Identity), usize> = SortedMap::new();
     let place = |child: &Child, object: &Identity| {
         (child.application.other_cluster().map(str::to_owned), object.clone())
     };

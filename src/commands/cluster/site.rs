@@ -1,6 +1,5 @@
 //! One environment of an output folder, together with the clusters that it is meant for.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
@@ -10,6 +9,7 @@ use serde_json::Value as Json;
 use super::discovery::Cluster;
 use super::installation::Installation;
 use crate::base::json::{items, text};
+use crate::base::sorted::SortedMap;
 use crate::convert::argocd::{Application, Manifest};
 use crate::convert::layout::{APPS, EnvironmentFile, INPUTS_KEY, SCHEMA_FILE};
 use crate::project::helm::{Folder, Helm, read_yaml};
@@ -22,7 +22,7 @@ pub struct Target {
     /// Of the cluster that Argo CD runs in.
     pub context: Option<String>,
     /// Each other cluster's name or URL in Argo CD, and its context.
-    pub destinations: BTreeMap<String, String>,
+    pub destinations: SortedMap<String, String>,
     /// YAML texts for the root Application, the last one winning.
     pub values: Vec<String>,
 }
@@ -33,7 +33,7 @@ pub struct Site {
     pub own: Cluster,
     pub live_root: Option<Application>,
     pub argocd: Installation,
-    others: BTreeMap<String, Cluster>,
+    others: SortedMap<String, Cluster>,
     values: Vec<String>,
 }
 

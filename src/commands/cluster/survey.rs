@@ -1,6 +1,5 @@
 //! What syncing each Application would do, object by object.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
@@ -12,6 +11,7 @@ use super::risks::{Risks, add_shared_objects};
 use super::{Progress, REQUESTS, Site};
 use crate::base::json::{items, text};
 use crate::base::parallel;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::argocd::Ignored;
 use crate::convert::argocd::{Application, SyncOption};
 use crate::convert::inspection::{Facts, Renderings};
@@ -61,7 +61,7 @@ pub fn survey(site: &Site, subjects: &[Subject], progress: Progress<'_>) -> Resu
         progress(&format!("Rendering {}", subject.application.name()));
         Ok(render(site, subject))
     })?;
-    let mut arrivals = BTreeMap::<_, Arrivals<'_>>::new();
+    let mut arrivals = SortedMap::<_, Arrivals<'_>>::new();
     for child in &children {
         arrivals.entry(child.application.other_cluster()).or_default().add(child);
     }
@@ -145,7 +145,7 @@ fn fill(child: &mut Child, site: &Site, cluster: &Cluster, subject: &Subject) ->
             if has_secret { site.folder.manifests(&helm, application)? } else { Vec::new() };
         Renderings { install, again, ..Renderings::default() }
     };
-    let mut second = BTreeMap::new();
+    let mut second = SortedMap::new();
     for mut manifest in again.into_iter().filter(|manifest| !manifest.is_hook) {
         place(&mut manifest.body, cluster, application);
         second.insert(manifest.identity(), manifest.body);
@@ -207,9 +207,9 @@ fn hide(Finding { forecast, generated, .. }: &mut Finding, confidential: &Confid
 /// What the sync brings to one cluster.
 #[derive(Default)]
 struct Arrivals<'a> {
-    names: BTreeSet<&'a str>,
+    names: SortedSet<&'a str>,
     /// By apiVersion and kind: the first Application to define it, and the CRD's wave there.
-    definitions: BTreeMap<(String, &'a str), (&'a Application, i64)>,
+    definitions: SortedMap<(String, &'a str), (&'a Application, i64)>,
 }
 
 impl<'a> Arrivals<'a> {

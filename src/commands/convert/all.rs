@@ -1,7 +1,6 @@
 //! `tf2argo convert --all`.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
 use anstyle::Style;
 use anyhow::Result;
@@ -9,6 +8,7 @@ use anyhow::Result;
 use super::{Policy, state};
 use crate::base::ids::IdVec;
 use crate::base::shell;
+use crate::base::sorted::{Arrange, SortedMap, SortedSet};
 use crate::base::words::{counted, printable};
 use crate::commands::handover::foresight;
 use crate::commands::report::{Detached, Format, Report};
@@ -31,8 +31,8 @@ struct Verdict {
     /// Whether `--keep-going` cannot go past it.
     is_refused: bool,
     /// How many blocks stay for each cause.
-    causes: BTreeMap<String, usize>,
-    new_names: BTreeSet<String>,
+    causes: SortedMap<String, usize>,
+    new_names: SortedSet<String>,
     /// Whether it moves a release whose chart was not looked into.
     has_unseen: bool,
 }
@@ -51,9 +51,9 @@ pub fn run(mut set: RootSet, policy: Policy, format: Format, turn: &mut Turn) ->
             is_refused = true;
         }
     }
-    let mut of_roots = BTreeMap::new();
-    let mut causes: BTreeMap<String, usize> = BTreeMap::new();
-    let mut new_names = BTreeSet::new();
+    let mut of_roots = SortedMap::new();
+    let mut causes: SortedMap<String, usize> = SortedMap::new();
+    let mut new_names = SortedSet::new();
     let mut unseen = 0;
     for Worked { root, result } in std::mem::take(&mut settled.worked) {
         report.add_root(&set.listed()[root].path, result.report);
@@ -123,7 +123,7 @@ impl Verdict {
         if changes.as_ref().is_some_and(Changes::any_matters) {
             report.extend(project.missing_secrets());
         }
-        let mut causes = BTreeMap::new();
+        let mut causes = SortedMap::new();
         for block in &conversion.plan.blocks {
             if let Status::Kept(keep) = &block.status {
                 *causes.entry(keep.cause.clone()).or_default() += block.addresses.len().max(1);
@@ -147,7 +147,7 @@ fn changes_of(project: &Project, conversion: &Conversion) -> Result<Changes<'sta
 }
 
 /// The roots in the order in which to hand them over, and why resources stay.
-fn picture<T>(set: &RootSet, settled: &Settled<T>, causes: BTreeMap<String, usize>) -> String {
+fn picture<T>(set: &RootSet, settled: &Settled<T>, causes: SortedMap<String, usize>) -> String {
     let sum = |part: fn(&Tally) -> usize| {
         settled.progress.keys().map(|root| part(&settled.tally(root))).sum::<usize>()
     };
@@ -159,7 +159,7 @@ fn picture<T>(set: &RootSet, settled: &Settled<T>, causes: BTreeMap<String, usiz
     )];
     lines.extend(table(set, settled));
     let mut causes = Vec::from_iter(causes);
-    causes.sort_by_key(|(_, blocks)| Reverse(*blocks));
+    causes.arrange_by_key(|(_, blocks)| Reverse(*blocks));
     if !causes.is_empty() {
         lines.push(format!(
             "\n{BOLD}Kept in Terraform: {}{BOLD:#}",

@@ -1,8 +1,8 @@
 //! The resources that stay in Terraform, by cause, with the cause that keeps the most first.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
+use crate::base::sorted::{Arrange, SortedMap, SortedSet};
 use crate::base::words::{counted, listed, printable};
 use crate::convert::plan::{Block, Remedy, SecretCause, Status};
 use crate::convert::providers::Keep;
@@ -13,7 +13,7 @@ const NAMED: usize = 3;
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Cause<'a> {
     /// The same secrets, whichever fields they reach.
-    Secrets(BTreeSet<&'a Source>, &'a Remedy),
+    Secrets(SortedSet<&'a Source>, &'a Remedy),
     Other(&'a Keep),
 }
 
@@ -24,7 +24,7 @@ pub fn instances(block: &Block) -> usize {
 
 /// A paragraph for each cause.
 pub fn by_cause(blocks: &[Block]) -> Vec<String> {
-    let mut groups: BTreeMap<Cause<'_>, Vec<&Block>> = BTreeMap::new();
+    let mut groups: SortedMap<Cause<'_>, Vec<&Block>> = SortedMap::new();
     for block in blocks {
         let Status::Kept(keep) = &block.status else { continue };
         let cause = match keep.secret.as_deref() {
@@ -36,7 +36,7 @@ pub fn by_cause(blocks: &[Block]) -> Vec<String> {
         groups.entry(cause).or_default().push(block);
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
-    groups.sort_by_key(|(_, blocks)| Reverse(size(blocks)));
+    groups.arrange_by_key(|(_, blocks)| Reverse(size(blocks)));
     let paragraph = |(cause, blocks): (Cause<'_>, Vec<&Block>)| {
         let lines = match cause {
             Cause::Secrets(sources, remedy) => for_secrets(&sources, remedy, &blocks),
@@ -62,7 +62,7 @@ fn for_other(keep: &Keep, blocks: &[&Block]) -> Vec<String> {
     ]
 }
 
-fn for_secrets(sources: &BTreeSet<&Source>, remedy: &Remedy, blocks: &[&Block]) -> Vec<String> {
+fn for_secrets(sources: &SortedSet<&Source>, remedy: &Remedy, blocks: &[&Block]) -> Vec<String> {
     let names: Vec<String> = sources.iter().map(ToString::to_string).collect();
     let verb = if names.len() == 1 { "keeps" } else { "keep" };
     let mut heading =
@@ -73,7 +73,7 @@ fn for_secrets(sources: &BTreeSet<&Source>, remedy: &Remedy, blocks: &[&Block]) 
     }
     let mut lines = vec![heading];
     for block in blocks.iter().take(NAMED) {
-        let fields: BTreeSet<_> = landings(block).map(|it| it.field.to_string()).collect();
+        let fields: SortedSet<_> = landings(block).map(|it| it.field.to_string()).collect();
         let fields = listed(&Vec::from_iter(fields), NAMED);
         lines.push(format!("{} carries a secret in {fields}", block.address));
     }

@@ -1,7 +1,6 @@
 //! `tf2argo diff` on an output with several roots: one review of them all, so that an object
 //! which goes from one root to another is seen to change its Application.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,6 +11,7 @@ use super::{
     Request, Sides, left_behind, project_at, revision_around, snapshot_at_base, snapshot_now,
 };
 use crate::base::files::{Disk, path};
+use crate::base::sorted::SortedMap;
 use crate::commands::progress;
 use crate::commands::report::Report;
 use crate::commands::roots;
@@ -45,7 +45,7 @@ pub(super) fn sides(set: &RootSet, request: Request<'_>) -> Result<Sides> {
     let mut old = Snapshot::default();
     let mut new = Snapshot::default();
     // By path: whether the root's side at the base is a conversion.
-    let mut is_converted = BTreeMap::new();
+    let mut is_converted = SortedMap::new();
     let open = set.opener(&settled);
     for (root, listed) in set.listed().iter_enumerated() {
         is_converted.insert(&listed.path, set.is_chosen(root) && !listed.is_handed_over());

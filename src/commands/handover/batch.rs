@@ -1,11 +1,10 @@
 //! The handover itself, of one root or of several in one change.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
 use super::rewrite::{self, Moving, Options, Rewrite, place_units};
 use super::{errors_of, has_errors, moved, next_step, preview, unreadiness};
+use crate::base::sorted::SortedMap;
 use crate::base::words::{counted, printable};
 use crate::commands::{Exit, console, progress, roots};
 use crate::convert::Conversion;
@@ -87,7 +86,7 @@ impl Handover {
         if has_errors(project, before, &rewrite.diagnostics) {
             return Ok(None);
         }
-        let mut settled = BTreeMap::new();
+        let mut settled = SortedMap::new();
         if leaving(before, options) > 0 {
             project.hand_over(before)?;
             let files = before.rendered.settled_files().into_iter();

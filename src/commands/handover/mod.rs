@@ -13,7 +13,6 @@ pub mod stored;
 mod tidy;
 pub mod var_files;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -26,6 +25,7 @@ use super::roots::{self, RootFlags};
 use super::{Exit, console, progress};
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
 use crate::base::shell;
+use crate::base::sorted::SortedSet;
 
 use crate::commands::handover::rewrite::Options;
 use crate::commands::handover::rewrite::text::address_text;
@@ -214,7 +214,7 @@ fn unreadiness(project: &Project, conversion: &Conversion) -> Result<Option<Diag
 
 fn state_rm_commands(project: &Project, conversion: &Conversion) -> String {
     let instances = moved(conversion).flat_map(|block| &block.addresses);
-    let all: BTreeSet<&Address> = instances.chain(&project.lock.carried.instances).collect();
+    let all: SortedSet<&Address> = instances.chain(&project.lock.carried.instances).collect();
     let mut commands = String::new();
     for address in all {
         commands.extend([

@@ -1,7 +1,6 @@
 //! Finds a project's handovers in git.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow};
@@ -9,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use super::rewrite::{BOOTSTRAP_FILE, REMOVED_FILE};
 use super::stored::{Stored, home};
 use crate::base::files::{is_terraform, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::console;
 use crate::convert::Conversion;
 use crate::project::Project;
@@ -16,7 +16,7 @@ use crate::project::git::{Checkout, Moment, Revision};
 
 /// The commits that have been opened. Many roots are handed over in one.
 #[derive(Default)]
-pub struct Archive(RefCell<BTreeMap<String, Rc<Revision>>>);
+pub struct Archive(RefCell<SortedMap<String, Rc<Revision>>>);
 
 impl Archive {
     pub fn open(&self, checkout: &Checkout, commit: &str) -> Result<Rc<Revision>> {
@@ -36,8 +36,8 @@ pub fn checkout_of(project: &Project) -> Result<Checkout> {
 }
 
 /// The absolute folders in which a project's code is stored.
-pub fn code_folders(project: &Project, conversion: &Conversion) -> Result<BTreeSet<String>> {
-    let mut folders = BTreeSet::from([home(&project.source, &conversion.root)]);
+pub fn code_folders(project: &Project, conversion: &Conversion) -> Result<SortedSet<String>> {
+    let mut folders = SortedSet::from([home(&project.source, &conversion.root)]);
     conversion.root.with_files(&project.files(), |files| {
         for module in
             conversion.root.module.reached().into_iter().filter(|it| !it.folder.is_empty())
@@ -84,8 +84,8 @@ fn handed_over_at(
     checkout: &Checkout,
     telling: &[String],
     moment: &Moment,
-) -> Result<BTreeSet<String>> {
-    let mut entries = BTreeSet::new();
+) -> Result<SortedSet<String>> {
+    let mut entries = SortedSet::new();
     for place in telling.iter().filter(|place| checkout.inner(place).is_some()) {
         let Some(bytes) = checkout.file_at(moment, place)? else { continue };
         entries.insert(place.clone());

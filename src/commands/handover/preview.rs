@@ -3,16 +3,14 @@
 //! A literal anywhere can flow into a Secret, so there are no lines of context. In the changed
 //! lines literals are masked wherever a block speaks of secrets or passes values on.
 
-use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::ops::Range;
 use std::rc::Rc;
-use std::time::Duration;
-
-use similar::TextDiff;
 
 use crate::base::diagnostic::{Code, Exposure, FileId, SourceFile, Span};
 use crate::base::files::path;
+use crate::base::line_diff::{lines_of, replacements};
+use crate::base::sorted::SortedSet;
 use crate::commands::console;
 use crate::commands::diff::review::coloured;
 use crate::commands::handover::rewrite::{Rewrite, Rewritten};
@@ -48,21 +46,12 @@ pub fn of(project: &Project, conversion: &Conversion, rewrite: &Rewrite) -> Stri
             [old, new].map(|it| Side::new(conversion, name, it.as_deref(), &carriers));
         let old_text = Rc::clone(&old.file.text);
         let new_text = Rc::clone(&new.file.text);
-        let diff = TextDiff::configure()
-            .timeout(Duration::from_secs(2))
-            .diff_lines(&*old_text, &*new_text);
-        for hunk in diff.grouped_ops(0) {
-            let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
-            let gone = first.old_range().start..last.old_range().end;
-            let added = first.new_range().start..last.new_range().end;
-            let place = |lines: &Range<usize>| {
-                format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
-            };
-            line(&mut text, &format!("@@ -{} +{} @@", place(&gone), place(&added)));
-            for at in gone {
+        for replacement in replacements(&lines_of(&old_text), &lines_of(&new_text)) {
+            line(&mut text, &replacement.header());
+            for at in replacement.old {
                 line(&mut text, &format!("-{}", old.masked(at)));
             }
-            for at in added {
+            for at in replacement.new {
                 // No secret is ever written to a new file.
                 let is_plain = is_new || is_own_line(new.plain(at));
                 let shown = if is_plain { new.plain(at).to_owned() } else { new.masked(at) };
@@ -107,7 +96,7 @@ impl<'a> Side<'a> {
         conversion: &'a Conversion,
         name: &str,
         bytes: Option<&[u8]>,
-        carriers: &BTreeSet<String>,
+        carriers: &SortedSet<String>,
     ) -> Self {
         let text = String::from_utf8_lossy(bytes.unwrap_or_default());
         let id = conversion.sources.add(name, (*text).into(), Exposure::Quotable);
@@ -124,7 +113,7 @@ impl<'a> Side<'a> {
         });
         let blocks = blocks.collect();
         let mut start = 0;
-        let lines = similar::DiffableStr::tokenize_lines(&*text).into_iter().map(|line| {
+        let lines = lines_of(&text).into_iter().map(|line| {
             start += line.len();
             start - line.len()..start
         });

@@ -1,7 +1,5 @@
 //! Edits to the files of variable values that Terraform is run with.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::rewrite::Rewrite;
@@ -10,6 +8,7 @@ use super::rewrite::text::{Edit, edited};
 use super::stored::Stored;
 use crate::base::diagnostic::{Exposure, Sources};
 use crate::base::files::{EntryKind, Files, path};
+use crate::base::sorted::SortedSet;
 use crate::project::Project;
 use crate::terraform::config::{VariableArgument, parse_values};
 use crate::terraform::root::Root;
@@ -41,7 +40,7 @@ impl VarFile {
     }
 
     /// Its text without these variables.
-    pub fn without(&self, variables: &BTreeSet<Name>) -> Result<String> {
+    pub fn without(&self, variables: &SortedSet<Name>) -> Result<String> {
         if !self.is_json {
             let edits =
                 without_arguments(&self.text, &self.body, &|it| variables.contains(&it.name));
@@ -87,7 +86,7 @@ pub fn is_blank(text: &str) -> bool {
 }
 
 /// The places of those that the settings or the unit name.
-pub fn named(project: &Project, root: &Root) -> BTreeSet<String> {
+pub fn named(project: &Project, root: &Root) -> SortedSet<String> {
     let environments = project.settings.environments.iter().map(|(_, file)| file);
     let names = environments.chain(files_among(&project.settings.variables.arguments));
     let mut places = places_of(project, names);
@@ -96,7 +95,7 @@ pub fn named(project: &Project, root: &Root) -> BTreeSet<String> {
 }
 
 /// The places of those in a unit's `extra_arguments`.
-pub fn of_unit(project: &Project, root: &Root) -> BTreeSet<String> {
+pub fn of_unit(project: &Project, root: &Root) -> SortedSet<String> {
     places_of(project, root.unit.iter().flat_map(|unit| files_among(unit.settled.arguments())))
 }
 
@@ -107,7 +106,7 @@ fn files_among(arguments: &[VariableArgument]) -> impl Iterator<Item = &String> 
     })
 }
 
-fn places_of<'n>(project: &Project, names: impl Iterator<Item = &'n String>) -> BTreeSet<String> {
+fn places_of<'n>(project: &Project, names: impl Iterator<Item = &'n String>) -> SortedSet<String> {
     let disk = project.files();
     names.map(|name| path::join(&project.source, &disk.resolve(name))).collect()
 }

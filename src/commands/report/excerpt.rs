@@ -1,10 +1,10 @@
 //! Quotes a line of source, with its literals masked wherever a secret could be among them.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::base::diagnostic::{Code, Exposure, FileId, Sources, Span};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::plan::Block;
 use crate::convert::secrets::speaks_of_secrets;
 use crate::terraform::syntax::parse_body;
@@ -25,9 +25,9 @@ pub struct Quoter<'a> {
     sources: &'a Sources,
     blocks: &'a [Block],
     /// Where each top-level block of a file starts and ends, and the file too.
-    bounds: BTreeMap<FileId, Vec<usize>>,
+    bounds: SortedMap<FileId, Vec<usize>>,
     /// By where each starts. A preview quotes every line of a block, which may have thousands.
-    regions: BTreeMap<(FileId, usize), Region>,
+    regions: SortedMap<(FileId, usize), Region>,
     makes_a_secret: OnceCell<bool>,
 }
 
@@ -35,7 +35,7 @@ pub struct Quoter<'a> {
 struct Region {
     speaks_of_secrets: bool,
     /// The start of each line that is within a heredoc.
-    in_heredoc: BTreeSet<usize>,
+    in_heredoc: SortedSet<usize>,
 }
 
 impl<'a> Quoter<'a> {
@@ -43,8 +43,8 @@ impl<'a> Quoter<'a> {
         Self {
             sources,
             blocks,
-            bounds: BTreeMap::new(),
-            regions: BTreeMap::new(),
+            bounds: SortedMap::new(),
+            regions: SortedMap::new(),
             makes_a_secret: OnceCell::new(),
         }
     }
@@ -100,7 +100,7 @@ impl<'a> Quoter<'a> {
 
     fn find_a_secret(&self) -> bool {
         let signs = ["kubernetes_secret", "\"Secret\"", "kind: Secret", "set_sensitive"];
-        let files: BTreeSet<_> = self.blocks.iter().map(|block| block.header.file).collect();
+        let files: SortedSet<_> = self.blocks.iter().map(|block| block.header.file).collect();
         let mut files = files.into_iter().map(|file| self.sources.file(file));
         files.any(|file| signs.iter().any(|sign| file.text.contains(sign)))
     }
@@ -120,9 +120,9 @@ impl<'a> Quoter<'a> {
 }
 
 /// Where those lines start, in a file in which `text` starts at `offset`.
-fn lines_in_heredocs(text: &str, mut offset: usize) -> BTreeSet<usize> {
+fn lines_in_heredocs(text: &str, mut offset: usize) -> SortedSet<usize> {
     let mut open: Vec<&str> = Vec::new();
-    let mut starts = BTreeSet::new();
+    let mut starts = SortedSet::new();
     for line in text.split_inclusive('\n') {
         offset += line.len();
         let line = line.trim();

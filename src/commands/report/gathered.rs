@@ -1,12 +1,11 @@
 //! The reports of several roots as one.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value as Json;
 
 use super::excerpt::{Excerpt, Quoter};
 use super::{Format, Report, github, json, text};
 use crate::base::diagnostic::{Code, Diagnostic, Located};
+use crate::base::sorted::SortedMap;
 use crate::commands::console;
 
 /// One root's report, free of its conversion, so that it can leave that one's thread.
@@ -33,7 +32,7 @@ impl Report<'_> {
             detached.values = json::all_values(conversion);
         }
         let mut quoter = conversion.map(|it| Quoter::new(&it.sources, &it.plan.blocks.raw));
-        let mut counts: BTreeMap<Code, usize> = BTreeMap::new();
+        let mut counts: SortedMap<Code, usize> = SortedMap::new();
         for located in self.diagnostics {
             let Diagnostic { span, code, .. } = located.diagnostic;
             let count = counts.entry(code).or_default();
@@ -108,7 +107,7 @@ impl Gathered {
 
     /// What has no place and is said of every root is about the settings on top.
     fn tell_common_findings_once(&mut self) {
-        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        let mut counts: SortedMap<String, usize> = SortedMap::new();
         for finding in self.all.findings.iter().filter(|it| it.located.file.is_none()) {
             *counts.entry(finding.located.diagnostic.message.clone()).or_default() += 1;
         }

@@ -1,13 +1,12 @@
 //! Diagnostics as workflow commands, which GitHub shows on the lines of a pull request.
 
-use std::collections::BTreeSet;
-
 use crate::base::diagnostic::Located;
+use crate::base::sorted::SortedSet;
 use crate::commands::console::shown;
 use crate::project::git::Checkout;
 
 pub fn annotations(diagnostics: &[Located]) -> String {
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     let is_new =
         |it: &&Located| seen.insert((it.file.clone(), it.line, it.diagnostic.message.clone()));
     diagnostics.iter().filter(is_new).map(annotation).collect()

@@ -1,10 +1,9 @@
 //! The document that `--format json` prints. Its fields are a contract.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Value as Json, json};
 
 use crate::base::diagnostic::Located;
+use crate::base::sorted::SortedMap;
 use crate::commands::console::shown;
 use crate::convert::Conversion;
 use crate::convert::emit::ChartValue;
@@ -41,7 +40,7 @@ fn resources(schedule: &Schedule, block: &Block) -> Vec<Json> {
         Status::Failed(message) => ("failed", Some(message.clone())),
     };
     // Reversed, so that the first environment's wins.
-    let members: BTreeMap<_, _> =
+    let members: SortedMap<_, _> =
         block.instances.iter().rev().map(|it| (&it.address, it)).collect();
     let own = block.addresses.is_empty().then_some(&block.address);
     let secrets = secrets(block);

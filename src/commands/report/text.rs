@@ -1,11 +1,10 @@
 //! Diagnostics for people.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::excerpt::Excerpt;
 use crate::base::diagnostic::{Code, Diagnostic, Located};
+use crate::base::sorted::{Arrange, SortedMap, SortedSet};
 use crate::base::words::{counted, printable};
 use crate::commands::console::shown;
 
@@ -19,14 +18,14 @@ type Quote<'a> = dyn FnMut(&Diagnostic) -> Option<Excerpt> + 'a;
 /// The warnings first, so that the errors are what stays on the screen.
 pub fn render(diagnostics: &[Located], quote: &mut Quote) -> String {
     let mut groups: Vec<Vec<&Located>> = Vec::new();
-    let mut positions: BTreeMap<(bool, Code), usize> = BTreeMap::new();
+    let mut positions: SortedMap<(bool, Code), usize> = SortedMap::new();
     for located in diagnostics {
         let key = (located.diagnostic.is_error(), located.diagnostic.code);
         let position = *positions.entry(key).or_insert(groups.len());
         groups.resize_with(groups.len().max(position + 1), Vec::new);
         groups[position].push(located);
     }
-    groups.sort_by_key(|group| group[0].diagnostic.is_error());
+    groups.arrange_by_key(|group| group[0].diagnostic.is_error());
     groups.iter().map(|group| of_one_code(group, quote)).collect()
 }
 
@@ -35,7 +34,7 @@ fn of_one_code(all: &[&Located], quote: &mut Quote) -> String {
     let (noun, in_full) =
         if first.is_error() { ("error", ERRORS_IN_FULL) } else { ("warning", WARNINGS_IN_FULL) };
     // The instances of one block tend to share a fault.
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     let is_new =
         |it: &&&Located| seen.insert((it.file.clone(), it.line, it.diagnostic.message.clone()));
     let distinct: Vec<_> = all.iter().filter(is_new).take(in_full + IN_BRIEF).collect();

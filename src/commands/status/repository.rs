@@ -1,11 +1,10 @@
 //! What git says of a project: whether it is committed, and whether Argo CD can have it.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 
 use crate::base::files::{is_terraform, path};
 use crate::base::shell::word;
+use crate::base::sorted::SortedSet;
 use crate::commands::console;
 use crate::commands::handover::moments::code_folders;
 use crate::commands::handover::rewrite::{HEALTH_FILE, UNIT_TEMPLATES};
@@ -35,13 +34,13 @@ pub fn commit_command(project: &Project, conversion: &Conversion) -> Result<Opti
         whole_folders.push(path::join(&path::parent(stack_file), UNIT_TEMPLATES));
     }
     whole_folders.extend(stored.copies());
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     for folder in [&project.out, &project.source] {
         let Some(checkout) = Checkout::around(folder) else { continue };
         if !seen.insert(checkout.top.clone()) {
             continue;
         }
-        let mut paths = BTreeSet::new();
+        let mut paths = SortedSet::new();
         let mut has_staged = false;
         for changed in checkout.uncommitted(&places)? {
             if changed.state == FileState::Staged {

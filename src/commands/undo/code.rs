@@ -1,6 +1,5 @@
 //! The files after an undo: the restored Terraform with its imports, and its output.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 use anyhow::{Result, anyhow, bail};
@@ -8,6 +7,7 @@ use anyhow::{Result, anyhow, bail};
 use super::imports;
 use crate::base::diagnostic::Code;
 use crate::base::files::{is_automatic_var_file, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::adopt::Stopped;
 use crate::commands::console;
 use crate::commands::handover::moments::{Archive, checkout_of};
@@ -45,7 +45,7 @@ pub struct Restoration {
     /// What installs the modules.
     pub download_command: String,
     /// What each environment that Argo CD has let go of imports, this run's included.
-    taken_back: BTreeMap<String, TakenBack>,
+    taken_back: SortedMap<String, TakenBack>,
     /// The text of the bootstrap's conditions.
     conditions: Option<String>,
     remarks: Vec<String>,
@@ -103,7 +103,7 @@ impl Restoration {
     }
 
     fn missing_block(&self) -> Option<&Address> {
-        let restored: BTreeSet<&Address> = self.blocks().map(|block| &block.address).collect();
+        let restored: SortedSet<&Address> = self.blocks().map(|block| &block.address).collect();
         self.stored.lock.handed_over.keys().find(|address| !restored.contains(address))
     }
 
@@ -166,7 +166,7 @@ impl Restoration {
     pub fn edited_files(&self) -> Result<Vec<String>> {
         let changes = Changes::find(&self.project, &self.conversion)?;
         // A template's heading names its block's file, which may now be a private copy.
-        let headings: BTreeSet<String> =
+        let headings: SortedSet<String> =
             self.blocks().map(|it| format!("# {}", it.address)).collect();
         let content = |bytes: Option<&[u8]>| {
             let text = String::from_utf8_lossy(bytes?).into_owned();
@@ -259,13 +259,13 @@ impl Restoration {
             set.map_err(|error| anyhow!(error.message))?;
         }
         let conversion = rewrite.rehearse(&self.project);
-        let transaction = rewrite.transaction(&self.project, &conversion, BTreeMap::new())?;
+        let transaction = rewrite.transaction(&self.project, &conversion, SortedMap::new())?;
         Ok(Outcome { transaction, remarks })
     }
 
     /// The files for that, by the paths at which Terraform sees them.
-    fn holding_hooks_off(&self) -> BTreeMap<String, String> {
-        let mut labels: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
+    fn holding_hooks_off(&self) -> SortedMap<String, String> {
+        let mut labels: SortedMap<String, SortedSet<&str>> = SortedMap::new();
         for block in self.blocks() {
             if self.taken_back.values().any(|it| it.with_upgrade_hooks.contains(&block.address))
                 && let Some(module) = imports::module_of(&self.conversion, block)
@@ -274,7 +274,7 @@ impl Restoration {
                 labels.entry(file).or_default().insert(&block.name().label);
             }
         }
-        let mut files = BTreeMap::new();
+        let mut files = SortedMap::new();
         let mut assertions = String::new();
         for (file, labels) in labels {
             let mut text = "# Terraform upgrades a release when it imports it, and this keeps the chart's hooks from running\n\
@@ -322,7 +322,7 @@ fn unset_automation(project: &Project, now: &Conversion, rewrite: &mut Rewrite) 
         // An encrypted file cannot be edited, and Terraform only warns of a value with no variable.
         let file = VarFile::read(project, &way, rewrite).ok();
         let Some(file) = file.filter(|file| file.sets(AUTOMATED)) else { continue };
-        let new = file.without(&BTreeSet::from([AUTOMATED.into()]))?;
+        let new = file.without(&SortedSet::from([AUTOMATED.into()]))?;
         let name = path::file_name(&place);
         let is_spent = var_files::is_blank(&new)
             && is_automatic_var_file(name)

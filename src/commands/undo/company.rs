@@ -3,12 +3,11 @@
 //! Those of them that are for one cluster must be undone together. Across clusters it is as with
 //! environments: Argo CD lets go of one after another, and the last run restores the code.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anyhow::{Result, bail};
 
 use super::code::Restoration;
 use super::{Arguments, restoration_of};
+use crate::base::sorted::{Arrange, SortedMap, SortedSet};
 use crate::commands::adopt::Stopped;
 use crate::commands::console;
 use crate::commands::handover::moments::{Archive, checkout_of};
@@ -40,7 +39,7 @@ impl Company {
         let users = users_of_modules(&chosen)?;
         let mut company = Self { chosen, partners: Vec::new() };
         let Some(first) = company.chosen.first().map(|it| &it.project) else { return Ok(company) };
-        let mut absent: BTreeSet<&String> = users.values().flatten().collect();
+        let mut absent: SortedSet<&String> = users.values().flatten().collect();
         for restoration in &company.chosen {
             absent.remove(&restoration.project.source);
         }
@@ -82,8 +81,8 @@ impl Company {
         })
     }
 
-    fn refuse_strangers(&self, users: &BTreeMap<String, Vec<String>>) -> Result<()> {
-        let modules: BTreeMap<&String, _> =
+    fn refuse_strangers(&self, users: &SortedMap<String, Vec<String>>) -> Result<()> {
+        let modules: SortedMap<&String, _> =
             self.all().map(|it| (&it.project.source, it.module.as_ref())).collect();
         for (module, users) in users {
             if let Some(stranger) = users.iter().find(|it| modules.get(it) != Some(&Some(module))) {
@@ -117,7 +116,7 @@ impl Company {
         let all = self.chosen.iter().chain(left_out.iter().copied());
         let mut roots: Vec<String> =
             all.filter_map(|it| project.root_at(&it.project.source)).collect();
-        roots.sort_unstable();
+        roots.arrange();
         bail!(Stopped(format!(
             "`{}` runs the code in `{}` too, and would get its resources back with no imports. \
              Undo them together:\n  {}\nIf they are for different clusters, give each its \
@@ -130,9 +129,9 @@ impl Company {
 }
 
 /// By each module that is restored in place: the folders of all that run it, or may.
-fn users_of_modules(chosen: &[Restoration]) -> Result<BTreeMap<String, Vec<String>>> {
-    let mut users = BTreeMap::new();
-    let mut surveys = BTreeMap::new();
+fn users_of_modules(chosen: &[Restoration]) -> Result<SortedMap<String, Vec<String>>> {
+    let mut users = SortedMap::new();
+    let mut surveys = SortedMap::new();
     for Restoration { project, module, .. } in chosen {
         let Some(module) = module.as_ref().filter(|it| !users.contains_key(*it)) else { continue };
         let top = checkout_of(project)?.top;

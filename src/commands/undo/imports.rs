@@ -1,11 +1,11 @@
 //! The `import` blocks by which Terraform takes each instance back.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 use serde_json::Value as Json;
 
 use crate::base::files::Files;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::handover::rewrite::probe::{Bindings, Probe, Variables};
 use crate::commands::handover::rewrite::text::{address_text, literal};
 use crate::convert::Conversion;
@@ -125,13 +125,13 @@ pub fn replaced_by_import(
     conversion: &Conversion,
     files: &dyn Files,
     instances: &[Instance<'_>],
-) -> BTreeSet<Address> {
+) -> SortedSet<Address> {
     let bindings = Bindings::of(&conversion.plan);
     let Conversion { sources, root, plan, .. } = conversion;
-    let mut replaced = BTreeSet::new();
+    let mut replaced = SortedSet::new();
     root.with_files(files, |files| {
         let probe = Probe::new(files, sources, &root.module, plan, &bindings);
-        let mut declared: BTreeMap<&Address, Vec<Value>> = BTreeMap::new();
+        let mut declared: SortedMap<&Address, Vec<Value>> = SortedMap::new();
         for instance in instances.iter().filter(|instance| instance.family == Family::Kubectl) {
             let Instance { block, member, identity, .. } = instance;
             let declared = declared
@@ -192,10 +192,10 @@ fn declared_names(
 
 /// `conditions` is the bootstrap's table of them, by which an environment knows its own imports.
 pub fn file(
-    environments: &BTreeMap<String, TakenBack>,
+    environments: &SortedMap<String, TakenBack>,
     conditions: Option<&str>,
 ) -> Option<String> {
-    let mut ids: BTreeMap<&Address, BTreeMap<&str, &str>> = BTreeMap::new();
+    let mut ids: SortedMap<&Address, SortedMap<&str, &str>> = SortedMap::new();
     for (environment, taken_back) in environments {
         for (address, id) in &taken_back.imports {
             ids.entry(address).or_default().insert(environment, id);
@@ -208,7 +208,7 @@ pub fn file(
     let mut needs_conditions = false;
     for (address, by_environment) in ids {
         let address = address_text(address);
-        let distinct: BTreeSet<&str> = by_environment.values().copied().collect();
+        let distinct: SortedSet<&str> = by_environment.values().copied().collect();
         let is_everywhere = by_environment.len() == environments.len() && distinct.len() == 1;
         let body = match distinct.first() {
             Some(id) if is_everywhere => {

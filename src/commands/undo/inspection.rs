@@ -1,6 +1,5 @@
 //! What an undo finds in one environment: what to import, and what Terraform would then change.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -11,6 +10,7 @@ use super::code::Restoration;
 use super::imports::{self, Instance};
 use super::objects::{Returning, Writer};
 use crate::base::json::entries;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::adopt::Stopped;
 use crate::commands::cluster::discovery::Cluster;
 use crate::commands::cluster::forecast::Outcome;
@@ -187,7 +187,7 @@ impl Inspection {
             result => result?,
         };
         let findings = restored.iter().flat_map(|child| &child.findings);
-        let restored: BTreeMap<&Identity, &Finding> =
+        let restored: SortedMap<&Identity, &Finding> =
             findings.map(|it| (&it.identity, it)).collect();
         for finding in current.iter().flat_map(|child| &child.findings) {
             let identity = &finding.identity;
@@ -334,7 +334,7 @@ fn returning(
     restored: &[Child],
     instances: &[Instance<'_>],
 ) -> Result<Vec<Returning>> {
-    let mut by_name: BTreeMap<_, Vec<&Instance<'_>>> = BTreeMap::new();
+    let mut by_name: SortedMap<_, Vec<&Instance<'_>>> = SortedMap::new();
     for instance in instances {
         if let Some(identity) = &instance.identity {
             by_name.entry((&identity.kind, &identity.name)).or_default().push(instance);
@@ -356,7 +356,7 @@ fn returning(
             let own_annotations = match instance {
                 _ if is_release => keys(&wanted["metadata"]["annotations"]),
                 Some(instance) => planned_annotations(instance),
-                None => BTreeSet::new(),
+                None => SortedSet::new(),
             };
             let writer = match instance.map(|instance| instance.family) {
                 Some(Family::Manifest) => Writer::ServerSide,
@@ -379,11 +379,11 @@ fn returning(
     Ok(objects)
 }
 
-fn keys(object: &Json) -> BTreeSet<String> {
+fn keys(object: &Json) -> SortedSet<String> {
     entries(object).map(|(key, _)| key.clone()).collect()
 }
 
-fn planned_annotations(instance: &Instance<'_>) -> BTreeSet<String> {
+fn planned_annotations(instance: &Instance<'_>) -> SortedSet<String> {
     let object = instance.member.payload.as_object();
     let annotations = object.and_then(|it| it.body.at(&["metadata", "annotations"])?.as_mapping());
     annotations.into_iter().flat_map(|it| &it.entries).map(|(key, _)| key.to_string()).collect()

@@ -1,13 +1,12 @@
 //! Takes Argo CD's traces off live objects, so that Terraform finds them as it left them.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, bail};
 use serde_json::{Map, Value as Json, json};
 
 use super::inspection::Live;
 use crate::base::json::{entries, items};
 use crate::base::parallel;
+use crate::base::sorted::SortedSet;
 use crate::commands::adopt::Stopped;
 use crate::commands::cluster::REQUESTS;
 use crate::commands::cluster::client::{Client, Write};
@@ -25,7 +24,7 @@ pub struct Returning {
     pub application: Application,
     pub path: String,
     /// The annotations that Terraform or the chart sets itself.
-    pub own_annotations: BTreeSet<String>,
+    pub own_annotations: SortedSet<String>,
     pub writer: Writer,
     /// The label by which Argo CD tracks it, if any, and its owner's value for that, or null.
     pub tracking_label: Option<(String, Json)>,

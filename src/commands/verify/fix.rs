@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use super::template_edit;
 use crate::base::json::items;
 use crate::base::shell;
+use crate::base::sorted::SortedMap;
 use crate::commands::cluster::Site;
 use crate::commands::cluster::fix::Fix;
 use crate::commands::console::shown;
@@ -26,7 +27,7 @@ pub fn write(site: &Site, fixes: &[Fix]) -> Result<String> {
     let project = Project::open(Invocation { out: out.clone(), ..Invocation::default() })?;
     let children = site.children_in(&site.folder)?;
     let mut settings = SettingsEdit::of(&project)?;
-    let mut templates = std::collections::BTreeMap::new();
+    let mut templates = SortedMap::new();
     let mut needs_conversion = false;
     for fix in fixes {
         let own = children.iter().find(|child| child.body["metadata"]["name"] == *fix.application);

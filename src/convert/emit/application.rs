@@ -1,10 +1,10 @@
 //! What every Argo CD Application has in common.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Renderer;
 use super::tuning::Tunings;
+use crate::base::sorted::SortedMap;
 use crate::convert::argocd::{self, SyncOption, annotation};
 use crate::convert::layout::{APPS, OWN_KEY};
 use crate::convert::plan::Cluster;
@@ -27,7 +27,7 @@ fn own_type() -> Type {
         ("automated", Type::Bool),
     ];
     Type::Object(Rc::new(
-        fields.into_iter().map(|(name, ty)| (name.into(), ty)).collect::<BTreeMap<_, _>>(),
+        fields.into_iter().map(|(name, ty)| (name.into(), ty)).collect::<SortedMap<_, _>>(),
     ))
 }
 

@@ -1,6 +1,5 @@
 //! The App-of-Apps chart.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 use std::rc::Rc;
 
@@ -12,6 +11,7 @@ use super::templates::{Document, Template, words_of};
 use super::values::{Flow, Home, Takes, without_nulls};
 use super::{File, Ownership, Renderer};
 use crate::base::ids::IdVec;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::kubernetes::Object;
 use crate::convert::layout::{self, APPS, CHARTS, EnvironmentFile, INPUTS_KEY, OWN_KEY, ValueKey};
 use crate::convert::plan::{EnvironmentId, Member, Variable};
@@ -102,7 +102,7 @@ impl Renderer<'_> {
         let known = used.filter_map(|input| {
             Some((input.key.clone(), self.plan.environments[environment].deployed(&input.value)?))
         });
-        let inputs = Value::object(known.collect::<std::collections::BTreeMap<_, _>>());
+        let inputs = Value::object(known.collect::<SortedMap<_, _>>());
         if inputs.parts().is_empty() {
             return String::new();
         }
@@ -133,7 +133,7 @@ impl Renderer<'_> {
         let plan = self.plan;
         let schedule = self.schedule;
         let application = &schedule.applications[at];
-        let used: BTreeSet<&Name> = usage
+        let used: SortedSet<&Name> = usage
             .variables
             .iter()
             .filter(|name| flow.homes.get(*name).is_some_and(|home| *home != Home::Chart))
@@ -209,8 +209,8 @@ impl Renderer<'_> {
     pub(super) fn passing(
         &self,
         flow: &Flow,
-        variables: &BTreeSet<&Name>,
-        inputs: &BTreeSet<&Name>,
+        variables: &SortedSet<&Name>,
+        inputs: &SortedSet<&Name>,
     ) -> Passing {
         let mut passing =
             Passing { inputs: inputs.iter().copied().cloned().collect(), ..Passing::default() };
@@ -227,10 +227,10 @@ impl Renderer<'_> {
 
 #[derive(Default)]
 pub(super) struct Passing {
-    pub required: BTreeSet<Name>,
+    pub required: SortedSet<Name>,
     /// Each with the keys of the default that it replaces.
-    pub written: BTreeMap<Name, Option<Value>>,
-    pub inputs: BTreeSet<Name>,
+    pub written: SortedMap<Name, Option<Value>>,
+    pub inputs: SortedSet<Name>,
 }
 
 impl Passing {
@@ -238,7 +238,7 @@ impl Passing {
     pub fn values(&self) -> (Option<Value>, bool) {
         let Self { required, written, inputs } = self;
         let values = || Pipeline::atom(".Values");
-        let pick = |from: Pipeline, names: &BTreeSet<Name>| {
+        let pick = |from: Pipeline, names: &SortedSet<Name>| {
             let names = names.iter().map(|name| Pipeline::string(name));
             Pipeline::call("pick", [from].into_iter().chain(names))
         };

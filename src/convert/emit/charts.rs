@@ -1,7 +1,5 @@
 //! The charts that hold the objects.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::Renderer;
 use super::names::Names;
 use super::pages::{Chart, Contents, Page};
@@ -10,6 +8,7 @@ use super::values::Flow;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::path;
 use crate::base::ids::IdVec;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::Naming;
 use crate::convert::layout::{self, CHART_FILE, CHARTS};
 use crate::convert::library::Origin;
@@ -128,7 +127,7 @@ impl<'a> Renderer<'a> {
                 && !reach.has_free_loop
         };
         let mut shared = self.shared_in(chart);
-        let mut taken = BTreeSet::new();
+        let mut taken = SortedSet::new();
         for (name, value) in self
             .plan
             .environments
@@ -149,11 +148,11 @@ impl<'a> Renderer<'a> {
         templates: &[Template],
         shared: &mut Shared,
     ) -> (Vec<String>, Usage) {
-        let mut uses: BTreeMap<&Name, usize> = BTreeMap::new();
+        let mut uses: SortedMap<&Name, usize> = SortedMap::new();
         for local in templates.iter().flat_map(|template| &template.usage.locals) {
             *uses.entry(local).or_default() += 1;
         }
-        let values: BTreeMap<Name, Value> =
+        let values: SortedMap<Name, Value> =
             shared.names.iter().map(|(value, name)| (name.clone(), value.clone())).collect();
         let mut definitions = Vec::new();
         let mut usage = Usage::default();

@@ -1,6 +1,5 @@
 //! The files that `file()` and `filebase64()` read, as files of a chart.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -9,6 +8,7 @@ use indexmap::IndexSet;
 
 use super::names::safe_stem;
 use crate::base::files::path;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::layout::IGNORE_FILE;
 use crate::convert::plan::Plan;
 use crate::convert::template::Supply;
@@ -62,24 +62,24 @@ impl<'a> Content<'a> {
 /// What one chart has under `files/`.
 pub struct ChartFiles {
     /// The names that different files have. Each of those keeps its folder.
-    namesakes: BTreeSet<String>,
+    namesakes: SortedSet<String>,
     /// By path in lower case: the path, and the content.
-    by_path: BTreeMap<String, (String, Rc<[u8]>)>,
+    by_path: SortedMap<String, (String, Rc<[u8]>)>,
     /// The folders that a template goes through, so that nothing else may be put there.
     globbed: Vec<String>,
 }
 
 impl ChartFiles {
     pub fn new(authored: &Authored) -> Self {
-        let mut seen = BTreeSet::new();
-        let mut namesakes = BTreeSet::new();
+        let mut seen = SortedSet::new();
+        let mut namesakes = SortedSet::new();
         for read in authored.files.values().filter_map(IndexSet::first) {
             let name = safe_name(path::file_name(&read.path));
             if !seen.insert(name.clone()) {
                 namesakes.insert(name);
             }
         }
-        Self { namesakes, by_path: BTreeMap::new(), globbed: Vec::new() }
+        Self { namesakes, by_path: SortedMap::new(), globbed: Vec::new() }
     }
 
     /// All that the chart's folder gets, by path within it.
@@ -132,7 +132,7 @@ impl ChartFiles {
     /// Whether a file is below this path, or has the name of one of its folders.
     fn is_in_the_way(&self, lower: &str) -> bool {
         let folder = format!("{lower}/");
-        let mut below = self.by_path.range(folder.clone()..);
+        let mut below = self.by_path.starting_at(&folder);
         below.next().is_some_and(|(path, _)| path.starts_with(&folder))
             || lower.match_indices('/').any(|(end, _)| self.by_path.contains_key(&lower[..end]))
     }

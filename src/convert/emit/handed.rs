@@ -1,12 +1,11 @@
 //! Keeps the files that a handover made the user's, and adds a later round's values to them.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Map, Value as Json};
 
 use super::values_file::ValuesFile;
 use super::{File, Ownership, Rendered, Renderer};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::SortedMap;
 use crate::convert::layout::{self, APPS, HELPERS_FILE, INPUTS_KEY, SCHEMA_FILE, TEMPLATES};
 use crate::terraform::yaml::{self, Dialect};
 
@@ -102,7 +101,7 @@ fn properties_of(schema: &mut Json) -> Option<&mut Map<String, Json>> {
 
 impl Rendered {
     /// The new text of each shared file whose generated part becomes the user's at a handover.
-    pub fn settled_files(&self) -> BTreeMap<String, Vec<u8>> {
+    pub fn settled_files(&self) -> SortedMap<String, Vec<u8>> {
         let shared = self.files.iter().filter(|(_, file)| file.ownership == Ownership::Shared);
         let unmarked = shared.filter_map(|(path, file)| {
             let (own, added) = str::from_utf8(&file.bytes).ok()?.split_once(MARKER)?;

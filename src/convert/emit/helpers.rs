@@ -1,8 +1,7 @@
 //! A chart's `_helpers.tpl`.
 
-use std::collections::BTreeSet;
-
 use super::Renderer;
+use crate::base::sorted::SortedSet;
 use crate::convert::layout::{self, APPS, HELPERS_FILE};
 use crate::convert::template::{self, AS_SCALAR, AS_TEXT, Pipeline, REQUIRE, Usage};
 
@@ -42,7 +41,7 @@ impl Renderer<'_> {
     }
 
     fn check_definition(&self, chart: &str, usage: &Usage) -> String {
-        let names: BTreeSet<&str> = usage.chart_checks.iter().map(String::as_str).collect();
+        let names: SortedSet<&str> = usage.chart_checks.iter().map(String::as_str).collect();
         let mut body = format!("{{{{- include {} (list .Values", Pipeline::string(REQUIRE));
         for name in names {
             body.extend(["\n  ", &Pipeline::string(name).argument()]);

@@ -1,10 +1,9 @@
 //! The `ignore_differences` of the settings.
 
-use std::collections::BTreeSet;
-
 use super::Renderer;
 use super::application::{Spec, fields, listed};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
+use crate::base::sorted::SortedSet;
 use crate::convert::plan::IgnoreDifferences;
 use crate::terraform::syntax::ast::BinaryOperator;
 use crate::terraform::value::{Formula, Operation, Type, Value};
@@ -42,7 +41,7 @@ impl Renderer<'_> {
             return;
         }
         // A name that is not known could be any.
-        let Some(names) = names.collect::<Option<BTreeSet<_>>>() else { return };
+        let Some(names) = names.collect::<Option<SortedSet<_>>>() else { return };
         let is_new =
             |rule: &&IgnoreDifferences| !self.history.carried.ignored.contains(&rule.summary());
         for IgnoreDifferences { application, .. } in rules.iter().filter(is_new) {

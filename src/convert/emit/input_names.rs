@@ -1,13 +1,12 @@
 //! Names each input as its author would: after the local, variable or output through which it came,
 //! or after the shortest end of its address that no other has.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::{Renderer, Templates};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
+use crate::base::sorted::{SortedMap, SortedSet};
 
 use crate::convert::plan::EnvironmentId;
 use crate::convert::template::{Carriers, Input, Inputs, attribute_of};
@@ -60,7 +59,7 @@ const LONGEST_AUTHORED: usize = 30;
 /// One input, in all environments.
 struct Named {
     /// Its key in the draft, in each environment that has it.
-    drafted: BTreeMap<EnvironmentId, Name>,
+    drafted: SortedMap<EnvironmentId, Name>,
     /// The best first.
     candidates: Vec<String>,
     /// As Terraform writes it.
@@ -82,7 +81,7 @@ impl Renderer<'_> {
         }
         let mut all = self.drafted_inputs();
         let given =
-            if self.history.names.is_original() { BTreeMap::new() } else { self.choose(&mut all) };
+            if self.history.names.is_original() { SortedMap::new() } else { self.choose(&mut all) };
         let faults = self.rename(&mut all);
         if !all.is_empty() {
             for named in all.into_values() {
@@ -103,7 +102,7 @@ impl Renderer<'_> {
     /// By what the lock knows each by.
     fn drafted_inputs(&self) -> IndexMap<String, Named> {
         let authored = self.authored_names();
-        let mut identities: BTreeMap<&Name, String> = BTreeMap::new();
+        let mut identities: SortedMap<&Name, String> = SortedMap::new();
         let mut all: IndexMap<String, Named> = IndexMap::new();
         for (environment, inputs) in self.inputs.iter_enumerated() {
             for input in inputs.iter() {
@@ -124,7 +123,7 @@ impl Renderer<'_> {
                     expression: attribute_of(&input.value).unwrap_or(&input.value).to_string(),
                     candidates: candidates(input, &authored),
                     name: Some(input.key.to_string()),
-                    drafted: BTreeMap::new(),
+                    drafted: SortedMap::new(),
                 });
                 named.drafted.insert(environment, input.key.clone());
             }
@@ -133,8 +132,8 @@ impl Renderer<'_> {
     }
 
     /// By chart: the inputs that it is sure to read in every environment.
-    fn always_read(&self) -> BTreeMap<String, BTreeSet<Name>> {
-        let mut counts: BTreeMap<(&String, &Name), usize> = BTreeMap::new();
+    fn always_read(&self) -> SortedMap<String, SortedSet<Name>> {
+        let mut counts: SortedMap<(&String, &Name), usize> = SortedMap::new();
         for ((chart, environment), drafted) in &self.sure_inputs {
             for key in
                 drafted.iter().filter_map(|key| self.inputs[*environment].given_keys.get(key))
@@ -142,7 +141,7 @@ impl Renderer<'_> {
                 *counts.entry((chart, key)).or_default() += 1;
             }
         }
-        let mut always: BTreeMap<String, BTreeSet<Name>> = BTreeMap::new();
+        let mut always: SortedMap<String, SortedSet<Name>> = SortedMap::new();
         for ((chart, key), count) in counts {
             if count == self.inputs.len() {
                 always.entry(chart.clone()).or_default().insert(key.clone());
@@ -161,9 +160,9 @@ impl Renderer<'_> {
 
     /// A name that was given before stays with its input, and goes to no other: the user's
     /// `inputs.yaml` may still hold a value under it. Gives all names for the lock.
-    fn choose(&self, all: &mut IndexMap<String, Named>) -> BTreeMap<String, String> {
+    fn choose(&self, all: &mut IndexMap<String, Named>) -> SortedMap<String, String> {
         let before = &self.history.names.inputs;
-        let handed_over: BTreeSet<&str> = self.history.carried.inputs().collect();
+        let handed_over: SortedSet<&str> = self.history.carried.inputs().collect();
         let mut edited: Vec<_> = before.iter().filter(|(it, _)| !all.contains_key(*it)).collect();
         for (identity, named) in all.iter_mut() {
             let same_place = |(old, _): &(&String, _)| {
@@ -175,14 +174,14 @@ impl Renderer<'_> {
             });
             named.name = remembered.filter(|name| !handed_over.contains(name.as_str())).cloned();
         }
-        let mut taken: BTreeSet<String> = before.values().cloned().collect();
+        let mut taken: SortedSet<String> = before.values().cloned().collect();
         taken.extend(handed_over.iter().map(|name| (*name).to_owned()));
-        let mut wanted: BTreeMap<String, usize> = BTreeMap::new();
+        let mut wanted: SortedMap<String, usize> = SortedMap::new();
         for candidate in all.values().flat_map(|named| &named.candidates) {
             *wanted.entry(candidate.clone()).or_default() += 1;
         }
         taken.extend(self.settings.input_names.values().cloned());
-        let mut numbers: BTreeMap<String, usize> = BTreeMap::new();
+        let mut numbers: SortedMap<String, usize> = SortedMap::new();
         for named in all.values_mut().filter(|named| named.name.is_none()) {
             let own = named.candidates.iter().find(|it| wanted[*it] == 1 && !taken.contains(*it));
             let stem =
@@ -195,7 +194,7 @@ impl Renderer<'_> {
             }
             named.name = Some(name);
         }
-        let mut given: BTreeMap<_, _> =
+        let mut given: SortedMap<_, _> =
             edited.into_iter().map(|(it, name)| (it.clone(), name.clone())).collect();
         given.extend(all.iter().filter_map(|(it, named)| Some((it.clone(), named.name.clone()?))));
         given
@@ -203,7 +202,7 @@ impl Renderer<'_> {
 
     /// Applies the `input_names` of the settings.
     fn rename(&self, all: &mut IndexMap<String, Named>) -> Vec<Diagnostic> {
-        let handed_over: BTreeSet<&str> = self.history.carried.inputs().collect();
+        let handed_over: SortedSet<&str> = self.history.carried.inputs().collect();
         let mut diagnostics = Vec::new();
         let mut renamed = Vec::new();
         for (old, new) in &self.settings.input_names {
@@ -291,7 +290,7 @@ fn candidates(input: &Input, authored: &FxHashMap<&Value, Vec<&Name>>) -> Vec<St
     {
         names = names.iter().map(|name| format!("has_{name}")).collect();
     }
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     names.retain(|name| seen.insert(name.clone()));
     names
 }

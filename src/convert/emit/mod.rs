@@ -30,6 +30,7 @@ pub use templates::comment;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::ids::IdVec;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::History;
 use crate::convert::layout;
 use crate::convert::plan::{EnvironmentId, Plan, Settings};
@@ -38,7 +39,6 @@ use crate::convert::schedule::Schedule;
 use crate::convert::template::{Inputs, LiveVariables, Usage};
 use crate::terraform::address::Address;
 use crate::terraform::syntax::ast::Name;
-use std::collections::{BTreeMap, BTreeSet};
 use values_file::ValuesFile;
 
 struct Renderer<'a> {
@@ -49,13 +49,13 @@ struct Renderer<'a> {
     live_variables: LiveVariables,
     inputs: IdVec<EnvironmentId, Inputs>,
     /// By chart and environment: the inputs that it reads whatever the values are.
-    sure_inputs: BTreeMap<(String, EnvironmentId), BTreeSet<Name>>,
+    sure_inputs: SortedMap<(String, EnvironmentId), SortedSet<Name>>,
     /// By chart: those that it is sure to read in every environment.
-    checked_inputs: BTreeMap<String, BTreeSet<Name>>,
+    checked_inputs: SortedMap<String, SortedSet<Name>>,
     /// By chart: the tables of module calls in its values.
-    tables: BTreeMap<String, Vec<repeats::Table<'a>>>,
+    tables: SortedMap<String, Vec<repeats::Table<'a>>>,
     /// Those of the output, by path.
-    values_files: BTreeMap<String, ValuesFile>,
+    values_files: SortedMap<String, ValuesFile>,
     apps_schema: serde_json::Value,
     output: Rendered,
     diagnostics: &'a mut Vec<Diagnostic>,
@@ -78,10 +78,10 @@ pub fn emit(
         history,
         live_variables,
         inputs,
-        sure_inputs: BTreeMap::new(),
-        checked_inputs: BTreeMap::new(),
-        tables: BTreeMap::new(),
-        values_files: BTreeMap::new(),
+        sure_inputs: SortedMap::new(),
+        checked_inputs: SortedMap::new(),
+        tables: SortedMap::new(),
+        values_files: SortedMap::new(),
         apps_schema: serde_json::Value::Null,
         output: Rendered::default(),
         diagnostics,

@@ -1,7 +1,6 @@
 //! What rendering gives.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::CarriedValue;
 use crate::convert::layout::ValueKey;
 use crate::convert::library::Origin;
@@ -13,15 +12,15 @@ use crate::terraform::value::Value;
 #[derive(Debug, Default)]
 pub struct Rendered {
     /// By path within the output folder. No two paths differ only by case.
-    pub files: BTreeMap<String, File>,
+    pub files: SortedMap<String, File>,
     /// Everything that the charts read from `.Values`, in the order of the keys.
     pub values: Vec<ChartValue>,
     /// For the lock: the name of each input, by what it stands for.
-    pub input_names: BTreeMap<String, String>,
+    pub input_names: SortedMap<String, String>,
     /// The templates that hold a block together with other calls of its module.
-    pub shared_templates: BTreeMap<Address, BTreeSet<String>>,
+    pub shared_templates: SortedMap<Address, SortedSet<String>>,
     /// By path: the templates that come from a module, and so could stand in a library.
-    pub origins: BTreeMap<String, Origin>,
+    pub origins: SortedMap<String, Origin>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -68,7 +67,7 @@ pub struct ChartValue {
     /// Whether the bootstrap takes it from Terraform and the root passes it down.
     pub enters_at_root: bool,
     /// The labels of the Applications that use it.
-    pub charts: BTreeSet<String>,
+    pub charts: SortedSet<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -76,7 +75,7 @@ pub enum ValueSource {
     Variable(Name),
     /// How Terraform computes it, in each environment that needs it. Where that is
     /// an attribute of a block that moves, it stands for a secret written in that block.
-    Input(BTreeMap<EnvironmentId, Value>),
+    Input(SortedMap<EnvironmentId, Value>),
 }
 
 impl ChartValue {

@@ -1,6 +1,6 @@
 //! File names that are safe on every system, and distinct even where case is ignored.
 
-use std::collections::BTreeSet;
+use crate::base::sorted::SortedSet;
 
 const LONGEST_STEM: usize = 100;
 /// Windows has devices of these names in every folder.
@@ -22,7 +22,7 @@ pub fn safe_stem(text: &str) -> String {
 }
 
 #[derive(Default)]
-pub struct Names(BTreeSet<String>);
+pub struct Names(SortedSet<String>);
 
 impl Names {
     /// The first of the stems that is free, or else the first with a number.

@@ -1,7 +1,5 @@
 //! Decides which template file each object of a chart is written in.
 
-use std::collections::BTreeSet;
-
 use indexmap::IndexMap;
 
 use super::files::ChartFiles;
@@ -11,6 +9,7 @@ use super::templates::{Document, comment, heading};
 use super::{Renderer, manifest};
 use crate::base::files::path;
 use crate::base::ids::IdSlice;
+use crate::base::sorted::SortedSet;
 use crate::convert::plan::{Block, Member};
 use crate::convert::schedule::ApplicationId;
 use crate::convert::template::LiveVariable;
@@ -99,7 +98,7 @@ fn chart<'p>(
     files: ChartFiles,
     mut tables: Vec<Table<'p>>,
 ) -> Chart<'p> {
-    let copied: BTreeSet<_> =
+    let copied: SortedSet<_> =
         tables.iter().flat_map(|it| &it.copied).map(|it| &it.address).collect();
     let mut pages = Vec::new();
     for own in instances.chunk_by(|left, right| std::ptr::eq(left.block, right.block)) {
@@ -181,7 +180,7 @@ fn ranged_page<'p>(table: &Table<'p>, ranged: &Ranged<'p>) -> Page<'p> {
 
 /// `KIND-LABEL`.
 fn file_stem(instances: &[Instance<'_>]) -> String {
-    let kinds: BTreeSet<&str> = instances.iter().flat_map(|it| &it.kinds).copied().collect();
+    let kinds: SortedSet<&str> = instances.iter().flat_map(|it| &it.kinds).copied().collect();
     let label = &instances[0].block.name().label;
     match kinds.first() {
         Some(kind) if kinds.len() == 1 => safe_stem(&format!("{}-{label}", kind.to_lowercase())),

@@ -1,6 +1,5 @@
 //! The README of the output: what went where, in what order, and what is left to do.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 use serde_json::{Value as Json, json};
@@ -8,6 +7,7 @@ use serde_json::{Value as Json, json};
 use super::Renderer;
 use crate::base::ids::IdVec;
 use crate::base::markdown::{code, markdown_text, page};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::CarriedValue;
 use crate::convert::layout::{self, EnvironmentFile};
 use crate::terraform::address::Address;
@@ -43,8 +43,8 @@ pub fn mermaid(plan: &Plan, schedule: &Schedule) -> String {
     const MOST_KINDS: usize = 6;
     let label = mermaid_text;
     let applications = &schedule.applications;
-    let mut waves: IdVec<ApplicationId, BTreeMap<i64, BTreeSet<&str>>> =
-        applications.iter().map(|_| BTreeMap::new()).collect();
+    let mut waves: IdVec<ApplicationId, SortedMap<i64, SortedSet<&str>>> =
+        applications.iter().map(|_| SortedMap::new()).collect();
     for member in plan.blocks.iter().flat_map(|block| &block.templates) {
         if let Some(object) = member.payload.as_object() {
             let placement = schedule.placement(member);
@@ -160,7 +160,7 @@ impl Renderer<'_> {
         }
         let mut resources = Vec::new();
         for (address, block) in &self.history.handed_over {
-            let homes: BTreeSet<String> =
+            let homes: SortedSet<String> =
                 block.objects.iter().map(|it| code(&it.application)).collect();
             resources.push(json!({
                 "address": code(address.as_str()),
@@ -176,7 +176,7 @@ impl Renderer<'_> {
 
     /// The rows of the table of what went where, as one text: there may be thousands.
     fn moved(&self) -> String {
-        let mut files: BTreeMap<&Address, &str> = BTreeMap::new();
+        let mut files: SortedMap<&Address, &str> = SortedMap::new();
         for (path, file) in &self.output.files {
             if let Some(block) = &file.block {
                 files.entry(block).or_insert(path);
@@ -189,11 +189,11 @@ impl Renderer<'_> {
         }
         let row = |block: &Block| {
             let placements = block.templates.iter().map(|member| self.schedule.placement(member));
-            let applications: BTreeSet<String> = placements
+            let applications: SortedSet<String> = placements
                 .clone()
                 .map(|at| code(&self.schedule.applications[at.application].label))
                 .collect();
-            let waves: BTreeSet<i64> = placements.map(|placement| placement.wave).collect();
+            let waves: SortedSet<i64> = placements.map(|placement| placement.wave).collect();
             let applications = Vec::from_iter(applications).join(", ");
             let waves = waves.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
             let address = code(block.address.as_str());
@@ -224,7 +224,7 @@ fn stored(plan: &Plan, settings: &Settings) -> Option<Json> {
     let members = as_given(plan)
         .filter(|it| it.payload.as_object().is_some_and(|it| it.kind() == "ExternalSecret"));
     let objects = members.filter(is_stored).filter_map(|member| member.payload.as_object());
-    let entries: BTreeSet<(String, String)> = (objects.filter_map(stored_keys))
+    let entries: SortedSet<(String, String)> = (objects.filter_map(stored_keys))
         .map(|(entry, keys)| {
             (shown(&entry), keys.into_iter().map(code).collect::<Vec<_>>().join(", "))
         })
@@ -241,7 +241,7 @@ fn as_given(plan: &Plan) -> impl Iterator<Item = &Member> {
 }
 
 fn repositories(plan: &Plan) -> Vec<Json> {
-    let mut logins: BTreeMap<String, bool> = BTreeMap::new();
+    let mut logins: SortedMap<String, bool> = SortedMap::new();
     for release in as_given(plan).filter_map(|member| member.payload.as_release()) {
         if let Release { chart: Chart::Remote { repository, .. }, needs_credentials, .. } = release
         {
@@ -252,15 +252,15 @@ fn repositories(plan: &Plan) -> Vec<Json> {
 }
 
 /// The custom kinds that are used, and that nothing here is known to define.
-fn missing_definitions(plan: &Plan) -> BTreeSet<GroupKind> {
+fn missing_definitions(plan: &Plan) -> SortedSet<GroupKind> {
     let objects = || members(plan).filter_map(|member| member.payload.as_object());
-    let defined: BTreeSet<GroupKind> =
+    let defined: SortedSet<GroupKind> =
         objects().filter_map(crate::convert::kubernetes::Object::defined_kind).collect();
     let brought: Vec<&GroupKind> = members(plan)
         .filter_map(|member| member.payload.as_release())
         .flat_map(|release| &release.brings)
         .collect();
-    let used: BTreeSet<GroupKind> =
+    let used: SortedSet<GroupKind> =
         objects().map(crate::convert::kubernetes::Object::group_kind).collect();
     used.into_iter()
         .filter(|kind| {

@@ -1,13 +1,12 @@
 //! The Application of each `helm_release`, with its value files and any local chart.
 
-use std::collections::BTreeMap;
-
 use super::Renderer;
 use super::application::{Spec, fields, listed, only_if, own_value};
 use super::names::{Names, safe_stem};
 use super::release_comments::CommentedRelease;
 use super::templates::{Document, heading};
 use crate::base::ids::IdVec;
+use crate::base::sorted::SortedMap;
 use crate::convert::layout::{self, APPS, CHART_FILE, LOCAL_CHARTS, RELEASES};
 use crate::convert::plan::{Block, Member};
 use crate::convert::providers::release::{Chart, Release};
@@ -21,7 +20,7 @@ impl<'a> Renderer<'a> {
     /// Fills in the releases' `usages`, and gives them all as one.
     pub(super) fn releases(&mut self, usages: &mut IdVec<ApplicationId, Usage>) -> Usage {
         let schedule = self.schedule;
-        let mut by_application: BTreeMap<ApplicationId, (&Block, Members<'_>)> = BTreeMap::new();
+        let mut by_application: SortedMap<ApplicationId, (&Block, Members<'_>)> = SortedMap::new();
         for (block, member) in self.plan.templates() {
             let Some(release) = member.payload.as_release() else { continue };
             let application = schedule.placement(member).application;
@@ -64,7 +63,7 @@ impl<'a> Renderer<'a> {
     fn local_charts(
         &mut self,
         releases: impl Iterator<Item = &'a Release>,
-    ) -> BTreeMap<&'a str, String> {
+    ) -> SortedMap<&'a str, String> {
         let local = releases.filter_map(|release| {
             if let Chart::Local(chart) = &release.chart {
                 Some((chart.path.as_str(), chart))
@@ -73,14 +72,14 @@ impl<'a> Renderer<'a> {
             }
         });
         let mut names = Names::default();
-        let mut folders = BTreeMap::new();
+        let mut folders = SortedMap::new();
         let handed = self.history.carried.files.iter();
         for path in handed.filter_map(|path| layout::below(LOCAL_CHARTS, path)) {
             if let Some((name, CHART_FILE)) = path.split_once('/') {
                 names.claim_first(&[name.to_owned()]);
             }
         }
-        for (path, chart) in local.collect::<BTreeMap<_, _>>() {
+        for (path, chart) in local.collect::<SortedMap<_, _>>() {
             let name = safe_stem(&chart.name);
             let folders_up =
                 path.rsplit('/').filter(|it| !matches!(*it, "." | "..") && *it != chart.name);
@@ -139,7 +138,7 @@ impl<'a> Renderer<'a> {
         member: &Member,
         release: &Release,
         files: &[String],
-        copies: &BTreeMap<&str, String>,
+        copies: &SortedMap<&str, String>,
     ) -> Value {
         let values = &release.values;
         let parameters = values.parameters.iter().map(|parameter| {

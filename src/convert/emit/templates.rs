@@ -1,11 +1,11 @@
 //! Puts the documents of one block, in every environment, together in a template file.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::helpers::HAS_VALUES;
 use super::{Renderer, environments};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::SortedSet;
 use crate::convert::layout::OWN_KEY;
 use crate::convert::plan::{Block, EnvironmentId, Member};
 use crate::convert::providers::Family;
@@ -136,8 +136,8 @@ impl Renderer<'_> {
         Template { body_start: definitions.len(), text: definitions + &text, usage }
     }
 
-    fn required_among(&self, usage: &Usage) -> BTreeSet<Name> {
-        let open: BTreeSet<&Name> = usage.in_the_open.iter().collect();
+    fn required_among(&self, usage: &Usage) -> SortedSet<Name> {
+        let open: SortedSet<&Name> = usage.in_the_open.iter().collect();
         let is_required = |name: &&Name| {
             self.live_variables
                 .by_name

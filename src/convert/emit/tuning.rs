@@ -1,10 +1,9 @@
 //! What the settings and the findings in a chart add to an Application.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::Renderer;
 use super::application::{fields, listed};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::argocd::{SyncOption, annotation};
 use crate::convert::inspection::{End, Finding, STAND_IN};
 use crate::convert::plan::{ApplicationSettings, Block, Member, ReleaseChart};
@@ -56,9 +55,9 @@ impl Tunings {
     /// The entries of the labels or annotations.
     pub fn entries(
         &self,
-        map: fn(&ApplicationSettings) -> &BTreeMap<String, String>,
+        map: fn(&ApplicationSettings) -> &SortedMap<String, String>,
     ) -> Vec<(String, Value)> {
-        let keys: BTreeSet<&String> = self.all().flat_map(|it| map(&it.settings).keys()).collect();
+        let keys: SortedSet<&String> = self.all().flat_map(|it| map(&it.settings).keys()).collect();
         let value = |key: &String| {
             self.choose(|it| {
                 map(&it.settings).get(key).map_or(Value::NULL, |text| text.as_str().into())
@@ -78,7 +77,7 @@ impl Tunings {
                 Value::conditional(condition.clone(), option.as_str().into(), Value::NULL)
             }));
         }
-        let given: BTreeSet<&String> =
+        let given: SortedSet<&String> =
             self.all().flat_map(|it| &it.settings.sync_options).collect();
         for option in given {
             let is_set = |tuning: &Tuning| tuning.settings.sync_options.contains(option);
@@ -199,7 +198,7 @@ impl Renderer<'_> {
         if self.settings.applications.is_empty() {
             return;
         }
-        let mut known: BTreeSet<String> = self.history.carried.applications.clone();
+        let mut known: SortedSet<String> = self.history.carried.applications.clone();
         known.insert(self.settings.root_name());
         known.extend(self.history.handed_over.keys().map(ToString::to_string));
         known.extend(self.history.carried.instances.iter().map(ToString::to_string));

@@ -1,13 +1,12 @@
 //! Where each chart value is set, and the files that set and describe them.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde_json::{Map, Value as Json, json};
 
 use super::repeats::Table;
 use super::values_file::{Section, ValuesFile};
 use super::{ChartValue, Renderer, ValueSource};
 use crate::base::ids::IdVec;
+use crate::base::sorted::{Arrange, SortedMap, SortedSet};
 use crate::convert::layout::{self, EnvironmentFile, INPUTS_KEY, OWN_KEY, ValueKey};
 use crate::convert::plan::EnvironmentId;
 use crate::convert::schedule::{ApplicationId, Role};
@@ -29,9 +28,9 @@ pub enum Home {
 }
 
 pub struct Flow {
-    pub homes: BTreeMap<Name, Home>,
-    pub inputs: BTreeSet<Name>,
-    demands: BTreeMap<Name, Vec<(Place, SchemaRule)>>,
+    pub homes: SortedMap<Name, Home>,
+    pub inputs: SortedSet<Name>,
+    demands: SortedMap<Name, Vec<(Place, SchemaRule)>>,
     pub values: Vec<ChartValue>,
 }
 
@@ -44,8 +43,8 @@ impl Flow {
     ) -> Self {
         let plan = renderer.plan;
         let applications = &renderer.schedule.applications;
-        let mut users: BTreeMap<&Name, BTreeSet<ApplicationId>> = BTreeMap::new();
-        let mut input_users: BTreeMap<&Name, BTreeSet<String>> = BTreeMap::new();
+        let mut users: SortedMap<&Name, SortedSet<ApplicationId>> = SortedMap::new();
+        let mut input_users: SortedMap<&Name, SortedSet<String>> = SortedMap::new();
         for (id, usage) in usages.iter_enumerated() {
             for name in usage.variables.iter().filter(|name| &***name != OWN_KEY) {
                 users.entry(name).or_default().insert(id);
@@ -54,11 +53,11 @@ impl Flow {
                 input_users.entry(key).or_default().insert(applications[id].label.clone());
             }
         }
-        let open: BTreeSet<&Name> = usages.iter().flat_map(|usage| &usage.in_the_open).collect();
+        let open: SortedSet<&Name> = usages.iter().flat_map(|usage| &usage.in_the_open).collect();
         let mut flow = Self {
-            homes: BTreeMap::new(),
-            inputs: BTreeSet::new(),
-            demands: BTreeMap::new(),
+            homes: SortedMap::new(),
+            inputs: SortedSet::new(),
+            demands: SortedMap::new(),
             values: Vec::new(),
         };
         for (name, users) in users {
@@ -84,7 +83,7 @@ impl Flow {
                 charts: users.iter().map(|at| applications[*at].label.clone()).collect(),
             });
         }
-        let mut expressions: BTreeMap<&Name, BTreeMap<EnvironmentId, Value>> = BTreeMap::new();
+        let mut expressions: SortedMap<&Name, SortedMap<EnvironmentId, Value>> = SortedMap::new();
         for (at, inputs) in renderer.inputs.iter_enumerated() {
             for input in inputs.iter() {
                 expressions.entry(&input.key).or_default().insert(at, input.value.clone());
@@ -108,7 +107,7 @@ impl Flow {
             let own = flow.demands.entry(demand.0.variable.clone()).or_default();
             own.extend((!own.contains(demand)).then(|| demand.clone()));
         }
-        flow.values.sort_by(|left, right| left.key.cmp(&right.key));
+        flow.values.arrange_by(|left, right| left.key.cmp(&right.key));
         flow
     }
 
@@ -141,14 +140,14 @@ pub struct Takes<'t> {
 
 impl Renderer<'_> {
     pub(super) fn chart_values(&mut self, folder: &str, flow: &Flow, usage: &Usage) {
-        let used: BTreeSet<&Name> = usage.variables.iter().collect();
+        let used: SortedSet<&Name> = usage.variables.iter().collect();
         let first =
             self.plan.first_environment().filter(|_| used.iter().any(|name| &***name == OWN_KEY));
         let own = first.map(|name| format!("{OWN_KEY}:\n  # Picks the parts that differ between environments.\n  environment: {}\n", scalar::inline(name)));
         let variables = used.into_iter().filter(|name| flow.homes.contains_key(*name)).collect();
         let takes = Takes {
             variables,
-            inputs: usage.inputs.iter().collect::<BTreeSet<_>>().into_iter().collect(),
+            inputs: usage.inputs.iter().collect::<SortedSet<_>>().into_iter().collect(),
             own,
             is_apps: false,
         };
@@ -305,7 +304,7 @@ impl Renderer<'_> {
                 required.push(&***name);
             }
         }
-        let known: BTreeMap<&Name, &template::Input> = self
+        let known: SortedMap<&Name, &template::Input> = self
             .inputs
             .iter()
             .flat_map(template::Inputs::iter)

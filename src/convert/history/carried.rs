@@ -1,9 +1,8 @@
 //! The names and values that earlier handovers left, as the lock holds them.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::{Deserialize, Serialize};
 
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::layout::ValueKey;
 use crate::convert::library::LibraryModules;
 use crate::terraform::address::Address;
@@ -16,21 +15,21 @@ pub struct Carried {
     /// Empty where the one environment has no name.
     pub environments: Vec<String>,
     /// The resource instances, in any environment.
-    pub instances: BTreeSet<Address>,
+    pub instances: SortedSet<Address>,
     /// The labels and names of the Applications.
-    pub applications: BTreeSet<String>,
-    pub values: BTreeMap<ValueKey, CarriedValue>,
+    pub applications: SortedSet<String>,
+    pub values: SortedMap<ValueKey, CarriedValue>,
     /// A summary of each `ignore_differences` setting that those Applications hold.
-    pub ignored: BTreeSet<String>,
+    pub ignored: SortedSet<String>,
     /// The files of the output that are now the user's.
-    pub files: BTreeSet<String>,
+    pub files: SortedSet<String>,
     /// The library charts that their charts use, which are the user's too.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "SortedMap::is_empty")]
     pub libraries: LibraryModules,
     /// What the bootstrap puts on the root Application once the last handover is applied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mark: Option<String>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "SortedMap::is_empty")]
     pub needs: ApplicationNeeds,
     /// Whether `handover --tidy` has removed what the last handover left dead.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -38,15 +37,15 @@ pub struct Carried {
 }
 
 /// By an Application's name: those that it depends on.
-pub type ApplicationNeeds = BTreeMap<String, BTreeSet<String>>;
+pub type ApplicationNeeds = SortedMap<String, SortedSet<String>>;
 
 /// What an undo has found in one environment. The lock keeps it until all are undone.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct TakenBack {
     /// The id of each instance to import.
-    pub imports: BTreeMap<Address, String>,
+    pub imports: SortedMap<Address, String>,
     /// The blocks whose charts would run a hook when Terraform imports them.
-    pub with_upgrade_hooks: BTreeSet<Address>,
+    pub with_upgrade_hooks: SortedSet<Address>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -5,13 +5,12 @@ mod homes;
 mod names;
 mod placed;
 
-use std::collections::BTreeMap;
-
 pub use carried::{ApplicationNeeds, Carried, CarriedValue, TakenBack};
 pub use names::{GivenNames, Naming};
 pub use placed::{PlacedBlock, PlacedObject};
 
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::SortedMap;
 use crate::convert::plan::Plan;
 use crate::convert::roots::OtherRoots;
 use crate::convert::schedule::Schedule;
@@ -27,9 +26,9 @@ pub struct History {
     pub others: OtherRoots,
     pub names: GivenNames,
     /// The blocks that Terraform has let go of.
-    pub handed_over: BTreeMap<Address, PlacedBlock>,
+    pub handed_over: SortedMap<Address, PlacedBlock>,
     /// What each of the carried files holds now. One that the user has deleted is absent.
-    pub files: BTreeMap<String, Vec<u8>>,
+    pub files: SortedMap<String, Vec<u8>>,
 }
 
 impl History {
@@ -44,7 +43,7 @@ impl History {
             return Vec::new();
         }
         let objects = self.handed_over.values().flat_map(|block| &block.objects);
-        let homes: BTreeMap<_, _> = objects.map(|it| (&it.identity, &it.application)).collect();
+        let homes: SortedMap<_, _> = objects.map(|it| (&it.identity, &it.application)).collect();
         let mut errors = Vec::new();
         for block in &plan.blocks {
             let repeat = |object: &PlacedObject| {

@@ -1,8 +1,8 @@
 //! The names that an output folder has given, which it keeps.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
+
+use crate::base::sorted::SortedMap;
 
 /// How Applications and inputs are named. Live clusters and `apps/inputs.yaml` depend on it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,17 +19,17 @@ pub enum Naming {
 pub struct GivenNames {
     pub naming: Naming,
     /// By what each stands for.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub inputs: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "SortedMap::is_empty")]
+    pub inputs: SortedMap<String, String>,
     /// Of the charts, by what each is for.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub applications: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "SortedMap::is_empty")]
+    pub applications: SortedMap<String, String>,
 }
 
 impl GivenNames {
     /// For a lock that records none.
     pub fn original() -> Self {
-        Self { naming: Naming::Original, inputs: BTreeMap::new(), applications: BTreeMap::new() }
+        Self { naming: Naming::Original, inputs: SortedMap::new(), applications: SortedMap::new() }
     }
 
     pub fn is_original(&self) -> bool {

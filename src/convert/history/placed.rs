@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::sorted::Arrange;
 use crate::convert::kubernetes::{ClusterId, GroupKind, Identity};
 use crate::convert::plan::{Block, Member, Plan};
 use crate::convert::schedule::Schedule;
@@ -57,7 +58,7 @@ impl PlacedObject {
     pub fn all_of(plan: &Plan, schedule: &Schedule, block: &Block) -> Vec<Self> {
         let place = |member| Stored::from(Self::of(plan, schedule, block, member));
         let mut all: Vec<Stored> = block.instances.iter().map(place).collect();
-        all.sort_unstable();
+        all.arrange();
         all.into_iter().map(Self::from).collect()
     }
 

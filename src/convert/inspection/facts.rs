@@ -1,12 +1,11 @@
 //! All that is learnt about a chart with one release's values.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::{Finding, hooks, objects, varying};
 use crate::base::json::{items, text};
+use crate::base::sorted::{Arrange, SortedSet};
 use crate::convert::argocd::Manifest;
 use crate::convert::kubernetes::{GroupKind, is_built_in};
 
@@ -34,17 +33,17 @@ pub struct Facts {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub definitions: Vec<Definition>,
     /// The custom kinds of its objects, as `Kind.group`.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub custom_kinds: BTreeSet<String>,
+    #[serde(skip_serializing_if = "SortedSet::is_empty")]
+    pub custom_kinds: SortedSet<String>,
     /// The resources that its admission webhooks name, as `plural.group`.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub webhooks: BTreeSet<String>,
+    #[serde(skip_serializing_if = "SortedSet::is_empty")]
+    pub webhooks: SortedSet<String>,
     /// The namespaces that its objects select by the label `name`.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub selected_namespaces: BTreeSet<String>,
+    #[serde(skip_serializing_if = "SortedSet::is_empty")]
+    pub selected_namespaces: SortedSet<String>,
     /// Its objects but for hooks and CRDs, each as [`Facts::title`] gives it.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub objects: BTreeSet<String>,
+    #[serde(skip_serializing_if = "SortedSet::is_empty")]
+    pub objects: SortedSet<String>,
     /// One of its hooks, as a finding for a release that turns them off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub if_hooks_are_off: Option<Finding>,
@@ -71,7 +70,7 @@ impl Facts {
     pub fn of(renderings: &Renderings, namespace: &str) -> Self {
         let mut facts = Self::of_one_rendering(&varying::with_stable_names(renderings), namespace);
         facts.findings.extend(varying::findings(renderings));
-        facts.findings.sort();
+        facts.findings.arrange();
         facts.findings.dedup();
         facts
     }
@@ -86,8 +85,8 @@ impl Facts {
             facts.findings.extend(objects::findings(manifest));
             facts.note(manifest, namespace);
         }
-        facts.findings.sort();
-        facts.definitions.sort();
+        facts.findings.arrange();
+        facts.definitions.arrange();
         facts
     }
 

@@ -1,12 +1,11 @@
 //! Helm's hooks. Argo CD cannot tell an install from an upgrade, so it runs those of both at
 //! every sync.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value as Json;
 
 use super::{Finding, Risk};
 use crate::base::json::{entries, items, text};
+use crate::base::sorted::SortedSet;
 use crate::convert::argocd::{Manifest, annotation};
 
 /// By these words a Job says that it only looks.
@@ -116,7 +115,7 @@ impl<'a> Hook<'a> {
     /// Whether it could not finish before the chart's ordinary objects exist.
     fn waits_for_chart(&self, manifests: &[Manifest]) -> bool {
         let needed = needs(&self.manifest.body);
-        let mut words = BTreeSet::new();
+        let mut words = SortedSet::new();
         for container in containers(pod_of(&self.manifest.body)) {
             for field in ["command", "args", "env"] {
                 collect_host_names(&container[field], &mut words);
@@ -181,7 +180,7 @@ fn containers(pod: &Json) -> impl Iterator<Item = &Json> {
 }
 
 /// The kind and name of each object without which an object's pods cannot start.
-fn needs(object: &Json) -> BTreeSet<(&str, &str)> {
+fn needs(object: &Json) -> SortedSet<(&str, &str)> {
     let pod = pod_of(object);
     let mut references = vec![("ServiceAccount", pod, "serviceAccountName")];
     for volume in items(&pod["volumes"]) {
@@ -208,7 +207,7 @@ fn needs(object: &Json) -> BTreeSet<(&str, &str)> {
 }
 
 /// Each piece of text that could be the name of a Service.
-fn collect_host_names<'a>(value: &'a Json, words: &mut BTreeSet<&'a str>) {
+fn collect_host_names<'a>(value: &'a Json, words: &mut SortedSet<&'a str>) {
     words.extend(text(value).split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
     for inner in items(value).iter().chain(entries(value).map(|(_, inner)| inner)) {
         collect_host_names(inner, words);

@@ -1,11 +1,10 @@
 //! What one object tells by itself.
 
-use std::collections::BTreeSet;
-
 use serde_json::Value as Json;
 
 use super::{Finding, Risk};
 use crate::base::json::{entries, items, text};
+use crate::base::sorted::SortedSet;
 use crate::convert::argocd::{Manifest, SyncOption, annotation, is_excluded_by_default};
 use crate::convert::kubernetes::{Catalog, Identity, Scope};
 
@@ -91,8 +90,8 @@ pub(super) fn namespace_of<'a>(object: &'a Identity, default: &'a str) -> Option
 }
 
 /// The namespaces that something in `value` selects by the label `name`.
-pub fn selected_namespaces(value: &Json) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
+pub fn selected_namespaces(value: &Json) -> SortedSet<String> {
+    let mut names = SortedSet::new();
     for (key, inner) in entries(value) {
         if key.to_ascii_lowercase().ends_with("namespaceselector") {
             names.extend(inner["matchLabels"]["name"].as_str().map(str::to_owned));

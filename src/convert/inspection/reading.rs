@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 use super::objects::LARGEST_CLIENT_SIDE;
 use super::{End, Facts, Finding, Risk, STAND_IN};
 use crate::base::pattern::pattern;
+use crate::base::sorted::Arrange;
 use crate::convert::argocd::{Manifest, annotation};
 use crate::convert::providers::release::LocalChart;
 use crate::terraform::value::Value;
@@ -84,8 +85,8 @@ pub fn read_chart(chart: &LocalChart, release: &str, namespace: &str) -> (Facts,
         }
     }
     facts.findings.extend(findings);
-    facts.findings.sort();
-    suspicions.sort();
+    facts.findings.arrange();
+    suspicions.arrange();
     suspicions.dedup();
     (Facts { suspicions, ..facts }, possible)
 }

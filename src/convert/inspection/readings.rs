@@ -1,11 +1,10 @@
 //! Reads a local chart once, however many releases use it.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde_json::Value as Json;
 
 use super::reading::read_chart;
 use super::{End, Facts, ReleaseKey, STAND_IN};
+use crate::base::sorted::{Arrange, SortedMap, SortedSet};
 use crate::convert::providers::release::LocalChart;
 
 const NAME_MARK: &str = "tf2argo-release-name";
@@ -14,14 +13,14 @@ const NAMESPACE_MARK: &str = "tf2argo-release-namespace";
 
 /// By the path of each chart.
 #[derive(Default)]
-pub struct Readings(BTreeMap<String, Reading>);
+pub struct Readings(SortedMap<String, Reading>);
 
 /// Of a release with marks for its name and its namespace.
 struct Reading {
     facts: Facts,
     /// The names and namespaces in its objects that have a mark, and those that have none.
     marked: Vec<String>,
-    plain: BTreeSet<String>,
+    plain: SortedSet<String>,
 }
 
 impl Readings {
@@ -47,17 +46,17 @@ impl Readings {
 impl Reading {
     fn of(chart: &LocalChart) -> Self {
         let (facts, manifests) = read_chart(chart, NAME_MARK, NAMESPACE_MARK);
-        let mut names = BTreeSet::new();
+        let mut names = SortedSet::new();
         for manifest in &manifests {
             gather_names(&manifest.body, &mut names);
         }
-        let (marked, plain): (BTreeSet<String>, _) =
+        let (marked, plain): (SortedSet<String>, _) =
             names.into_iter().partition(|name| name.contains(NAME_MARK));
         Self { facts, marked: marked.into_iter().collect(), plain }
     }
 }
 
-fn gather_names(value: &Json, names: &mut BTreeSet<String>) {
+fn gather_names(value: &Json, names: &mut SortedSet<String>) {
     for (key, part) in value.as_object().into_iter().flatten() {
         match part.as_str() {
             Some(name) if key.to_ascii_lowercase().contains("name") => {
@@ -82,7 +81,7 @@ fn renamed(mut facts: Facts, filled: &dyn Fn(&str) -> String) -> Facts {
     for names in [&mut facts.objects, &mut facts.selected_namespaces] {
         *names = names.iter().map(|name| filled(name)).collect();
     }
-    facts.findings.sort();
-    facts.suspicions.sort();
+    facts.findings.arrange();
+    facts.suspicions.arrange();
     facts
 }

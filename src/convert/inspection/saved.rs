@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Facts;
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::files::{Files, decode};
+use crate::base::sorted::Arrange;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -101,7 +102,7 @@ impl Inspections {
 impl FromIterator<Inspection> for Inspections {
     fn from_iter<All: IntoIterator<Item = Inspection>>(all: All) -> Self {
         let mut all: Vec<_> = all.into_iter().collect();
-        all.sort_by(|a, b| (&a.chart, &a.release).cmp(&(&b.chart, &b.release)));
+        all.arrange_by(|a, b| (&a.chart, &a.release).cmp(&(&b.chart, &b.release)));
         all.dedup_by(|a, b| a.chart == b.chart && a.release == b.release);
         Self(all)
     }

@@ -2,11 +2,10 @@
 //!
 //! Every secret is an unknown by now, so none reaches Helm or the findings.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Value as Json, json};
 
 use super::ReleaseKey;
+use crate::base::sorted::SortedMap;
 use crate::convert::kubernetes::ClusterId;
 use crate::convert::providers::release::{Chart, Release};
 use crate::terraform::value::{Data, Formula, Type, Value};
@@ -39,7 +38,7 @@ pub struct Trial {
 
 pub enum TrialChart {
     Remote { repository: String, name: String, version: String },
-    Files(BTreeMap<String, Vec<u8>>),
+    Files(SortedMap<String, Vec<u8>>),
 }
 
 impl Subject {

@@ -1,7 +1,5 @@
 //! What changes from one rendering to the next: by chance, or with the release's revision.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value as Json;
@@ -9,11 +7,12 @@ use serde_json::Value as Json;
 use super::hooks::Hook;
 use super::{Finding, Renderings, Risk};
 use crate::base::json::text;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::argocd::Manifest;
 use crate::convert::kubernetes::change::{FieldChange, compare, group_kind};
 use crate::convert::kubernetes::{Identity, SECRET_FIELDS, frozen_list, is_secret};
 
-type ByIdentity<'a> = BTreeMap<Identity, &'a Manifest>;
+type ByIdentity<'a> = SortedMap<Identity, &'a Manifest>;
 
 fn by_identity(manifests: &[Manifest]) -> ByIdentity<'_> {
     manifests.iter().map(|manifest| (manifest.identity(), manifest)).collect()
@@ -37,7 +36,7 @@ pub(super) fn findings(renderings: &Renderings) -> Vec<Finding> {
     let again = by_identity(&renderings.again);
     let upgrade = renderings.upgrade.as_deref().map(by_identity);
     let mut found = Vec::new();
-    let mut unstable_files = BTreeSet::new();
+    let mut unstable_files = SortedSet::new();
     for manifest in renderings.install.iter().filter(|it| !it.is_in_crds_folder()) {
         let identity = manifest.identity();
         let Some(second) = again.get(&identity) else {
@@ -118,7 +117,7 @@ fn generated_fields(
     generated: &[FieldChange],
     renderings: &Renderings,
 ) -> Vec<Finding> {
-    let mut by_risk: BTreeMap<Risk, Vec<String>> = BTreeMap::new();
+    let mut by_risk: SortedMap<Risk, Vec<String>> = SortedMap::new();
     for change in generated {
         let risk = if !can_be_ignored(&first.body, &second.body, change) {
             Risk::Unstable
@@ -141,7 +140,7 @@ fn revised_fields(
     upgraded: &Manifest,
     generated: &[FieldChange],
 ) -> Vec<Finding> {
-    let mut by_risk: BTreeMap<Risk, Vec<String>> = BTreeMap::new();
+    let mut by_risk: SortedMap<Risk, Vec<String>> = SortedMap::new();
     for change in compare(&first.body, &upgraded.body) {
         let is_generated = generated.iter().any(|it| it.pointer == change.pointer);
         let is_in_both =
@@ -157,7 +156,7 @@ fn revised_fields(
     as_findings(first, by_risk)
 }
 
-fn as_findings(manifest: &Manifest, by_risk: BTreeMap<Risk, Vec<String>>) -> Vec<Finding> {
+fn as_findings(manifest: &Manifest, by_risk: SortedMap<Risk, Vec<String>>) -> Vec<Finding> {
     let identity = manifest.identity();
     by_risk
         .into_iter()
@@ -216,9 +215,9 @@ fn can_be_ignored(first: &Json, second: &Json, change: &FieldChange) -> bool {
 }
 
 /// The words of a text, less any certificate or key in it.
-fn words(text: &str) -> BTreeSet<&str> {
+fn words(text: &str) -> SortedSet<&str> {
     const SHORTEST: usize = 3;
-    let mut words = BTreeSet::new();
+    let mut words = SortedSet::new();
     let mut is_in_pem = false;
     for line in text.lines() {
         is_in_pem |= line.contains("-----BEGIN");

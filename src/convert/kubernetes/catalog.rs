@@ -1,23 +1,23 @@
 //! What is known about each kind: from Kubernetes itself, from CRDs, or from common knowledge.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 
 use super::schema::built_in_kinds;
 use super::upgrade::placeholder_schema;
 use super::{GroupKind, Object, Schema, Scope, well_known};
+use crate::base::sorted::SortedMap;
 use crate::terraform::value::Value;
 
 #[derive(Debug, Default)]
 pub struct Catalog {
-    defined: BTreeMap<GroupKind, Definition>,
+    defined: SortedMap<GroupKind, Definition>,
 }
 
 #[derive(Debug)]
 struct Definition {
     scope: Option<Scope>,
     /// Those that are served, by apiVersion. `None` if they are not all known.
-    versions: Option<BTreeMap<String, Version>>,
+    versions: Option<SortedMap<String, Version>>,
 }
 
 #[derive(Debug)]
@@ -82,7 +82,7 @@ impl Catalog {
     }
 }
 
-fn served_versions(group: &str, listed: &[Value]) -> Option<BTreeMap<String, Version>> {
+fn served_versions(group: &str, listed: &[Value]) -> Option<SortedMap<String, Version>> {
     let is_served = |entry: &&Value| entry.get("served").and_then(Value::as_bool) != Some(false);
     let version = |entry: &Value| {
         let openapi = entry.at(&["schema", "openAPIV3Schema"]);

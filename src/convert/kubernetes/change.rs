@@ -1,6 +1,5 @@
 //! How two versions of an object differ, and what that does to a cluster.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use serde::Serialize;
@@ -8,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::{GroupKind, SECRET_FIELDS, is_secret};
 use crate::base::secret_names::looks_secret;
+use crate::base::sorted::SortedMap;
 use crate::terraform::value::{Path, PathStep};
 
 /// Where a client-side apply keeps a copy of the whole object.
@@ -166,7 +166,7 @@ impl<'a> Comparison<'a> {
             }
             return;
         };
-        let shared = |list: &[Json], other: &BTreeMap<&str, usize>| -> Json {
+        let shared = |list: &[Json], other: &SortedMap<&str, usize>| -> Json {
             list.iter().filter_map(name).filter(|name| other.contains_key(name)).collect()
         };
         let old_order = shared(before, &new);
@@ -286,9 +286,9 @@ fn name(item: &Json) -> Option<&str> {
 }
 
 /// `None` unless each item has a name of its own.
-fn positions(list: &[Json]) -> Option<BTreeMap<&str, usize>> {
+fn positions(list: &[Json]) -> Option<SortedMap<&str, usize>> {
     let named = list.iter().enumerate().map(|(index, item)| Some((name(item)?, index)));
-    named.collect::<Option<BTreeMap<_, _>>>().filter(|found| found.len() == list.len())
+    named.collect::<Option<SortedMap<_, _>>>().filter(|found| found.len() == list.len())
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 //! The ExternalSecret that makes a Secret from a store.
 
-use std::collections::BTreeSet;
 use std::convert::Infallible;
 
 use super::{Object, SECRET_FIELDS};
+use crate::base::sorted::SortedSet;
 use crate::terraform::value::Value;
 
 const GROUP: &str = "external-secrets.io";
@@ -13,7 +13,7 @@ const CREATION_POLICY: &str = "Orphan";
 /// `None` if the Secret's keys are not known. They are asked for one by one, so that a store which
 /// lacks one leaves the live Secret as it is.
 pub fn external_secret(secret: &Object, store_kind: &str, store_name: &str) -> Option<Object> {
-    let mut keys = BTreeSet::new();
+    let mut keys = SortedSet::new();
     for data in SECRET_FIELDS.iter().filter_map(|field| secret.body.get(field)) {
         let entries = &data.as_mapping().filter(|_| !data.is_sensitive())?.entries;
         keys.extend(entries.iter().filter(|(_, item)| !item.is_null()).map(|(key, _)| key));

@@ -1,7 +1,6 @@
 //! Decides which libraries there are, and what each holds.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
@@ -9,6 +8,7 @@ use super::piece::{Piece, defined_in};
 use super::{ChartPieces, Libraries, Library, LibraryModules, chart_name};
 use crate::base::files::path;
 use crate::base::label::{LONGEST_NAME, nearest_label};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::emit::{ChartType, chart_yaml};
 use crate::convert::layout::CHART_FILE;
 
@@ -20,7 +20,7 @@ impl Libraries {
         charts: impl IntoIterator<Item = &'c ChartPieces>,
         named: &LibraryModules,
     ) -> Self {
-        let mut by_module: BTreeMap<&str, IndexMap<&Piece, usize>> = BTreeMap::new();
+        let mut by_module: SortedMap<&str, IndexMap<&Piece, usize>> = SortedMap::new();
         for piece in charts.into_iter().flat_map(|chart| chart.pieces.values()) {
             *by_module.entry(&piece.module).or_default().entry(piece).or_default() += 1;
         }
@@ -57,8 +57,8 @@ impl Libraries {
 fn library_of<'p>(name: &str, module: &str, pieces: impl Iterator<Item = &'p Piece>) -> Library {
     let description = format!("The templates that several charts have from the module in {module}");
     let metadata = chart_yaml(&chart_name(name), &description, ChartType::Library);
-    let mut files = BTreeMap::from([(CHART_FILE.to_owned(), metadata)]);
-    let mut defined = BTreeSet::new();
+    let mut files = SortedMap::from([(CHART_FILE.to_owned(), metadata)]);
+    let mut defined = SortedSet::new();
     for piece in pieces {
         if defined_in(&piece.definitions).any(|name| defined.contains(name)) {
             continue;

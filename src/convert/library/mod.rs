@@ -7,26 +7,25 @@ mod gather;
 mod piece;
 mod sharing;
 
-use std::collections::BTreeMap;
-
 pub use piece::{ChartPieces, Origin, pieces_of};
 pub use sharing::StoredForm;
 
+use crate::base::sorted::SortedMap;
 use crate::convert::layout::{self, LIBRARIES};
 
 /// The folder of each library's module, from the folder that is converted, by the library's name.
-pub type LibraryModules = BTreeMap<String, String>;
+pub type LibraryModules = SortedMap<String, String>;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Library {
     pub module: String,
     /// By path within it.
-    pub files: BTreeMap<String, String>,
+    pub files: SortedMap<String, String>,
 }
 
 /// By name.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Libraries(pub BTreeMap<String, Library>);
+pub struct Libraries(pub SortedMap<String, Library>);
 
 impl Libraries {
     /// Only those with these names.

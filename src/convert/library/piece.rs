@@ -1,8 +1,7 @@
 //! The templates of a chart that come from a module, in the form that a library can hold.
 
-use std::collections::BTreeMap;
-
 use crate::base::files::path;
+use crate::base::sorted::SortedMap;
 use crate::convert::Conversion;
 use crate::convert::emit::comment;
 use crate::convert::layout::{self, HELPERS_FILE, TEMPLATES};
@@ -41,7 +40,7 @@ pub(super) struct Piece {
 pub struct ChartPieces {
     pub(super) chart: String,
     /// By the path of their own files in the output.
-    pub(super) pieces: BTreeMap<String, Piece>,
+    pub(super) pieces: SortedMap<String, Piece>,
     /// The root's variables whose names a library's chart could have.
     pub(super) taken_keys: Vec<String>,
 }
@@ -50,7 +49,7 @@ pub struct ChartPieces {
 pub fn pieces_of(conversion: &Conversion, root: &str) -> Vec<ChartPieces> {
     let rendered = &conversion.rendered;
     let text_of = |path: &str| str::from_utf8(&rendered.files.get(path)?.bytes).ok();
-    let mut by_chart: BTreeMap<&String, BTreeMap<String, Piece>> = BTreeMap::new();
+    let mut by_chart: SortedMap<&String, SortedMap<String, Piece>> = SortedMap::new();
     for (path, origin) in &rendered.origins {
         let Some(text) = text_of(path) else { continue };
         let file = path::join(root, &origin.file);

@@ -1,11 +1,11 @@
 //! Rewrites a chart so that it takes its module's templates from a library.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::piece::{Piece, Slot, defined_in};
 use super::{ChartPieces, Libraries, Library, LibraryModules, chart_name, folder_of};
 use crate::base::files::path;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::emit::{CHART_VERSION, Rendered, comment};
 use crate::convert::layout::{self, CHART_FILE, IGNORE_FILE, TEMPLATES};
 
@@ -19,7 +19,7 @@ const BUILT_FILES_IGNORED: &str = "\
 /// What one chart takes, by library: for the path of each file that it spares, the name to include.
 /// Helpers have none.
 #[derive(Debug, Default, PartialEq)]
-pub struct Choice(BTreeMap<String, BTreeMap<String, Option<String>>>);
+pub struct Choice(SortedMap<String, SortedMap<String, Option<String>>>);
 
 impl Choice {
     pub fn into_names(self) -> impl Iterator<Item = String> {
@@ -31,24 +31,24 @@ impl Choice {
 #[derive(Debug, Default)]
 pub struct StoredForm {
     /// By path. `None` for a template that a library holds.
-    pub files: BTreeMap<String, Option<Vec<u8>>>,
+    pub files: SortedMap<String, Option<Vec<u8>>>,
     pub used: LibraryModules,
 }
 
 impl Libraries {
     pub fn choice_of(&self, chart: &ChartPieces) -> Choice {
-        let modules: BTreeSet<&String> = chart.pieces.values().map(|it| &it.module).collect();
+        let modules: SortedSet<&String> = chart.pieces.values().map(|it| &it.module).collect();
         let mut choice = Choice::default();
         // A chart's own definition replaces a library's, but those of two libraries have no order.
-        let mut defined = BTreeSet::new();
+        let mut defined = SortedSet::new();
         for (name, library) in self.0.iter().filter(|(_, it)| modules.contains(&it.module)) {
-            let mut taken = BTreeMap::new();
+            let mut taken = SortedMap::new();
             for (path, piece) in &chart.pieces {
                 if let Some(slot) = library.slot_of(name, piece) {
                     taken.insert(path.clone(), piece.body.is_some().then_some(slot.name));
                 }
             }
-            let own: BTreeSet<&str> =
+            let own: SortedSet<&str> =
                 library.files.values().flat_map(|it| defined_in(it)).collect();
             let collides =
                 !own.is_disjoint(&defined) || chart.taken_keys.contains(&chart_name(name));

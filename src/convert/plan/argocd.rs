@@ -1,9 +1,8 @@
 //! What the configuration says of Argo CD itself, and where the output would not suit it.
 
-use std::collections::BTreeSet;
-
 use super::{Block, Cluster, Plan, Settings};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::SortedSet;
 use crate::convert::argocd::{
     self, HEALTH_CHECK_KEY, INSTANCE_LABEL, Tracking, Version, annotation,
 };
@@ -159,8 +158,8 @@ fn namespace_label_warnings(plan: &Plan) -> Vec<Diagnostic> {
     if created.is_empty() {
         return Vec::new();
     }
-    let mut selected = BTreeSet::new();
-    let mut declared = BTreeSet::new();
+    let mut selected = SortedSet::new();
+    let mut declared = SortedSet::new();
     for (_, member) in plan.instances() {
         selected.extend(selected_in(&member.payload.content()));
         if let Some(object) = member.payload.as_object().filter(|it| it.is("", "Namespace")) {
@@ -187,8 +186,8 @@ fn namespace_label_warnings(plan: &Plan) -> Vec<Diagnostic> {
     created.into_iter().map(warning).collect()
 }
 
-fn selected_in(value: &Value) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
+fn selected_in(value: &Value) -> SortedSet<String> {
+    let mut names = SortedSet::new();
     for (key, inner) in value.as_mapping().iter().flat_map(|mapping| &mapping.entries) {
         if key.ends_with("amespaceSelector") {
             let selector = serde_json::json!({ &**key: inner.to_json() });

@@ -1,8 +1,7 @@
 //! What is known of each release's chart, and whether that lets the release move.
 
-use std::collections::BTreeSet;
-
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::{Arrange, SortedSet};
 use crate::base::words::counted;
 use crate::convert::inspection::{End, Facts, Finding, Inspections, Readings, Risk, Subject};
 use crate::convert::kubernetes::GroupKind;
@@ -61,7 +60,7 @@ impl ReleaseChart {
         // What the text of a changed chart shows counts at once.
         if let (Sight::Stale(_), Chart::Local(chart)) = (&sight, &release.chart) {
             facts.findings.extend(readings.facts(chart, key).findings);
-            facts.findings.sort();
+            facts.findings.arrange();
             facts
                 .findings
                 .dedup_by(|a, b| (a.risk, &a.kind, &a.name) == (b.risk, &b.kind, &b.name));
@@ -71,7 +70,7 @@ impl ReleaseChart {
         }
         if release.skips_hooks {
             facts.findings.extend(facts.if_hooks_are_off.clone());
-            facts.findings.sort();
+            facts.findings.arrange();
         }
         let suffix = cluster.suffix();
         let mut keys = vec![address.to_string(), format!("{}-{}{suffix}", key.name, key.namespace)];
@@ -90,7 +89,7 @@ impl ReleaseChart {
         let open: Vec<&Finding> = grave.filter(|it| !accepted.contains(&it.risk)).collect();
         let first = open.first()?;
         let mut cause = format!("its chart's {first}");
-        let mut risks = BTreeSet::from([first.risk]);
+        let mut risks = SortedSet::from([first.risk]);
         for other in &open[1..] {
             if risks.insert(other.risk) {
                 cause = format!("{cause}; and {other}");
@@ -102,7 +101,8 @@ impl ReleaseChart {
                 counted(open.len() - risks.len(), "more object")
             );
         }
-        let all: Vec<String> = risks.union(accepted).map(|risk| format!("\"{risk}\"")).collect();
+        let all: SortedSet<_> = risks.iter().chain(accepted).collect();
+        let all: Vec<String> = all.iter().map(|risk| format!("\"{risk}\"")).collect();
         let way_forward = format!(
             "{}, and convert with --inspect; or put `accept = [{}]` under `[applications.{}]` in tf2argo.toml",
             first.risk.way_forward(),

@@ -1,13 +1,12 @@
 //! Which cluster each block's provider points at. Two that may differ never merge silently.
 
-use std::collections::BTreeMap;
-
 use super::Cluster;
 use super::connection::{Connection, Reader};
 use super::planner::Configuration;
 use crate::base::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use crate::base::ids::IdVec;
 use crate::base::label::dns_label;
+use crate::base::sorted::SortedMap;
 use crate::convert::argocd::is_own_cluster;
 use crate::convert::providers::{Family, Keep};
 use crate::terraform::config::{Mode, ProviderName};
@@ -18,7 +17,7 @@ const DEFAULT: &str = "default";
 pub struct Clusters {
     /// The cluster of each block of the outline, or why it stays until the user names one.
     pub of_block: IdVec<BlockId, Result<Cluster, Keep>>,
-    pub clues: BTreeMap<String, String>,
+    pub clues: SortedMap<String, String>,
 }
 
 pub fn resolve(
@@ -47,14 +46,14 @@ pub fn resolve(
         .keys()
         .filter(|name| !sees_all && mapped.contains_key(&name.to_string()));
     let earlier = earlier.map(|name| (SiteId::ROOT, name.clone()));
-    let mut providers = Providers { all: BTreeMap::new(), mapped, sees_all };
+    let mut providers = Providers { all: SortedMap::new(), mapped, sees_all };
     for key in of_block.iter().flatten().cloned().chain(earlier) {
-        providers.all.entry(key).or_insert_with_key(|key| Provider::read(&reader, key));
+        providers.all.entry(key.clone()).or_insert_with(|| Provider::read(&reader, &key));
     }
     if sees_all {
         diagnostics.extend(providers.unused_mappings());
     }
-    let mut clusters = BTreeMap::new();
+    let mut clusters = SortedMap::new();
     let mut cluster_of = |key: &Option<(SiteId, ProviderName)>| match key {
         None => Ok(Cluster::Own),
         Some(key) => clusters
@@ -110,9 +109,9 @@ impl Provider {
 }
 
 struct Providers<'s> {
-    all: BTreeMap<(SiteId, ProviderName), Provider>,
+    all: SortedMap<(SiteId, ProviderName), Provider>,
     /// From `--cluster`.
-    mapped: &'s BTreeMap<String, String>,
+    mapped: &'s SortedMap<String, String>,
     sees_all: bool,
 }
 

@@ -1,9 +1,8 @@
 //! Where a provider connects, as far as that can be told offline.
 
-use std::collections::BTreeMap;
-
 use crate::base::diagnostic::Sources;
 use crate::base::files::path;
+use crate::base::sorted::SortedMap;
 use crate::terraform::config::Mode;
 use crate::terraform::eval::{Evaluator, Outline, SiteId, substitute};
 use crate::terraform::syntax::ast::{Body, Expr, ExprKind};
@@ -23,7 +22,7 @@ pub struct Connection {
     evaluated: Vec<Arguments>,
 }
 
-type Arguments = BTreeMap<&'static str, Value>;
+type Arguments = SortedMap<&'static str, Value>;
 
 pub struct Reader<'r, 'a, 'e> {
     /// Of the data sources.
@@ -38,7 +37,7 @@ impl Reader<'_, '_, '_> {
     /// `body` is that of a `provider` block.
     pub fn read(&self, site: SiteId, body: &Body) -> Connection {
         let body = body.blocks_of("kubernetes").next().map_or(body, |block| &block.body);
-        let mut entries: BTreeMap<&str, &Expr> =
+        let mut entries: SortedMap<&str, &Expr> =
             body.attributes.iter().map(|it| (&*it.name, &it.value)).collect();
         if let Some(ExprKind::Object(inner)) = entries.get("kubernetes").map(|it| &it.bare().kind) {
             entries = inner.iter().filter_map(|(key, it)| Some((&**key.as_text()?, it))).collect();
@@ -60,7 +59,7 @@ impl Reader<'_, '_, '_> {
         &self,
         evaluator: &Evaluator<'_>,
         site: SiteId,
-        entries: &BTreeMap<&str, &Expr>,
+        entries: &SortedMap<&str, &Expr>,
     ) -> Option<Arguments> {
         // A module that configures a provider cannot repeat.
         let value_of = |expression: &Expr| {

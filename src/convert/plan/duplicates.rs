@@ -1,13 +1,12 @@
 //! Finds resources that make the same object, and would fight over it.
 
-use std::collections::BTreeSet;
-
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{Block, Environment, EnvironmentId, Member, Status};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ids::IdSlice;
+use crate::base::sorted::SortedSet;
 use crate::convert::kubernetes::Identity;
 use crate::terraform::eval::BlockId;
 use crate::terraform::value::Value;
@@ -21,7 +20,7 @@ pub fn refuse(
     let count = blocks.iter().map(|block| block.instances.len()).sum();
     let mut makers = IndexMap::with_capacity_and_hasher(count, FxBuildHasher);
     for block in blocks {
-        let mut repeats = BTreeSet::new();
+        let mut repeats = SortedSet::new();
         for member in block.instances.iter().filter(|member| member.guards.is_empty()) {
             let identity = member.identity(&block.cluster, &environments[member.environment]);
             let Some((first, content)) = makers.get(&identity) else {

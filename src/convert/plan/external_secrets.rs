@@ -1,11 +1,10 @@
 //! `--secrets external-secrets`: which Secrets become ExternalSecrets, and which cannot.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
 
 use super::pass::{Lowered, Pass};
 use super::{Payload, SecretStore};
+use crate::base::sorted::SortedSet;
 use crate::convert::kubernetes::{external_secret, is_secret, is_secret_store, stored_keys};
 use crate::convert::providers::{Keep, Stop};
 use crate::terraform::eval::BlockId;
@@ -28,7 +27,7 @@ pub fn replace(lowered: &mut Lowered, store: &SecretStore) {
 }
 
 /// The blocks whose Secrets a store needs in order to work, and which so cannot come from one.
-pub fn logins(pass: &Pass) -> BTreeSet<BlockId> {
+pub fn logins(pass: &Pass) -> SortedSet<BlockId> {
     fn gather<'v>(value: &'v Value, names: &mut FxHashSet<&'v Value>) {
         names.extend(value.get("key").and(value.get("name")));
         for part in value.parts() {

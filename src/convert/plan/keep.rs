@@ -1,10 +1,9 @@
 //! Why a block stays in Terraform.
 
-use std::collections::BTreeSet;
-
 use super::pass::Lowered;
 use super::secret_cause::{self, Store};
 use super::{SecretMode, Settings};
+use crate::base::sorted::SortedSet;
 use crate::convert::kubernetes::GroupKind;
 use crate::convert::providers::foreign::{Foreign, unknowns_in};
 use crate::convert::providers::{Family, Keep, Payload, Stop};
@@ -170,16 +169,16 @@ fn deciding(value: &Value) -> Value {
 #[derive(Default)]
 pub struct Foundations<'a> {
     namespaces: rustc_hash::FxHashSet<Value>,
-    kinds: BTreeSet<GroupKind>,
+    kinds: SortedSet<GroupKind>,
     /// Those of the blocks of which nothing more can be told.
-    words: BTreeSet<&'a str>,
+    words: SortedSet<&'a str>,
 }
 
 /// What kept blocks that cannot be read refer to or depend on.
 #[derive(Default)]
 pub struct Named {
-    pub by_any: BTreeSet<BlockId>,
-    pub by_foreign: BTreeSet<BlockId>,
+    pub by_any: SortedSet<BlockId>,
+    pub by_foreign: SortedSet<BlockId>,
 }
 
 impl<'a> Foundations<'a> {

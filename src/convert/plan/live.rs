@@ -1,10 +1,9 @@
 //! Finds what stands in the way of writing a block with its variables live.
 
-use std::collections::BTreeSet;
-
 use super::Settings;
 use super::keep;
 use super::pass::Lowered;
+use crate::base::sorted::SortedSet;
 use crate::convert::providers::{Keep, Payload, Stop};
 use crate::convert::template::{Definitions, Inputs, LiveVariables, Shared, Supply, Writer};
 use crate::terraform::syntax::ast::Name;
@@ -12,7 +11,7 @@ use crate::terraform::value::{Formula, Operation, Value};
 
 pub enum Hindrance {
     /// These variables cannot stay live. With them fixed, the block may be written.
-    Variables(BTreeSet<Name>, String),
+    Variables(SortedSet<Name>, String),
     /// Nothing points at a variable; the block is kept unless fixing all of its own helps.
     Block(Keep),
 }
@@ -24,7 +23,7 @@ pub fn hindrances(
     live_variables: &LiveVariables,
     settings: &Settings,
 ) -> Vec<Hindrance> {
-    let written = |names: &BTreeSet<Name>| -> BTreeSet<Name> {
+    let written = |names: &SortedSet<Name>| -> SortedSet<Name> {
         let is_written = |name: &&Name| {
             live_variables.by_name.get(*name).is_some_and(|live| live.supply == Supply::Written)
         };

@@ -1,11 +1,11 @@
 //! What becomes of each Kubernetes resource of a configuration.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::{OwnRelease, ReleaseChart};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::ids::{IdVec, id};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::inspection::Inspections;
 use crate::convert::kubernetes::GroupKind;
 use crate::convert::kubernetes::Object;
@@ -36,11 +36,11 @@ pub struct Plan {
     pub blocks: IdVec<BlockId, Block>,
     /// What [`Block::needs`] refers to.
     pub junctions: IdVec<JunctionId, Needs>,
-    pub variables: BTreeMap<Name, Variable>,
+    pub variables: SortedMap<Name, Variable>,
     /// The variables that are not fixed.
     pub live_variables: LiveVariables,
     /// Custom kinds that are defined by what stays in Terraform, or by another root.
-    pub kept_kinds: BTreeSet<GroupKind>,
+    pub kept_kinds: SortedSet<GroupKind>,
     pub secrets: Findings,
     /// What `--inspect` found, in this run or an earlier one.
     pub inspections: Inspections,
@@ -48,12 +48,12 @@ pub struct Plan {
     pub providers: Providers,
     pub authored: Authored,
     /// The known arguments that say where the root's default providers connect, such as `host`.
-    pub cluster_clues: BTreeMap<String, String>,
+    pub cluster_clues: SortedMap<String, String>,
     pub footprint: Footprint,
     /// The CRDs of all blocks and their charts, whether or not they move.
     pub definitions: Vec<Object>,
     /// The words in what other tools, such as a provisioner's `kubectl`, are given.
-    pub foreign_words: BTreeSet<String>,
+    pub foreign_words: SortedSet<String>,
 }
 
 #[derive(Debug, Default)]
@@ -62,7 +62,7 @@ pub struct Environment {
     pub workspace: String,
     pub state: Rc<State>,
     /// The root variables that have a value. Secret ones are marked.
-    pub values: BTreeMap<Name, Value>,
+    pub values: SortedMap<Name, Value>,
     /// The locals that hold live variables, those of the root first.
     pub open_locals: Vec<(Name, Value)>,
 }
@@ -106,7 +106,7 @@ pub struct Block {
     /// The blocks that move and that it comes after.
     pub needs: Needs,
     /// Of a patch that moves: the blocks that it is a part of.
-    pub folded_into: BTreeSet<BlockId>,
+    pub folded_into: SortedSet<BlockId>,
     /// What the charts hold, with live variables as unknowns. Empty unless it is converted.
     pub templates: Vec<Member>,
     /// What those give with each environment's values. Empty unless it is converted.
@@ -149,7 +149,7 @@ pub struct Member {
 impl Plan {
     /// The outline of the root that was planned, with the ids that the plan's blocks have.
     pub fn outline<'a>(&self, root: &'a Module) -> Result<Outline<'a>, Diagnostic> {
-        let planned: BTreeSet<&Address> = self.blocks.iter().map(|block| &block.address).collect();
+        let planned: SortedSet<&Address> = self.blocks.iter().map(|block| &block.address).collect();
         Outline::by_address(root, &|address| planned.contains(address))
     }
 

@@ -1,7 +1,6 @@
 //! What a root's outputs will be, as far as its code and its values tell.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::variables::{RootVariable, RootVariables, View};
@@ -9,6 +8,7 @@ use super::{Configuration, Settings};
 use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::{Custody, Files, path};
 use crate::base::secret_names::looks_secret;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::History;
 use crate::convert::providers::{RemoteStates, States};
 use crate::convert::secrets::Provenance;
@@ -26,7 +26,7 @@ pub struct Neighbours<'a> {
     surroundings: Surroundings<'a>,
     custody: &'a dyn Fn(&str) -> Custody,
     /// By absolute folder. `None` also while a root is being evaluated, which ends a cycle.
-    known: RefCell<BTreeMap<String, Option<Outputs>>>,
+    known: RefCell<SortedMap<String, Option<Outputs>>>,
 }
 
 impl<'a> Neighbours<'a> {
@@ -36,7 +36,7 @@ impl<'a> Neighbours<'a> {
         surroundings: Surroundings<'a>,
         custody: &'a dyn Fn(&str) -> Custody,
     ) -> Self {
-        let known = RefCell::new(BTreeMap::from([(files.root().to_owned(), None)]));
+        let known = RefCell::new(SortedMap::from([(files.root().to_owned(), None)]));
         Self { files, settings, surroundings, custody, known }
     }
 
@@ -113,16 +113,16 @@ fn evaluate(
         };
         let state = Rc::new(State::default());
         let states = vec![state; settings.environments.len().max(1)];
-        let variables = RootVariables::read(&input, &states, &BTreeSet::new(), &mut diagnostics);
+        let variables = RootVariables::read(&input, &states, &SortedSet::new(), &mut diagnostics);
         if diagnostics.iter().any(Diagnostic::is_error) {
             return None;
         }
         let providers = settings.providers();
-        let mut samples: BTreeMap<&str, Vec<Option<Value>>> = BTreeMap::new();
+        let mut samples: SortedMap<&str, Vec<Option<Value>>> = SortedMap::new();
         for environment in variables.environments.keys() {
-            let mut bindings = variables.bindings(environment, view, &BTreeSet::new());
+            let mut bindings = variables.bindings(environment, view, &SortedSet::new());
             // Another root's files must not get a value from outside git unannounced.
-            let mut unknown = variables.bindings(environment, View::Live, &BTreeSet::new());
+            let mut unknown = variables.bindings(environment, View::Live, &SortedSet::new());
             unknown.retain(|name, _| !may_be_passed_on(name, &variables.by_name[name], settings));
             bindings.extend(unknown);
             let machine = Machine::new(files, sources);

@@ -1,12 +1,11 @@
 //! One evaluation of the configuration, lowered to objects and releases.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::planner::Configuration;
 use super::{EnvironmentId, SecretMode, external_secrets, state};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::ids::IdVec;
 use crate::base::limits;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::kubernetes::{Catalog, Object};
 use crate::convert::providers::release::LocalCharts;
 use crate::convert::providers::{Context, Family, Payload, Stop, release};
@@ -31,7 +30,7 @@ pub struct Lowered {
     pub outcome: Result<Payload, Stop>,
     pub diagnostics: Vec<Diagnostic>,
     /// Variables that went into a secret's expression, which Terraform must compute.
-    pub swallowed: BTreeSet<Name>,
+    pub swallowed: SortedSet<Name>,
     /// Its content as it was read, if that holds a secret. An ExternalSecret does not replace it.
     pub with_secrets: Option<Value>,
     pub secrets: Trace,
@@ -65,7 +64,7 @@ impl Run<'_, '_> {
     pub fn environment(
         &self,
         pass: &mut Pass,
-        variables: &BTreeMap<Name, Evaluated>,
+        variables: &SortedMap<Name, Evaluated>,
         workspace: Option<&str>,
         state: &State,
         constants: &Constants,
@@ -240,7 +239,7 @@ impl Lowered {
             arguments: Value::NULL,
             outcome: Err(stop),
             diagnostics,
-            swallowed: BTreeSet::new(),
+            swallowed: SortedSet::new(),
             with_secrets: None,
             secrets: Trace::default(),
             is_pinned: false,

@@ -1,11 +1,10 @@
 //! Finds the object of each patch, and folds the patch into it.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use rustc_hash::FxHashMap;
 
 use super::pass::{Lowered, Pass};
 use super::{Cluster, EnvironmentId, Payload};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::kubernetes::{GroupKind, Object};
 use crate::convert::providers::Keep;
 use crate::convert::providers::patch::{self, Misfit};
@@ -13,7 +12,7 @@ use crate::terraform::eval::{BlockId, Outline};
 use crate::terraform::value::Value;
 
 /// Each patch that moves, with the blocks that it becomes a part of.
-pub type Folds = BTreeMap<BlockId, BTreeSet<BlockId>>;
+pub type Folds = SortedMap<BlockId, SortedSet<BlockId>>;
 
 /// A block, and the position of one of its instances in a pass.
 type Place = (BlockId, usize);
@@ -31,9 +30,9 @@ pub struct Refusal {
 pub struct Folding {
     pub folds: Folds,
     /// Unless this is empty, the rest is of no use.
-    pub refusals: BTreeMap<BlockId, Refusal>,
-    objects: BTreeMap<Place, Object>,
-    with_new_variables: BTreeSet<Place>,
+    pub refusals: SortedMap<BlockId, Refusal>,
+    objects: SortedMap<Place, Object>,
+    with_new_variables: SortedSet<Place>,
 }
 
 impl Folding {
@@ -60,7 +59,7 @@ impl Folding {
             }
         }
         for (id, cluster) in patches {
-            folding.folds.insert(id, BTreeSet::new());
+            folding.folds.insert(id, SortedSet::new());
             for lowered in &pass.blocks[id] {
                 let Some(part) = lowered.object() else { continue };
                 let named = name_of(lowered, cluster).and_then(|name| places.get(&name));

@@ -4,9 +4,8 @@
 //! or look `terraform.workspace` up in a map that has no `default`. Terraform is then always run
 //! with a value, so the chart must require one.
 
-use std::collections::BTreeSet;
-
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::SortedSet;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
@@ -33,23 +32,23 @@ pub fn lacks_a_value(lowered: &Lowered) -> bool {
 
 /// The fewest of `candidates` without which the fewest blocks fail.
 pub fn culprits(
-    candidates: BTreeSet<Placeholder>,
+    candidates: SortedSet<Placeholder>,
     failing_now: usize,
-    failing_without: &mut dyn FnMut(&BTreeSet<Placeholder>) -> usize,
-) -> BTreeSet<Placeholder> {
+    failing_without: &mut dyn FnMut(&SortedSet<Placeholder>) -> usize,
+) -> SortedSet<Placeholder> {
     let mut unset = candidates.clone();
     if unset.len() > MOST_TRIED {
-        return BTreeSet::new();
+        return SortedSet::new();
     }
     let mut fewest = failing_without(&unset);
-    for candidate in candidates.into_iter().rev() {
+    for candidate in Vec::from_iter(candidates).into_iter().rev() {
         unset.remove(&candidate);
         match if unset.is_empty() { failing_now } else { failing_without(&unset) } {
             failing if failing <= fewest => fewest = failing,
             _ => drop(unset.insert(candidate)),
         }
     }
-    if fewest < failing_now { unset } else { BTreeSet::new() }
+    if fewest < failing_now { unset } else { SortedSet::new() }
 }
 
 impl Placeholder {

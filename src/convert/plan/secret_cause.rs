@@ -1,11 +1,10 @@
 //! Which secret keeps a block in Terraform, and what would let it move.
 
-use std::collections::BTreeSet;
-
 use super::keep::apart_from_secrets;
 use super::pass::Lowered;
 use super::{SecretMode, Settings};
 use crate::base::shell;
+use crate::base::sorted::SortedSet;
 use crate::base::words::listed;
 use crate::convert::kubernetes::{external_secret, is_secret};
 use crate::convert::providers::{Keep, Stop};
@@ -18,7 +17,7 @@ const MOST_NAMED: usize = 4;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SecretCause {
-    pub landings: BTreeSet<Landing>,
+    pub landings: SortedSet<Landing>,
     pub remedy: Remedy,
 }
 
@@ -35,7 +34,7 @@ pub struct Remedy {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Exception {
     /// Those that declare its secrets harmless.
-    flags: BTreeSet<String>,
+    flags: SortedSet<String>,
     /// Whether its data must also come from a store.
     needs_store: bool,
 }
@@ -57,7 +56,7 @@ pub enum Store {
 
 /// For the instances of one block. With none, it is a typed Secret that has not been evaluated.
 pub fn keep(instances: &[Lowered], block: &Address, store: Store, settings: &Settings) -> Keep {
-    let mut landings: BTreeSet<Landing> =
+    let mut landings: SortedSet<Landing> =
         instances.iter().flat_map(|it| &it.secrets.landings).cloned().collect();
     if instances.is_empty() {
         landings.insert(Landing {
@@ -83,7 +82,7 @@ pub fn keep(instances: &[Lowered], block: &Address, store: Store, settings: &Set
     }
     let is_secret = landings.iter().any(|it| it.is_data);
     let fits_store = store == Store::MayServeIt && instances.iter().all(fits_store);
-    let flags: Option<BTreeSet<String>> =
+    let flags: Option<SortedSet<String>> =
         landings.iter().filter(|it| !it.is_data).map(|it| flag(&it.source)).collect();
     if let Some(flags) = flags
         && (if is_secret { fits_store } else { !flags.is_empty() })
@@ -99,8 +98,8 @@ pub fn keep(instances: &[Lowered], block: &Address, store: Store, settings: &Set
     Keep { cause, way_forward, secret: Some(Box::new(SecretCause { landings, remedy })) }
 }
 
-fn described(landings: &BTreeSet<Landing>) -> String {
-    let sources: BTreeSet<&Source> = landings.iter().map(|it| &it.source).collect();
+fn described(landings: &SortedSet<Landing>) -> String {
+    let sources: SortedSet<&Source> = landings.iter().map(|it| &it.source).collect();
     let clause = |source: &Source| {
         let own = landings.iter().filter(|it| it.source == *source);
         let fields: Vec<String> = own.map(|it| format!("`{}`", it.field)).collect();

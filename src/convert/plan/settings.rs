@@ -1,11 +1,10 @@
 //! What the user decides about a conversion, with every default resolved.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::ApplicationSettings;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::SortedMap;
 use crate::convert::argocd::root_name;
 use crate::convert::argocd::{Tracking, Version};
 use crate::convert::inspection::Inspected;
@@ -51,7 +50,7 @@ pub struct Settings {
     pub secret_store: SecretStore,
     pub split: Split,
     /// From a provider's alias, or `default`, to an Argo CD cluster's name or URL.
-    pub clusters: BTreeMap<String, String>,
+    pub clusters: SortedMap<String, String>,
     /// The resources and modules that stay in Terraform.
     pub keep: Vec<AddressPattern>,
     pub prune: bool,
@@ -59,8 +58,8 @@ pub struct Settings {
     pub allowed: Vec<Allowed>,
     pub ignore_differences: Vec<IgnoreDifferences>,
     /// From an input's name or Terraform expression to the name that it is to have.
-    pub input_names: BTreeMap<String, String>,
-    pub applications: BTreeMap<String, ApplicationSettings>,
+    pub input_names: SortedMap<String, String>,
+    pub applications: SortedMap<String, ApplicationSettings>,
     pub inspected: Inspected,
 }
 
@@ -170,14 +169,14 @@ impl Default for Settings {
                 name: "default".to_owned(),
             },
             split: Split::default(),
-            clusters: BTreeMap::new(),
+            clusters: SortedMap::new(),
             keep: Vec::new(),
             prune: false,
             terragrunt: terragrunt::Options::default(),
             allowed: Vec::new(),
             ignore_differences: Vec::new(),
-            input_names: BTreeMap::new(),
-            applications: BTreeMap::new(),
+            input_names: SortedMap::new(),
+            applications: SortedMap::new(),
             inspected: Inspected::Nothing,
         }
     }

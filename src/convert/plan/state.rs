@@ -1,12 +1,11 @@
 //! What a conversion takes from `--state`, and what it tells of it.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Map, Value as Json};
 
 use super::{ENVIRONMENT_PLACEHOLDER, Environment, Plan, Settings, Status};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{Files, decode};
+use crate::base::sorted::SortedSet;
 use crate::convert::providers::release::is_exact_version;
 use crate::convert::providers::{Family, patch};
 use crate::convert::secrets;
@@ -73,7 +72,7 @@ pub fn pinned(state: &State, instance: &Instance) -> Option<Value> {
 /// others. Says whether one was, in which case the plan must be made again.
 pub fn withdraw_names_of_kept(plan: &Plan) -> bool {
     let kept = plan.blocks.iter().filter(|block| matches!(block.status, Status::Kept(_)));
-    let names: BTreeSet<String> = kept.map(|it| format!("{}.metadata.name", it.address)).collect();
+    let names: SortedSet<String> = kept.map(|it| format!("{}.metadata.name", it.address)).collect();
     let mut has_any = false;
     for environment in &plan.environments {
         has_any |= environment.state.withdraw(&|fact| names.contains(&without_keys(fact)));
@@ -91,9 +90,9 @@ pub fn mismatches(plan: &Plan) -> Vec<Diagnostic> {
                 address.resource().is_bootstrap() && address.module().steps().is_empty();
             Family::of_kind(&address.resource().kind).is_some() && !is_bootstrap
         };
-        let stored: BTreeSet<&Address> = managed.filter(is_ours).collect();
-        let mut configured = BTreeSet::new();
-        let mut uncounted = BTreeSet::new();
+        let stored: SortedSet<&Address> = managed.filter(is_ours).collect();
+        let mut configured = SortedSet::new();
+        let mut uncounted = SortedSet::new();
         for block in &plan.blocks {
             let members = || block.instances.iter().filter(|member| member.environment == at);
             let is_counted = block.moves() && !patch::is_patch(&block.name().kind);

@@ -1,10 +1,9 @@
 //! What must be known before the blocks are evaluated, and takes an evaluation of its own.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::planner::Configuration;
 use super::variables::{RootVariables, View};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::providers::foreign::Foreign;
 use crate::terraform::address::Address;
 use crate::terraform::eval::{Evaluator, Machine, Outline};
@@ -18,7 +17,7 @@ pub fn with_evaluators<T>(
     let environments = &variables.environments;
     let bindings: Vec<_> = environments
         .keys()
-        .map(|id| variables.bindings(id, View::Given, &BTreeSet::new()))
+        .map(|id| variables.bindings(id, View::Given, &SortedSet::new()))
         .collect();
     let providers = input.settings.providers();
     let evaluators = environments.iter().zip(&bindings).map(|(environment, bindings)| {
@@ -32,11 +31,11 @@ pub fn with_evaluators<T>(
 pub fn foreign_blocks(
     input: &Configuration<'_>,
     evaluators: &[Evaluator<'_>],
-) -> Result<BTreeMap<Address, Foreign>, Diagnostic> {
+) -> Result<SortedMap<Address, Foreign>, Diagnostic> {
     let resources = input.root.reached().into_iter().flat_map(|module| module.resources.values());
-    let possible: BTreeSet<_> =
+    let possible: SortedSet<_> =
         resources.filter(|it| Foreign::is_possible(it)).map(|it| &it.name).collect();
-    let mut found = BTreeMap::new();
+    let mut found = SortedMap::new();
     if possible.is_empty() {
         return Ok(found);
     }

@@ -1,10 +1,9 @@
 //! What the user sets for one Application.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::inspection::Risk;
 
 /// A table below `applications` in the settings. Its key is the name that the Application is
@@ -18,10 +17,10 @@ pub struct ApplicationSettings {
     pub skip_crds: Option<bool>,
     /// Such as `ServerSideApply=true`. Each replaces a generated option of the same name.
     pub sync_options: Vec<String>,
-    pub annotations: BTreeMap<String, String>,
-    pub labels: BTreeMap<String, String>,
+    pub annotations: SortedMap<String, String>,
+    pub labels: SortedMap<String, String>,
     /// The risks of its chart that do not keep the release in Terraform.
-    pub accept: BTreeSet<Risk>,
+    pub accept: SortedSet<Risk>,
 }
 
 impl ApplicationSettings {

@@ -1,9 +1,8 @@
 //! Warns of the settings that name nothing, since a slip in one would go unnoticed.
 
-use std::collections::BTreeSet;
-
 use super::{Plan, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
+use crate::base::sorted::SortedSet;
 use crate::terraform::address::{Address, AddressPattern};
 
 /// `plans` are all that the settings apply to, and `found` is what was reported about them.
@@ -49,8 +48,8 @@ pub fn unmatched_settings(
 }
 
 /// The addresses, and those of the modules around them.
-fn names_within(blocks: &[&Address]) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
+fn names_within(blocks: &[&Address]) -> SortedSet<String> {
+    let mut names = SortedSet::new();
     for address in blocks {
         let mut module = String::new();
         for call in address.module().calls() {
@@ -63,7 +62,7 @@ fn names_within(blocks: &[&Address]) -> BTreeSet<String> {
 }
 
 fn unmatched_variables(settings: &Settings, plans: &[&Plan]) -> Vec<Diagnostic> {
-    let declared: BTreeSet<&str> =
+    let declared: SortedSet<&str> =
         plans.iter().flat_map(|plan| plan.variables.keys()).map(|name| &**name).collect();
     let unmatched = settings
         .not_secret
@@ -82,7 +81,7 @@ fn unmatched_releases(settings: &Settings, plans: &[&Plan]) -> Vec<Diagnostic> {
     let members = plans.iter().flat_map(|plan| plan.instances());
     let names = members.filter_map(|(_, member)| member.payload.as_release());
     // A release that stays, or whose name is not known, could have any.
-    let Some(names) = names.map(|it| it.name.as_str()).collect::<Option<BTreeSet<_>>>() else {
+    let Some(names) = names.map(|it| it.name.as_str()).collect::<Option<SortedSet<_>>>() else {
         return Vec::new();
     };
     if blocks.any(|block| &*block.name().kind == "helm_release" && !block.moves()) {

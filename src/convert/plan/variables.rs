@@ -1,6 +1,5 @@
 //! The root variables: their values in each environment, and which of them are secret.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::placeholders::Placeholder;
@@ -9,6 +8,7 @@ use super::{ENVIRONMENT_PLACEHOLDER, Environment, EnvironmentId, Settings};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
 use crate::base::files::Custody;
 use crate::base::ids::IdVec;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::secrets::{Provenance, secrets_in, texts};
 use crate::convert::template::{LiveVariable, Supply};
 use crate::terraform::config::{self, Assigned, Assignment, Origin, State, VariableArgument};
@@ -23,7 +23,7 @@ pub struct RootVariable {
     pub base: Option<Value>,
     pub is_secret: bool,
     /// Where its values come from, unless that is git.
-    pub outside: BTreeSet<Provenance>,
+    pub outside: SortedSet<Provenance>,
     /// Whether it is given no value, and its default is null or empty.
     pub may_be_placeholder: bool,
     /// Whether it had to be fixed to keep a secret out of the values files.
@@ -40,7 +40,7 @@ pub enum View {
 }
 
 pub struct RootVariables {
-    pub by_name: BTreeMap<Name, RootVariable>,
+    pub by_name: SortedMap<Name, RootVariable>,
     pub environments: IdVec<EnvironmentId, Environment>,
 }
 
@@ -49,7 +49,7 @@ impl RootVariables {
     pub fn read(
         input: &Configuration<'_>,
         states: &[Rc<State>],
-        unset: &BTreeSet<Placeholder>,
+        unset: &SortedSet<Placeholder>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
         let settings = input.settings;
@@ -80,7 +80,7 @@ impl RootVariables {
                 !has_locked_file && !unset.contains(&Placeholder::Variable(name.clone()));
             (name.clone(), RootVariable::read(declaration, &given, has_default, input, &machine))
         };
-        let by_name: BTreeMap<_, _> = input.root.variables.iter().map(read).collect();
+        let by_name: SortedMap<_, _> = input.root.variables.iter().map(read).collect();
         for (at, environment) in environments.iter_mut_enumerated() {
             let known = by_name.iter().filter_map(|(name, variable)| {
                 Some((name.clone(), variable.values[at].clone().ok()??))
@@ -95,8 +95,8 @@ impl RootVariables {
         &self,
         environment: EnvironmentId,
         view: View,
-        fixed: &BTreeSet<&Name>,
-    ) -> BTreeMap<Name, Evaluated> {
+        fixed: &SortedSet<&Name>,
+    ) -> SortedMap<Name, Evaluated> {
         let binding = |(name, variable): (&Name, &RootVariable)| {
             let is_hole = (view == View::Live || variable.is_secret) && !fixed.contains(name);
             let hole = || {
@@ -241,7 +241,7 @@ fn provenance_of_default(declaration: &config::Variable, input: &Configuration<'
 /// Terraform refuses a `-var` for a variable that does not exist.
 fn undeclared<'a>(
     settings: &'a Settings,
-    declared: &'a BTreeMap<Name, config::Variable>,
+    declared: &'a SortedMap<Name, config::Variable>,
 ) -> impl Iterator<Item = Diagnostic> {
     settings.variables.arguments.iter().filter_map(|argument| match argument {
         VariableArgument::Var { name, .. } if !declared.contains_key(name.as_str()) => {

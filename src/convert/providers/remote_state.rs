@@ -1,10 +1,10 @@
 //! `terraform_remote_state`, where its backend is that of another root of the same output.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 
 use super::local_data::{after_apply, attributes_with};
 use crate::base::files::path;
+use crate::base::sorted::SortedSet;
 use crate::terraform::config::{Mode, ResourceName};
 use crate::terraform::data_source::DataSource;
 use crate::terraform::eval::Query;
@@ -68,7 +68,7 @@ pub trait States {
 pub struct RemoteStates<'a> {
     states: Option<&'a dyn States>,
     /// The data sources whose state has been found with the given values.
-    found: RefCell<BTreeSet<ResourceName>>,
+    found: RefCell<SortedSet<ResourceName>>,
 }
 
 impl<'a> RemoteStates<'a> {

@@ -1,10 +1,9 @@
 //! Works out what each root must do for the others.
 
-use std::collections::BTreeMap;
-
 use super::{Graph, NamespaceMark, OtherRoots, RootId};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ids::{IdSlice, IdVec};
+use crate::base::sorted::SortedMap;
 use crate::convert::argocd::root_name;
 use crate::convert::kubernetes::Identity;
 
@@ -72,7 +71,7 @@ fn borrow_definitions(graph: &Graph<'_>, root: RootId, others: &mut OtherRoots) 
 
 /// The root that has had an object keeps it; of newcomers, the first.
 fn refuse_duplicates(graph: &Graph<'_>, all: &mut IdSlice<RootId, OtherRoots>) {
-    let mut makers: BTreeMap<Identity, Vec<(RootId, &Identity)>> = BTreeMap::new();
+    let mut makers: SortedMap<Identity, Vec<(RootId, &Identity)>> = SortedMap::new();
     let in_any_environment = |identity: &Identity| {
         let mut key = identity.clone();
         key.cluster.environment = None;
@@ -110,7 +109,7 @@ struct Contest {
 impl Graph<'_> {
     /// A root Application's name goes first, then one that a root has had, then the first root's.
     fn contested_names(&self) -> Vec<Contest> {
-        let mut claims: BTreeMap<String, Vec<RootId>> = BTreeMap::new();
+        let mut claims: SortedMap<String, Vec<RootId>> = SortedMap::new();
         for (root, node) in self.nodes.iter_enumerated() {
             claims.entry(root_name(&node.name)).or_default().push(root);
         }

@@ -1,12 +1,11 @@
 //! What the other roots must know of one.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::Conversion;
 use crate::convert::kubernetes::{GroupKind, Identity, Object};
 use crate::terraform::value::Value;
@@ -29,11 +28,11 @@ impl NamespaceMark {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Basics {
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub namespaces: BTreeSet<NamespaceMark>,
+    #[serde(skip_serializing_if = "SortedSet::is_empty")]
+    pub namespaces: SortedSet<NamespaceMark>,
     /// Custom kinds. Those that a chart brings may be patterns.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub kinds: BTreeSet<GroupKind>,
+    #[serde(skip_serializing_if = "SortedSet::is_empty")]
+    pub kinds: SortedSet<GroupKind>,
 }
 
 impl Basics {
@@ -52,8 +51,8 @@ impl Basics {
 #[serde(default, deny_unknown_fields)]
 pub struct Footprint {
     /// The paths of the roots that it depends on, or whose state it reads.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub after: BTreeSet<String>,
+    #[serde(skip_serializing_if = "SortedSet::is_empty")]
+    pub after: SortedSet<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub installs_argocd: bool,
     /// Whether it installs Argo CD, or a chart that Argo CD needs in order to run.
@@ -84,14 +83,14 @@ impl Footprint {
 pub struct Facts {
     pub footprint: Footprint,
     /// The known arguments of its providers that say where the cluster is. Never written or shown.
-    pub clues: BTreeMap<String, String>,
+    pub clues: SortedMap<String, String>,
     /// Its CRDs, with only what the conversion of their resources reads.
-    pub definitions: BTreeMap<GroupKind, Json>,
+    pub definitions: SortedMap<GroupKind, Json>,
     /// The words in what other tools, such as a provisioner's `kubectl`, are given.
-    pub words: BTreeSet<String>,
-    pub applications: BTreeSet<String>,
+    pub words: SortedSet<String>,
+    pub applications: SortedSet<String>,
     /// The objects and releases that move, where their names are known.
-    pub objects: BTreeSet<Identity>,
+    pub objects: SortedSet<Identity>,
 }
 
 impl Facts {

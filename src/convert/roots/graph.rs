@@ -1,12 +1,11 @@
 //! The order of the roots: what they declare, and what their CRDs and Namespaces need.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 use super::{Facts, NamespaceMark, Sites};
 use crate::base::ids::{IdSlice, IdVec, id};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::kubernetes::{GroupKind, Identity};
 use crate::convert::schedule::covers;
 
@@ -21,8 +20,8 @@ pub struct Node {
     pub cluster: Option<String>,
     pub facts: Facts,
     /// The names and objects that an earlier run gave it. It keeps them against a newcomer.
-    pub held_applications: BTreeSet<String>,
-    pub held_objects: BTreeSet<Identity>,
+    pub held_applications: SortedSet<String>,
+    pub held_objects: SortedSet<Identity>,
 }
 
 #[derive(Debug)]
@@ -30,20 +29,20 @@ pub struct Graph<'a> {
     pub nodes: &'a IdSlice<RootId, Node>,
     pub sites: Sites<'a>,
     /// The roots that each one names itself.
-    declared: IdVec<RootId, BTreeSet<RootId>>,
-    namespace_makers: BTreeMap<&'a NamespaceMark, Vec<RootId>>,
+    declared: IdVec<RootId, SortedSet<RootId>>,
+    namespace_makers: SortedMap<&'a NamespaceMark, Vec<RootId>>,
     kind_makers: Vec<(&'a GroupKind, RootId)>,
 }
 
 impl<'a> Graph<'a> {
     pub fn of(nodes: &'a IdSlice<RootId, Node>) -> Self {
-        let by_path: BTreeMap<_, _> =
+        let by_path: SortedMap<_, _> =
             nodes.iter_enumerated().map(|(id, it)| (&it.path, id)).collect();
         let mut graph = Self {
             nodes,
             sites: Sites::of(nodes),
             declared: IdVec::new(),
-            namespace_makers: BTreeMap::new(),
+            namespace_makers: SortedMap::new(),
             kind_makers: Vec::new(),
         };
         for (id, node) in nodes.iter_enumerated() {
@@ -81,7 +80,7 @@ impl<'a> Graph<'a> {
 
     /// All that Terraform applies before a root, in its cluster.
     pub(super) fn ancestors(&self, root: RootId) -> Vec<RootId> {
-        let mut seen = BTreeSet::new();
+        let mut seen = SortedSet::new();
         let mut pending = vec![root];
         while let Some(next) = pending.pop() {
             pending.extend(self.declared[next].iter().filter(|earlier| seen.insert(**earlier)));
@@ -95,7 +94,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The roots whose objects each one's objects come after.
-    pub fn needs(&self) -> IdVec<RootId, BTreeSet<RootId>> {
+    pub fn needs(&self) -> IdVec<RootId, SortedSet<RootId>> {
         let mut all = self.declared.clone();
         for (id, node) in self.nodes.iter_enumerated() {
             let uses = &node.facts.footprint.uses;

@@ -1,13 +1,12 @@
 //! What the other roots of an output ask of the one that is being converted.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde_json::Value as Json;
 
 use super::NamespaceMark;
 use super::footprint::known;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ids::IdSlice;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::kubernetes::{GroupKind, Identity, Object};
 use crate::convert::plan::{Block, Environment, EnvironmentId, Status};
 use crate::convert::providers::Keep;
@@ -18,19 +17,19 @@ use crate::terraform::value::Value;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct OtherRoots {
     /// Its Namespaces, in which another root keeps a resource.
-    pub(super) namespaces: BTreeMap<NamespaceMark, String>,
+    pub(super) namespaces: SortedMap<NamespaceMark, String>,
     /// A later root that keeps a resource whose namespace is not known.
     pub(super) any_namespace: Option<String>,
     /// Its custom kinds, of which another root keeps a resource.
-    pub(super) kinds: BTreeMap<GroupKind, String>,
+    pub(super) kinds: SortedMap<GroupKind, String>,
     /// A later root that installs Argo CD, or what that needs.
     pub(super) starts_cluster: Option<String>,
     /// Its objects that another root makes too.
-    pub(super) objects: BTreeMap<Identity, String>,
+    pub(super) objects: SortedMap<Identity, String>,
     /// The kinds that it uses and another root defines, each with its CRD if that is known.
-    pub definitions: BTreeMap<GroupKind, Option<Json>>,
+    pub definitions: SortedMap<GroupKind, Option<Json>>,
     /// The names that other roots' Applications have, and one of its own would have.
-    pub applications: BTreeSet<String>,
+    pub applications: SortedSet<String>,
     /// Whether another root waits for this one.
     pub is_needed: bool,
 }

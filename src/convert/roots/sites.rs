@@ -1,12 +1,11 @@
 //! Which roots are for the same cluster.
 
-use std::collections::BTreeMap;
-
 use super::{Node, RootId};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ids::IdSlice;
+use crate::base::sorted::SortedMap;
 
-type Clues = BTreeMap<String, String>;
+type Clues = SortedMap<String, String>;
 
 /// The roots with no `cluster` setting, in groups that their providers plainly tell apart.
 #[derive(Debug)]

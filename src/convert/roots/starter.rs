@@ -1,11 +1,10 @@
 //! One Application over the roots' own, whose waves put the roots in order.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde_json::json;
 
 use crate::base::diagnostic::Fault;
 use crate::base::files::path;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::argocd::{self, annotation};
 use crate::convert::layout::{self, EnvironmentFile};
 use crate::convert::plan::Settings;
@@ -19,22 +18,22 @@ pub struct Started<'a> {
     pub cluster: Option<&'a str>,
     pub step: usize,
     /// The text of its `root.yaml`, for each of its environments.
-    pub applications: &'a BTreeMap<Option<String>, String>,
+    pub applications: &'a SortedMap<Option<String>, String>,
 }
 
 /// For each cluster and environment: `root-SITE.yaml`, and `apps/SITE/roots.yaml`, which it syncs.
 pub fn starter_files(
     roots: &[Started<'_>],
     settings: &Settings,
-) -> Result<BTreeMap<String, String>, Fault> {
-    let mut by_cluster: BTreeMap<Option<&str>, Vec<&Started<'_>>> = BTreeMap::new();
+) -> Result<SortedMap<String, String>, Fault> {
+    let mut by_cluster: SortedMap<Option<&str>, Vec<&Started<'_>>> = SortedMap::new();
     for root in roots {
         by_cluster.entry(root.cluster).or_default().push(root);
     }
-    let mut files = BTreeMap::new();
+    let mut files = SortedMap::new();
     for (cluster, roots) in by_cluster {
         let all = roots.iter().flat_map(|root| root.applications.keys());
-        let mut environments: BTreeSet<Option<&String>> = all.map(Option::as_ref).collect();
+        let mut environments: SortedSet<Option<&String>> = all.map(Option::as_ref).collect();
         if environments.len() > 1 {
             environments.remove(&None);
         }

@@ -1,7 +1,5 @@
 //! Puts each node in an Application, and the Applications in order.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::chart_labels::ChartLabels;
 use super::graph::{Edge, Graph, Strength, components};
 use super::implicit::Implicit;
@@ -9,6 +7,7 @@ use super::labels::{self, ReleaseLabel, Taken};
 use super::{ApplicationId, Child, Node, Role, written};
 use crate::base::ids::IdVec;
 use crate::base::label::dns_label;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::History;
 use crate::convert::kubernetes::Object;
 use crate::convert::plan::{Cluster, Plan, Settings, Split};
@@ -33,7 +32,7 @@ pub struct Arrangement {
     pub applications: IdVec<ApplicationId, Child>,
     /// Of each node.
     pub home: Vec<ApplicationId>,
-    pub chart_labels: BTreeMap<String, String>,
+    pub chart_labels: SortedMap<String, String>,
 }
 
 pub fn arrange(
@@ -153,8 +152,8 @@ fn sharing_namespaces(
     needed_by: &[Option<usize>],
     is_bare_namespace: &dyn Fn(usize) -> bool,
     settled: &dyn Fn(usize) -> Option<bool>,
-) -> BTreeSet<usize> {
-    let mut needs_only_namespaces: BTreeMap<usize, bool> = BTreeMap::new();
+) -> SortedSet<usize> {
+    let mut needs_only_namespaces: SortedMap<usize, bool> = SortedMap::new();
     for (node, release) in needed_by.iter().enumerate() {
         if let Some(release) = release {
             *needs_only_namespaces.entry(*release).or_insert(true) &= is_bare_namespace(node);
@@ -178,7 +177,7 @@ fn set_waves(applications: &mut IdVec<ApplicationId, Child>) {
 }
 
 /// For each node, the earliest release that needs it.
-fn first_needing(graph: &Graph, releases: &BTreeMap<usize, ReleaseLabel>) -> Vec<Option<usize>> {
+fn first_needing(graph: &Graph, releases: &SortedMap<usize, ReleaseLabel>) -> Vec<Option<usize>> {
     let mut level = vec![0; graph.incoming.len()];
     for node in &graph.order {
         let earlier = graph.incoming[*node]
@@ -200,15 +199,15 @@ fn first_needing(graph: &Graph, releases: &BTreeMap<usize, ReleaseLabel>) -> Vec
 }
 
 fn numbered<T: Ord + Clone>(items: &[T]) -> (Vec<T>, Vec<usize>) {
-    let distinct: Vec<T> = items.iter().collect::<BTreeSet<_>>().into_iter().cloned().collect();
+    let distinct: Vec<T> = items.iter().collect::<SortedSet<_>>().into_iter().cloned().collect();
     let positions =
         items.iter().map(|item| distinct.partition_point(|other| other < item)).collect();
     (distinct, positions)
 }
 
 /// What each group of nodes needs of the others, through the hubs.
-fn needs_between(graph: &Graph, group_of: &[usize], groups: usize) -> Vec<BTreeSet<usize>> {
-    let mut behind = vec![BTreeSet::new(); graph.incoming.len()];
+fn needs_between(graph: &Graph, group_of: &[usize], groups: usize) -> Vec<SortedSet<usize>> {
+    let mut behind = vec![SortedSet::new(); graph.incoming.len()];
     for node in &graph.order {
         behind[*node] = match group_of.get(*node) {
             Some(group) => [*group].into(),
@@ -218,7 +217,7 @@ fn needs_between(graph: &Graph, group_of: &[usize], groups: usize) -> Vec<BTreeS
             }
         };
     }
-    let mut needs = vec![BTreeSet::new(); groups];
+    let mut needs = vec![SortedSet::new(); groups];
     for (node, group) in group_of.iter().enumerate() {
         needs[*group].extend(
             graph.incoming[node]

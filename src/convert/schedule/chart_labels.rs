@@ -1,9 +1,8 @@
 //! The labels of the charts of objects. The lock remembers each, so that none changes with what its
 //! chart holds.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::labels::{LONGEST_STEM, Taken};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::{GivenNames, Naming};
 use crate::convert::plan::Cluster;
 
@@ -11,7 +10,7 @@ pub struct ChartLabels {
     taken: Taken,
     naming: Naming,
     /// By what each chart is for.
-    pub given: BTreeMap<String, String>,
+    pub given: SortedMap<String, String>,
 }
 
 /// Whether a release must leave this name to the main chart.
@@ -56,7 +55,7 @@ impl ChartLabels {
     }
 
     /// The chart of what a release needs, which is of these kinds.
-    pub fn before(&mut self, release: &str, kinds: &BTreeSet<&str>, cluster: &Cluster) -> String {
+    pub fn before(&mut self, release: &str, kinds: &SortedSet<&str>, cluster: &Cluster) -> String {
         if self.naming == Naming::Original {
             return self.taken.unique(&format!("before-{release}"), cluster);
         }

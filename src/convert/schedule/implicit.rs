@@ -1,13 +1,12 @@
 //! The order that Kubernetes needs though nobody wrote it.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use rustc_hash::FxHashMap;
 
 use super::Node;
 use super::directory::Directory;
 use super::facts::{self, CLAIM};
 use super::graph::{Edge, Strength};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::argocd;
 use crate::convert::kubernetes::{GroupKind, Object, stored_keys};
 use crate::convert::providers::Payload;
@@ -23,7 +22,7 @@ pub struct Implicit {
     /// Each claim, with a node that mounts it.
     pub mounts: Vec<(usize, usize)>,
     /// Custom resources whose definitions have no known source.
-    pub undefined: BTreeSet<usize>,
+    pub undefined: SortedSet<usize>,
 }
 
 /// What the nodes of one cluster make.
@@ -33,7 +32,7 @@ struct Index<'p> {
     /// What a controller or Helm makes on a node's behalf.
     made: Directory,
     bindings: Directory,
-    definitions: BTreeMap<GroupKind, Vec<usize>>,
+    definitions: SortedMap<GroupKind, Vec<usize>>,
     brought: Vec<(&'p GroupKind, usize)>,
     /// Each resource that a release's webhook names, as `plural.group`.
     intercepted: Vec<(&'p str, usize)>,
@@ -41,7 +40,7 @@ struct Index<'p> {
 }
 
 /// Whether Argo CD itself or something that stays in Terraform defines a kind.
-pub fn is_defined_before(kind: &GroupKind, kept_kinds: &BTreeSet<GroupKind>) -> bool {
+pub fn is_defined_before(kind: &GroupKind, kept_kinds: &SortedSet<GroupKind>) -> bool {
     (kind.group == argocd::GROUP && ARGO_CD_KINDS.contains(&kind.kind.as_str()))
         || kept_kinds.contains(kind)
 }
@@ -51,7 +50,7 @@ impl Implicit {
         &mut self,
         nodes: &[Node<'_>],
         members: &[usize],
-        kept_kinds: &BTreeSet<GroupKind>,
+        kept_kinds: &SortedSet<GroupKind>,
     ) {
         let payloads = || {
             members
@@ -87,7 +86,7 @@ impl Implicit {
         node: usize,
         payload: &Payload,
         index: &Index<'_>,
-        kept_kinds: &BTreeSet<GroupKind>,
+        kept_kinds: &SortedSet<GroupKind>,
     ) {
         for kind in facts::custom_kinds(payload) {
             let defined = index.definitions.get(&kind).into_iter().flatten().copied();

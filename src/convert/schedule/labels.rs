@@ -1,9 +1,8 @@
 //! The labels of the Applications, which name them and their files.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::{Node, ReleaseNaming};
 use crate::base::label::dns_label;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::History;
 use crate::convert::plan::{Cluster, Plan, Settings};
 use crate::convert::providers::release::Release;
@@ -17,7 +16,7 @@ pub struct ReleaseLabel {
 }
 
 /// The labels that are in use.
-pub struct Taken(BTreeSet<String>);
+pub struct Taken(SortedSet<String>);
 
 impl Taken {
     pub fn new(settings: &Settings, history: &History) -> Self {
@@ -60,7 +59,7 @@ pub fn of_releases(
     settings: &Settings,
     history: &History,
     nodes: &[Node<'_>],
-) -> BTreeMap<usize, ReleaseLabel> {
+) -> SortedMap<usize, ReleaseLabel> {
     let releases: Vec<(usize, &Release)> = (nodes.iter().enumerate())
         .filter_map(|(id, node)| Some((id, node.payloads.first()?.as_release()?)))
         .collect();
@@ -68,12 +67,12 @@ pub fn of_releases(
     if super::chart_labels::is_main_chart(&history.names, &settings.name) {
         taken.claim(&settings.name);
     }
-    let mut claims: BTreeMap<String, usize> =
+    let mut claims: SortedMap<String, usize> =
         taken.0.iter().map(|name| (name.clone(), 1)).collect();
     for name in releases.iter().flat_map(|(id, _)| plain_names(plan, &nodes[*id])) {
         *claims.entry(name).or_default() += 1;
     }
-    let mut labels = BTreeMap::new();
+    let mut labels = SortedMap::new();
     for (id, release) in releases {
         let node = &nodes[id];
         let cluster = &plan.blocks[node.block].cluster;
@@ -103,7 +102,7 @@ pub fn of_releases(
 }
 
 /// The known names that a node's Applications would have without their namespaces.
-fn plain_names(plan: &Plan, node: &Node<'_>) -> BTreeSet<String> {
+fn plain_names(plan: &Plan, node: &Node<'_>) -> SortedSet<String> {
     let block = &plan.blocks[node.block];
     let own = block.instances.iter().filter(|member| node.address.stands_for(&member.address));
     let releases = own.filter_map(|member| member.payload.as_release());

@@ -13,14 +13,13 @@ mod renames;
 mod waves;
 mod written;
 
-use std::collections::BTreeMap;
-
 pub use facts::covers;
 pub use implicit::is_defined_before;
 pub use model::{ApplicationId, Child, Placement, ReleaseNaming, Role, Schedule};
 use nodes::{Node, Nodes};
 
 use crate::base::diagnostic::Diagnostic;
+use crate::base::sorted::SortedMap;
 use crate::convert::argocd::annotation;
 use crate::convert::history::History;
 use crate::convert::kubernetes::Object;
@@ -42,7 +41,7 @@ pub fn schedule(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Schedule {
     let Nodes { all: nodes, of_member } = Nodes::of(plan, diagnostics);
-    let mut by_cluster: BTreeMap<&Cluster, Vec<usize>> = BTreeMap::new();
+    let mut by_cluster: SortedMap<&Cluster, Vec<usize>> = SortedMap::new();
     for (position, node) in nodes.iter().enumerate() {
         by_cluster.entry(&plan.blocks[node.block].cluster).or_default().push(position);
     }
@@ -55,7 +54,7 @@ pub fn schedule(
     let of_node = waves::place(plan, &nodes, &implicit, &applications, &home, diagnostics);
     let members = plan.templates().chain(plan.instances());
     let placements = members.map(|(_, it)| (it.id, of_node[of_member[&it.id]].clone())).collect();
-    let schedule = Schedule { applications, chart_labels, placements, renames: BTreeMap::new() };
+    let schedule = Schedule { applications, chart_labels, placements, renames: SortedMap::new() };
     Schedule {
         renames: renames::renames(plan, &schedule, settings, history, diagnostics),
         ..schedule

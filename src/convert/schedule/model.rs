@@ -1,11 +1,10 @@
 //! The Applications of a plan, and the place of each of its members in them.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use rustc_hash::FxHashMap;
 
 use super::renames::Renames;
 use crate::base::ids::{IdVec, id};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::plan::{Cluster, Member, MemberId, Payload};
 use crate::convert::providers::release::Release;
 use crate::terraform::syntax::ast::BinaryOperator;
@@ -17,7 +16,7 @@ id!(ApplicationId);
 pub struct Schedule {
     pub applications: IdVec<ApplicationId, Child>,
     /// For the lock: the label of each chart, by what it is for.
-    pub chart_labels: BTreeMap<String, String>,
+    pub chart_labels: SortedMap<String, String>,
     /// Of every member of the plan.
     pub(super) placements: FxHashMap<MemberId, Placement>,
     pub(super) renames: Renames,
@@ -43,7 +42,7 @@ pub struct Child {
     pub cluster: Cluster,
     pub wave: i64,
     /// The Applications that this one depends on.
-    pub needs: BTreeSet<ApplicationId>,
+    pub needs: SortedSet<ApplicationId>,
     /// Whether later Applications wait until it is healthy.
     pub is_gate: bool,
 }

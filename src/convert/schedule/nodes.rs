@@ -1,11 +1,10 @@
 //! The nodes of the graph: each template of the plan, as it is in every environment.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 
 use super::{facts, written_wave};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::SortedMap;
 use crate::convert::kubernetes::Object;
 use crate::convert::plan::{Block, Member, MemberId, Payload, Plan};
 use crate::terraform::address::Address;
@@ -44,7 +43,7 @@ pub struct Nodes<'p> {
 }
 
 /// The nodes of one block, by address and kind.
-type Own<'p> = BTreeMap<(&'p Address, &'p str), usize>;
+type Own<'p> = SortedMap<(&'p Address, &'p str), usize>;
 
 impl<'p> Nodes<'p> {
     pub fn of(plan: &'p Plan, diagnostics: &mut Vec<Diagnostic>) -> Self {

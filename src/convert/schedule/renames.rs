@@ -1,14 +1,13 @@
 //! The names that the settings give to Applications in place of the generated ones.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::{ApplicationId, Role, Schedule};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::History;
 use crate::convert::plan::{Plan, Settings};
 
 /// For each Application that has any: from a generated name to the one that it gets.
-pub type Renames = BTreeMap<ApplicationId, BTreeMap<String, String>>;
+pub type Renames = SortedMap<ApplicationId, SortedMap<String, String>>;
 
 pub fn renames(
     plan: &Plan,
@@ -31,7 +30,7 @@ pub fn renames(
             "it is named after `--name`",
         );
     }
-    let mut names = BTreeSet::new();
+    let mut names = SortedSet::new();
     for (block, member) in plan.instances() {
         let generated = schedule.generated_name(member);
         let Some(generated) = generated.as_str() else { continue };

@@ -1,13 +1,12 @@
 //! The wave of each object within its Application: the longest path to it.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::facts::{self, CLAIM};
 use super::graph::{Edge, Graph, Strength};
 use super::implicit::Implicit;
 use super::{ApplicationId, Child, Node, Placement, Role, written};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::ids::IdVec;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::argocd::{LAST_WAVE, is_paused};
 use crate::convert::kubernetes::is_built_in;
 use crate::convert::plan::Plan;
@@ -53,7 +52,7 @@ pub fn place(
         }
     }
     let mounted = first_mounts(plan, nodes, implicit, home, &waves);
-    let is_defined_here: BTreeSet<usize> = graph
+    let is_defined_here: SortedSet<usize> = graph
         .incoming
         .iter()
         .flatten()
@@ -108,7 +107,7 @@ fn served_last(
     let balances = |node: &Node<'_>| {
         node.objects().any(|object| LOAD_BALANCERS.contains(&object.group_kind().group.as_str()))
     };
-    let balanced: BTreeSet<ApplicationId> =
+    let balanced: SortedSet<ApplicationId> =
         (0..nodes.len()).filter(|id| balances(&nodes[*id])).map(|id| home[id]).collect();
     let mut edges = Vec::new();
     for (id, node) in nodes.iter().enumerate() {
@@ -133,18 +132,16 @@ fn first_mounts(
     implicit: &Implicit,
     home: &[ApplicationId],
     waves: &[i64],
-) -> BTreeMap<usize, i64> {
-    let mut claims: BTreeMap<BlockId, Vec<usize>> = BTreeMap::new();
+) -> SortedMap<usize, i64> {
+    let mut claims: SortedMap<BlockId, Vec<usize>> = SortedMap::new();
     for (id, node) in nodes.iter().enumerate().filter(|(_, node)| node.is(CLAIM)) {
         claims.entry(node.block).or_default().push(id);
     }
-    let mut first: BTreeMap<usize, i64> = BTreeMap::new();
+    let mut first: SortedMap<usize, i64> = SortedMap::new();
     let mut note = |claim: usize, user: usize| {
         if home[claim] == home[user] {
-            first
-                .entry(claim)
-                .and_modify(|wave| *wave = waves[user].min(*wave))
-                .or_insert(waves[user]);
+            let wave = first.entry(claim).or_insert(waves[user]);
+            *wave = waves[user].min(*wave);
         }
     };
     // A CronJob starts no pod for a sync to wait on.

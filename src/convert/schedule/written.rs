@@ -1,10 +1,9 @@
 //! The order that Terraform's references and `depends_on` give.
 
-use std::collections::BTreeMap;
-
 use super::Node;
 use super::facts::CLAIM;
 use super::graph::{Edge, Strength};
+use crate::base::sorted::SortedMap;
 use crate::convert::plan::Plan;
 use crate::terraform::eval::{BlockId, JunctionId, Needs};
 
@@ -17,7 +16,7 @@ pub fn edges(
     group_of: &dyn Fn(usize) -> usize,
 ) -> (usize, Vec<Edge>) {
     let mut hubs = Hubs { nodes, count: nodes.len(), ..Hubs::default() };
-    let mut sizes: BTreeMap<usize, usize> = BTreeMap::new();
+    let mut sizes: SortedMap<usize, usize> = SortedMap::new();
     for (id, node) in nodes.iter().enumerate() {
         hubs.instances.entry((node.block, group_of(id))).or_default().push(id);
         *sizes.entry(group_of(id)).or_default() += 1;
@@ -50,9 +49,9 @@ struct BlockHub {
 struct Hubs<'n, 'p> {
     nodes: &'n [Node<'p>],
     /// The nodes of each block in each group.
-    instances: BTreeMap<(BlockId, usize), Vec<usize>>,
-    of_block: BTreeMap<(BlockId, usize), BlockHub>,
-    of_junction: BTreeMap<(JunctionId, Waiter), usize>,
+    instances: SortedMap<(BlockId, usize), Vec<usize>>,
+    of_block: SortedMap<(BlockId, usize), BlockHub>,
+    of_junction: SortedMap<(JunctionId, Waiter), usize>,
     /// The hubs of junctions to which no edge leads yet.
     unconnected: Vec<(JunctionId, Waiter, usize)>,
     count: usize,

@@ -3,12 +3,12 @@
 //! What is left in a secret's place is an unknown: that attribute of the resource. No later phase
 //! can then leak it, and Terraform can still pass it to the chart.
 
-use std::collections::BTreeSet;
 use std::convert::Infallible;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::base::sorted::SortedSet;
 use crate::convert::kubernetes::{Object, SECRET_FIELDS, is_secret};
 use crate::convert::providers::{Family, Keep, Stop};
 use crate::terraform::syntax::ast::Name;
@@ -67,13 +67,13 @@ pub struct Concealer<'a> {
     /// The instance as `terraform apply` knows it.
     external: &'a Value,
     /// The variables that went with a secret, and that Terraform must therefore compute with.
-    pub swallowed: BTreeSet<Name>,
+    pub swallowed: SortedSet<Name>,
     pub concealed: Concealed,
 }
 
 impl<'a> Concealer<'a> {
     pub fn new(external: &'a Value) -> Self {
-        Self { external, swallowed: BTreeSet::new(), concealed: Concealed::default() }
+        Self { external, swallowed: SortedSet::new(), concealed: Concealed::default() }
     }
 
     pub fn arguments(&mut self, kind: &str, arguments: &Value) -> Value {

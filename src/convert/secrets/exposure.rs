@@ -1,8 +1,7 @@
 //! Finds the variables that no one declared secret, but that go into a secret.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::flow::{Flow, Part};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::plan::Lowered;
 use crate::terraform::address::Address;
 use crate::terraform::syntax::ast::Name;
@@ -11,10 +10,10 @@ use crate::terraform::value::{Formula, Value};
 #[derive(Default)]
 pub struct Uses {
     /// Each with the first block that makes a secret from it.
-    in_secret: BTreeMap<Part, Address>,
-    in_the_open: BTreeSet<Name>,
+    in_secret: SortedMap<Part, Address>,
+    in_the_open: SortedSet<Name>,
     /// Those whose whole text stands in an object for anyone to read.
-    printed: BTreeSet<Part>,
+    printed: SortedSet<Part>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

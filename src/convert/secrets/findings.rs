@@ -1,26 +1,25 @@
 //! What a plan knows of secrets and of values from outside git, for those who write and print.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::content::{is_inert, is_name_like, looks_random, secrets_in};
 use super::fields::{each_field, texts};
 use super::provenance::Provenance;
 use crate::base::secret_names::looks_secret;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
 #[derive(Debug, Default)]
 pub struct Findings {
     /// Where the values of each root variable come from, unless that is git.
-    pub outside: BTreeMap<Name, BTreeSet<Provenance>>,
+    pub outside: SortedMap<Name, SortedSet<Provenance>>,
     /// The variables that are secret in themselves, and that `nonsensitive` does not release.
-    pub secret: BTreeSet<Name>,
+    pub secret: SortedSet<Name>,
     /// The variables with a part that goes into a secret, and that no object shows as it is.
-    pub feeding: BTreeSet<Name>,
+    pub feeding: SortedSet<Name>,
     /// The variables that the blocks which move may depend on.
-    pub used: BTreeSet<Name>,
+    pub used: SortedSet<Name>,
     /// The withheld files that something reads other than a Secret which needs no value.
-    pub needed_files: BTreeSet<String>,
+    pub needed_files: SortedSet<String>,
     /// Whether such a reader has a secret whose file, if it has one, cannot be told.
     pub needs_unnamed_file: bool,
 }

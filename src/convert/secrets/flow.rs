@@ -1,7 +1,6 @@
 //! Which variables and attributes lend their text to a value, as against deciding about it.
 
-use std::collections::BTreeSet;
-
+use crate::base::sorted::SortedSet;
 use crate::terraform::address::without_keys;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Data, External, Formula, Operation, PathStep, Type, Value};
@@ -75,9 +74,9 @@ impl<'v> Reference<'v> {
 
 #[derive(Debug, Default)]
 pub struct Flow {
-    pub parts: BTreeSet<Part>,
+    pub parts: SortedSet<Part>,
     /// Each a [`Reference::name`].
-    pub attributes: BTreeSet<String>,
+    pub attributes: SortedSet<String>,
     /// Whether the value may hold less than all of `parts`.
     pub is_rough: bool,
 }

@@ -1,7 +1,6 @@
 //! The policy as the evaluator meets it: the providers' rules, with the user's exceptions.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
@@ -13,6 +12,7 @@ use super::sources::{is_secret_attribute, is_store};
 use super::trace::Source;
 use crate::base::diagnostic::Fault;
 use crate::base::files::{Custody, Files, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::providers::Providers;
 use crate::terraform::address::without_keys;
 use crate::terraform::config::{Mode, ResourceName, State};
@@ -25,16 +25,16 @@ pub struct Policy<'a> {
     files: &'a dyn Files,
     custody: &'a dyn Fn(&str) -> Custody,
     /// The attributes that are secret because of a field that they reach.
-    pub by_field: BTreeSet<String>,
+    pub by_field: SortedSet<String>,
     /// What each mark was put on. A value does not remember where its mark is from.
-    marks: RefCell<BTreeMap<Source, Marked>>,
+    marks: RefCell<SortedMap<Source, Marked>>,
     /// What Secrets hold under a key such as `password`.
-    passwords: RefCell<BTreeSet<String>>,
+    passwords: RefCell<SortedSet<String>>,
 }
 
 #[derive(Default)]
 struct Marked {
-    texts: BTreeSet<String>,
+    texts: SortedSet<String>,
     unknowns: FxHashSet<Value>,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Policy<'a> {
             not_secret,
             files,
             custody,
-            by_field: BTreeSet::new(),
+            by_field: SortedSet::new(),
             marks: RefCell::default(),
             passwords: RefCell::default(),
         }
@@ -69,7 +69,7 @@ impl<'a> Policy<'a> {
     }
 
     /// Adds what makes a value of the block at `address` secret, as far as that can be told.
-    pub(super) fn add_sources(&self, secret: &Value, address: &str, found: &mut BTreeSet<Source>) {
+    pub(super) fn add_sources(&self, secret: &Value, address: &str, found: &mut SortedSet<Source>) {
         self.add_inherent(secret, found);
         let own = texts(secret);
         for (source, marked) in self.marks.borrow().iter() {
@@ -81,7 +81,7 @@ impl<'a> Policy<'a> {
         }
     }
 
-    fn add_inherent(&self, value: &Value, found: &mut BTreeSet<Source>) {
+    fn add_inherent(&self, value: &Value, found: &mut SortedSet<Source>) {
         if !value.holds_secret() {
             return;
         }

@@ -1,7 +1,6 @@
 //! The question about the field: what lands where a secret is expected, though nothing marks it?
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -10,6 +9,7 @@ use super::content::{HOLE, is_inert, is_name_like, secrets_in};
 use super::fields::{Field, documents, each_field};
 use super::flow::{Flow, Part};
 use crate::base::secret_names::{Meaning, meaning};
+use crate::base::sorted::SortedSet;
 use crate::convert::providers::Payload;
 use crate::terraform::value::{Data, Path, Value};
 
@@ -20,7 +20,7 @@ pub struct Suspects {
     /// Parts of variables, each with what the name of its field says.
     pub parts: Vec<(Part, Meaning)>,
     /// Attributes of what stays in Terraform.
-    pub attributes: BTreeSet<String>,
+    pub attributes: SortedSet<String>,
 }
 
 impl Suspects {

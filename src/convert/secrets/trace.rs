@@ -1,6 +1,5 @@
 //! Which secret reaches which field of a resource.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use super::Policy;
@@ -8,6 +7,7 @@ use super::concealing::Concealed;
 use super::fields::documents;
 use super::flow::{Flow, Part};
 use crate::base::secret_names::{Meaning, meaning};
+use crate::base::sorted::SortedSet;
 use crate::convert::kubernetes::{SECRET_FIELDS, is_secret};
 use crate::convert::providers::Payload;
 use crate::terraform::address::Address;
@@ -64,9 +64,9 @@ impl Landing {
 
 #[derive(Debug, Clone, Default)]
 pub struct Trace {
-    pub landings: BTreeSet<Landing>,
+    pub landings: SortedSet<Landing>,
     /// The parts of live variables whose text goes into a secret.
-    pub parts: BTreeSet<Part>,
+    pub parts: SortedSet<Part>,
 }
 
 impl Trace {
@@ -136,7 +136,7 @@ impl Tracer<'_, '_> {
             matches!(field.0.last(), Some(PathStep::Key(key)) if meaning(key) == Meaning::Secret);
         let mut secrets = Vec::new();
         self.gather(value, &mut secrets);
-        let mut sources = BTreeSet::new();
+        let mut sources = SortedSet::new();
         for secret in &secrets {
             self.policy.add_sources(secret, self.block.as_str(), &mut sources);
             self.trace.parts.extend(Flow::to(secret).parts);

@@ -1,13 +1,12 @@
 //! Values that only Terraform can compute, which a chart takes under `.Values.inputs`.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::input_forms::Carriers;
 use super::pipeline::Pipeline;
 use super::schema_rule::SchemaRule;
+use crate::base::sorted::SortedMap;
 use crate::convert::layout::ValueKey;
 use crate::terraform::config::Mode;
 use crate::terraform::syntax::ast::Name;
@@ -44,7 +43,7 @@ pub struct Inputs {
     /// The long names that are taken.
     keys: FxHashSet<Name>,
     /// By long name.
-    pub given_keys: BTreeMap<Name, Name>,
+    pub given_keys: SortedMap<Name, Name>,
     pub carriers: Carriers,
 }
 

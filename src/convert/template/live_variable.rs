@@ -1,10 +1,10 @@
 //! The root variables that a chart reads from `.Values`, and the places within them.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::scalar::DELETED_BY_HELM;
 use super::validated::Validated;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::Naming;
 use crate::terraform::eval::{Attribute, Constraint};
 use crate::terraform::syntax::ast::Name;
@@ -103,7 +103,7 @@ fn narrowed(declared: &Type, samples: &[&Value]) -> Type {
     }
 }
 
-fn keys(value: &Value) -> Option<BTreeSet<&Rc<str>>> {
+fn keys(value: &Value) -> Option<SortedSet<&Rc<str>>> {
     Some(value.as_mapping()?.entries.keys().collect())
 }
 
@@ -205,15 +205,15 @@ impl Place {
 
 #[derive(Debug, Clone, Default)]
 pub struct LiveVariables {
-    pub by_name: BTreeMap<Name, LiveVariable>,
+    pub by_name: SortedMap<Name, LiveVariable>,
     /// A folder with the original names keeps the keys of its values too.
     pub naming: Naming,
     /// Places that the configuration compares with null.
-    pub null_tested: BTreeSet<Place>,
+    pub null_tested: SortedSet<Place>,
     /// Likewise for what is not read from a variable.
     pub(super) null_tested_inputs: rustc_hash::FxHashSet<Value>,
     /// The type that the first use of each untyped place took it for.
-    pub(super) taken_for: std::cell::RefCell<BTreeMap<Place, Type>>,
+    pub(super) taken_for: std::cell::RefCell<SortedMap<Place, Type>>,
 }
 
 impl LiveVariables {

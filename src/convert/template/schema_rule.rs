@@ -1,12 +1,12 @@
 //! What a translation takes for granted about a chart value. The chart's schema enforces it, so
 //! that a value for which the translation would be wrong is refused.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
 use regex::Regex;
 
+use crate::base::sorted::SortedSet;
 use crate::terraform::value::{Type, Value};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub enum SchemaRule {
     /// No number in it is so near to 0 that Helm prints it with an exponent.
     NoExponent,
     Text(TextRule),
-    OneOf(BTreeSet<Rc<str>>),
+    OneOf(SortedSet<Rc<str>>),
     HasKey(Rc<str>),
 }
 

@@ -1,7 +1,6 @@
 //! Writes one template: keeps track of the loops and conditions around the current value, and of
 //! what the text so far needs from the chart.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::comments::{self, Comments};
@@ -14,6 +13,7 @@ use super::schema_rule::SchemaRule;
 use super::text::Definitions;
 use super::tidy::Facts;
 use crate::base::limits;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::Naming;
 use crate::terraform::eval::{Authored, Guard};
 use crate::terraform::syntax::ast::{BinaryOperator, Name, UnaryOperator};
@@ -39,7 +39,7 @@ pub(super) fn blocked<T>(what: impl Into<String>) -> Translated<T> {
 /// A use of live variables that has no exact translation.
 #[derive(Debug, Clone)]
 pub struct Obstacle {
-    pub variables: BTreeSet<Name>,
+    pub variables: SortedSet<Name>,
     pub what: String,
 }
 
@@ -86,11 +86,11 @@ pub struct Shared {
     /// Its folder.
     pub chart: String,
     /// The inputs that the chart's one check requires.
-    pub checked_inputs: BTreeSet<Name>,
+    pub checked_inputs: SortedSet<Name>,
     /// Locals that may be written once, in `_helpers.tpl`.
     pub names: rustc_hash::FxHashMap<Value, Name>,
     /// Those that are used often enough, with the names of their templates.
-    pub templates: BTreeMap<Name, String>,
+    pub templates: SortedMap<Name, String>,
 }
 
 /// The template variables of a `range`.
@@ -246,7 +246,7 @@ impl<'a> Writer<'a> {
         let is_written = |name: &Name| {
             self.live_variables.by_name.get(name).is_some_and(|live| live.supply == Supply::Written)
         };
-        let variables: BTreeSet<Name> = reach.variables.into_iter().filter(is_written).collect();
+        let variables: SortedSet<Name> = reach.variables.into_iter().filter(is_written).collect();
         if !variables.is_empty() {
             self.usage.obstacles.push(Obstacle { variables, what: why.0 });
             // The text is thrown away, since it is written again with these variables fixed.

@@ -1,13 +1,13 @@
 //! Earlier commits of the repository, for a Terragrunt `source` that names it at a `ref`.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Checkout;
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::files::{EntryKind, Files, missing, not_a_file, path};
 use crate::base::limits;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::terraform::terragrunt::{Pinned, Revisions};
 
 /// As many as Linux follows.
@@ -18,14 +18,14 @@ pub struct Commits {
     /// Where Argo CD finds the repository, which a clone with no remote does not know.
     url: String,
     addresses: OnceCell<Vec<String>>,
-    read: RefCell<BTreeMap<String, Rc<Commit>>>,
+    read: RefCell<SortedMap<String, Rc<Commit>>>,
 }
 
 /// Its files are as git stores them: what is encrypted stays so.
 struct Commit {
     checkout: Checkout,
     /// By path from the top.
-    blobs: BTreeMap<String, Blob>,
+    blobs: SortedMap<String, Blob>,
 }
 
 struct Blob {
@@ -96,7 +96,7 @@ impl Commit {
     fn list(checkout: &Checkout, id: &str) -> Result<Self, Fault> {
         let listed =
             checkout.ask(&["ls-tree", "-r", "-z", "--long", id]).map_err(|it| fault(&it))?;
-        let mut blobs = BTreeMap::new();
+        let mut blobs = SortedMap::new();
         for (details, name) in listed.split('\0').filter_map(|line| line.split_once('\t')) {
             // A submodule has no size, and its files are not here.
             if let [mode, _, id, bytes] = details.split_whitespace().collect::<Vec<_>>()[..]
@@ -142,7 +142,7 @@ impl Commit {
     /// The paths from a folder to the files below it.
     fn below(&self, folder: &str) -> impl Iterator<Item = &str> {
         let prefix = if folder == "." { String::new() } else { format!("{folder}/") };
-        self.blobs.range(prefix.clone()..).map_while(move |(name, _)| name.strip_prefix(&prefix))
+        self.blobs.starting_at(&prefix).map_while(move |(name, _)| name.strip_prefix(&prefix))
     }
 }
 
@@ -166,7 +166,8 @@ impl Files for Commit {
 
     fn list(&self, folder: &str) -> Result<Vec<(String, EntryKind)>, Fault> {
         let place = self.follow(folder)?;
-        let names: BTreeSet<_> = self.below(&place).filter_map(|it| it.split('/').next()).collect();
+        let names: SortedSet<_> =
+            self.below(&place).filter_map(|it| it.split('/').next()).collect();
         if names.is_empty() {
             return Err(missing(folder));
         }

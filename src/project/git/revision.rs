@@ -1,6 +1,5 @@
 //! The files of a commit, read without checking it out.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::process::Stdio;
 use std::rc::Rc;
@@ -12,6 +11,7 @@ use super::Checkout;
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::files::{Disk, EntryKind, Files, missing, not_a_file, path};
 use crate::base::limits;
+use crate::base::sorted::{Arrange, SortedMap, SortedSet};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -29,10 +29,10 @@ pub struct Revision {
     checkout: Checkout,
     commit: String,
     /// By absolute path.
-    entries: BTreeMap<String, Entry>,
+    entries: SortedMap<String, Entry>,
     /// Where the working tree differs. Every other file is read from there, which is faster.
-    changed: BTreeSet<String>,
-    blobs: Mutex<BTreeMap<String, Vec<u8>>>,
+    changed: SortedSet<String>,
+    blobs: Mutex<SortedMap<String, Vec<u8>>>,
 }
 
 /// A revision, seen from a Terraform root.
@@ -60,8 +60,8 @@ impl Revision {
             "--directory",
         ])?;
         let mut ignored: Vec<_> = ignored.split_terminator('\0').map(place).collect();
-        ignored.sort_unstable();
-        let mut entries = BTreeMap::new();
+        ignored.arrange();
+        let mut entries = SortedMap::new();
         for line in list(&["ls-tree", "-r", "-z", &commit])?.split_terminator('\0') {
             let (details, inner) = line.split_once('\t').context("cannot read `git ls-tree`")?;
             let entry = match details.split(' ').next() {
@@ -86,7 +86,7 @@ impl Revision {
     /// The paths from a folder to the entries below it.
     fn below(&self, folder: &str) -> impl Iterator<Item = &str> {
         let prefix = format!("{}/", folder.trim_end_matches('/'));
-        self.entries.range(prefix.clone()..).map_while(move |(name, _)| name.strip_prefix(&prefix))
+        self.entries.starting_at(&prefix).map_while(move |(name, _)| name.strip_prefix(&prefix))
     }
 
     /// The absolute path without the commit's symbolic links, and whether the commit decides
@@ -199,7 +199,7 @@ impl Files for RevisionFiles<'_> {
             return self.disk.list(&place);
         }
         let below = self.revision.below(&place);
-        let names: BTreeSet<_> = below.filter_map(|rest| rest.split('/').next()).collect();
+        let names: SortedSet<_> = below.filter_map(|rest| rest.split('/').next()).collect();
         if names.is_empty() {
             return Err(missing(folder));
         }

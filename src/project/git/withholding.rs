@@ -7,13 +7,13 @@ mod custody;
 mod ignoring;
 
 use std::cell::{Ref, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use self::custody::Custodies;
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{Custody, EntryKind, Files, is_automatic_var_file, is_terraform, path};
 use crate::base::shell;
+use crate::base::sorted::SortedMap;
 use crate::convert::secrets::{Findings, Published};
 
 pub struct Withholding<'a> {
@@ -21,7 +21,7 @@ pub struct Withholding<'a> {
     published: &'a Published,
     custodies: Custodies<'a>,
     /// Each file that was asked for, by its path from the root.
-    readings: RefCell<BTreeMap<String, Reading>>,
+    readings: RefCell<SortedMap<String, Reading>>,
 }
 
 pub struct Reading {
@@ -75,7 +75,7 @@ impl<'a> Withholding<'a> {
         self.custodies.of(file)
     }
 
-    pub fn readings(&self) -> Ref<'_, BTreeMap<String, Reading>> {
+    pub fn readings(&self) -> Ref<'_, SortedMap<String, Reading>> {
         self.readings.borrow()
     }
 

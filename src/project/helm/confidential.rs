@@ -1,11 +1,10 @@
 //! Text that must reach neither a command line nor a message.
 
-use std::collections::BTreeSet;
-
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use serde_json::Value as Json;
 
+use crate::base::sorted::{Arrange, SortedSet};
 use crate::convert::kubernetes::change::Side;
 
 /// Shorter text turns up by chance inside other text, so it counts only where it stands alone.
@@ -34,7 +33,7 @@ impl Confidential {
 
     fn tidy(&mut self) {
         self.forms.retain(|form| !form.is_empty());
-        self.forms.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
+        self.forms.arrange_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
         self.forms.dedup();
     }
 
@@ -81,7 +80,7 @@ impl Confidential {
             return false;
         }
         let folded = text.to_lowercase();
-        let pieces: BTreeSet<&[u8]> = folded.as_bytes().windows(TELLING_PIECE).collect();
+        let pieces: SortedSet<&[u8]> = folded.as_bytes().windows(TELLING_PIECE).collect();
         let is_there = |form: &String| {
             let form = form.to_lowercase();
             folded.contains(&form)

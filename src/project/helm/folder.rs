@@ -10,6 +10,7 @@ use super::program::{Chart, Template, copy_folder, private_folder};
 use super::{Helm, manifest, read_yaml};
 use crate::base::files::path;
 use crate::base::json::{items, text};
+use crate::base::sorted::Arrange;
 use crate::convert::argocd::{Application, Manifest};
 use crate::convert::inspection::Renderings;
 use crate::convert::layout::{self, EnvironmentFile};
@@ -41,7 +42,7 @@ impl Folder {
             folders.push(Self { path, environment, root: Application(root) });
         }
         ensure!(!folders.is_empty(), none());
-        folders.sort_by(|a, b| a.environment.cmp(&b.environment));
+        folders.arrange_by(|a, b| a.environment.cmp(&b.environment));
         Ok(folders)
     }
 

@@ -1,11 +1,10 @@
 //! The objects in Helm's output.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value as Json;
 
 use crate::base::json::text;
+use crate::base::sorted::{Arrange, SortedSet};
 use crate::convert::argocd::Manifest;
 use crate::terraform::value::Value;
 use crate::terraform::yaml::{self, Dialect};
@@ -44,7 +43,7 @@ pub(super) fn read_all(output: &str) -> Result<Vec<Manifest>> {
             all.push(Manifest::new(body, &origin));
         }
     }
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     let mut manifests = Vec::new();
     for manifest in all.into_iter().rev() {
         if manifest.is_hook || seen.insert(manifest.identity()) {
@@ -52,7 +51,7 @@ pub(super) fn read_all(output: &str) -> Result<Vec<Manifest>> {
         }
     }
     manifests.reverse();
-    manifests.sort_by_key(|manifest| manifest.wave);
+    manifests.arrange_by_key(|manifest| manifest.wave);
     Ok(manifests)
 }
 

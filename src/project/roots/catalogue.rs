@@ -1,7 +1,6 @@
 //! Every root below a folder, with its settings and its state's address. Threads share it.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,6 +12,7 @@ use super::settings::{self, Paths, ROOT_PLACEHOLDER};
 use crate::base::diagnostic::{Code, Diagnostic, Located, did_you_mean};
 use crate::base::files::{Boundary, Disk, Files, path};
 use crate::base::ids::IdVec;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::library::{Libraries, LibraryModules};
 use crate::convert::plan::ENVIRONMENT_PLACEHOLDER;
 use crate::convert::providers::StateAddress;
@@ -34,9 +34,9 @@ pub(super) struct Catalogue {
     pub boundary: Boundary,
     revision: Option<Arc<Revision>>,
     /// By path, also those with no Kubernetes resources.
-    pub known: BTreeMap<String, Known>,
+    pub known: SortedMap<String, Known>,
     /// The paths of the roots that have each state.
-    pub states: BTreeMap<StateAddress, Vec<String>>,
+    pub states: SortedMap<StateAddress, Vec<String>>,
     /// The roots of the output.
     pub listed: IdVec<RootId, Listed>,
     pub passed_over: Vec<(String, NoRoot)>,
@@ -62,7 +62,7 @@ pub(super) struct Known {
 #[derive(Default)]
 struct Found {
     /// `None` if it cannot be read.
-    variables: Option<BTreeSet<String>>,
+    variables: Option<SortedSet<String>>,
     state: Option<StateAddress>,
     dependencies: Vec<String>,
 }
@@ -74,8 +74,8 @@ impl Catalogue {
             source: top.source.clone(),
             boundary: top.boundary,
             revision,
-            known: BTreeMap::new(),
-            states: BTreeMap::new(),
+            known: SortedMap::new(),
+            states: SortedMap::new(),
             listed: IdVec::new(),
             passed_over: Vec::new(),
             departures: Vec::new(),
@@ -113,7 +113,7 @@ impl Catalogue {
         }
     }
 
-    fn learn(&mut self, top: &Project, found: BTreeMap<String, Found>) -> Result<()> {
+    fn learn(&mut self, top: &Project, found: SortedMap<String, Found>) -> Result<()> {
         let checkout = Checkout::around(&top.source);
         // An ignored file that is absent here may be there when Terraform runs.
         let may_exist = |file: &str| {
@@ -126,8 +126,8 @@ impl Catalogue {
             asked: RefCell::default(),
             found: RefCell::default(),
         };
-        let mut known = BTreeMap::new();
-        let mut states: BTreeMap<_, Vec<String>> = BTreeMap::new();
+        let mut known = SortedMap::new();
+        let mut states: SortedMap<_, Vec<String>> = SortedMap::new();
         for (root, Found { variables, state, dependencies }) in found {
             let mut shared = top.wanted.clone();
             let is_declared = |variable: &RecordedVariable| {
@@ -163,9 +163,9 @@ impl Catalogue {
     }
 
     /// The roots of the output among these, and those that the others depend on.
-    pub fn listed_behind(&self, paths: impl IntoIterator<Item = String>) -> BTreeSet<String> {
-        let mut behind = BTreeSet::new();
-        let mut seen = BTreeSet::new();
+    pub fn listed_behind(&self, paths: impl IntoIterator<Item = String>) -> SortedSet<String> {
+        let mut behind = SortedSet::new();
+        let mut seen = SortedSet::new();
         let mut pending = Vec::from_iter(paths);
         while let Some(path) = pending.pop() {
             if self.listed.binary_search_by(|it| it.path.cmp(&path)).is_ok() {
@@ -195,7 +195,7 @@ fn has_state(settings: &Recorded) -> bool {
 }
 
 /// Settings that would apply to no root, or wrongly to all.
-fn check_names(top: &Project, found: &BTreeMap<String, Found>) -> Result<()> {
+fn check_names(top: &Project, found: &SortedMap<String, Found>) -> Result<()> {
     for (folder, entry) in &top.wanted.roots {
         let folder = path::normalize(folder);
         // What is left out may have been deleted since.
@@ -224,10 +224,10 @@ fn check_names(top: &Project, found: &BTreeMap<String, Found>) -> Result<()> {
     Ok(())
 }
 
-fn found_by(survey: &Survey, source: &str) -> BTreeMap<String, Found> {
+fn found_by(survey: &Survey, source: &str) -> SortedMap<String, Found> {
     let variables =
         |module: &Module| Some(module.variables.keys().map(ToString::to_string).collect());
-    let mut found = BTreeMap::new();
+    let mut found = SortedMap::new();
     for (folder, root) in &survey.plain {
         let state = state_of(&root.module, folder);
         let root = Found { variables: variables(&root.module), state, dependencies: Vec::new() };

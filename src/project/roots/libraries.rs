@@ -1,11 +1,10 @@
 //! The library charts that the roots of one output share.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anyhow::{Result, ensure};
 
 use super::{RootSet, Settled};
 use crate::base::ids::IdSlice;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::emit::{File, Ownership};
 use crate::convert::library::{Libraries, folder_of};
 use crate::convert::roots::RootId;
@@ -31,18 +30,19 @@ impl RootSet {
             named.insert(name.clone(), String::new());
         }
         let all = kept.extended_for(charts.clone(), &named);
-        let used: BTreeSet<String> = charts.flat_map(|it| all.choice_of(it).into_names()).collect();
+        let used: SortedSet<String> =
+            charts.flat_map(|it| all.choice_of(it).into_names()).collect();
         all.only(|name| pinned.contains(name) || used.contains(name))
     }
 
-    fn handed_over_libraries(&self) -> BTreeSet<String> {
+    fn handed_over_libraries(&self) -> SortedSet<String> {
         self.listed().iter().flat_map(|it| it.handed_over_libraries().into_keys()).collect()
     }
 
     /// The files of the libraries that the roots were settled with.
-    pub(super) fn library_files<T>(&self, settled: &Settled<T>) -> BTreeMap<String, File> {
+    pub(super) fn library_files<T>(&self, settled: &Settled<T>) -> SortedMap<String, File> {
         let handed_over = self.handed_over_libraries();
-        let mut files = BTreeMap::new();
+        let mut files = SortedMap::new();
         for (name, library) in &settled.libraries.0 {
             let is_generated = settled.wanted_libraries.0.get(name) == Some(library)
                 && self.catalogue.libraries.0.get(name) != Some(library);

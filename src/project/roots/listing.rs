@@ -1,7 +1,5 @@
 //! Decides which roots the output holds, and under which names.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anyhow::{Result, bail};
 
 use super::LockedRoot;
@@ -9,6 +7,7 @@ use super::catalogue::{Catalogue, in_settings};
 use crate::base::diagnostic::{Code, Diagnostic, Located};
 use crate::base::json::text;
 use crate::base::label::{LONGEST_NAME, is_label, nearest_label};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::library::LibraryModules;
 use crate::convert::roots::folder_of;
 use crate::project::Project;
@@ -75,7 +74,7 @@ impl Departure {
 
 pub(super) fn list(catalogue: &mut Catalogue, top: &Project, roots: Roots) -> Result<()> {
     let exclude = |path: &str| catalogue.known.get(path).and_then(|it| it.wanted.exclude);
-    let mut read: BTreeSet<String> =
+    let mut read: SortedSet<String> =
         roots.found.into_iter().filter(|it| exclude(it) != Some(true)).collect();
     let mut passed_over = Vec::new();
     for (path, cause) in roots.passed_over {
@@ -86,13 +85,13 @@ pub(super) fn list(catalogue: &mut Catalogue, top: &Project, roots: Roots) -> Re
         }
     }
     let handed_over = top.lock.roots.iter().filter(|(_, locked)| locked.is_handed_over());
-    let paths: BTreeSet<&String> = read.iter().chain(handed_over.map(|(path, _)| path)).collect();
+    let paths: SortedSet<&String> = read.iter().chain(handed_over.map(|(path, _)| path)).collect();
     if paths.is_empty() {
         bail!(no_roots(passed_over.first()));
     }
 
     let mut names = given_names(catalogue, top, &paths)?;
-    let mut taken: BTreeSet<String> = names.values().cloned().collect();
+    let mut taken: SortedSet<String> = names.values().cloned().collect();
     taken.extend(top.lock.roots.values().map(|locked| locked.name.clone()));
     for path in paths {
         let settings = &catalogue.known[path].wanted;
@@ -141,9 +140,9 @@ fn no_roots(passed_over: Option<&(String, impl std::fmt::Display)>) -> Located {
 fn given_names(
     catalogue: &Catalogue,
     top: &Project,
-    paths: &BTreeSet<&String>,
-) -> Result<BTreeMap<String, String>> {
-    let mut owners: BTreeMap<String, &String> = BTreeMap::new();
+    paths: &SortedSet<&String>,
+) -> Result<SortedMap<String, String>> {
+    let mut owners: SortedMap<String, &String> = SortedMap::new();
     for path in paths {
         let locked = top.lock.roots.get(*path).map(|locked| &locked.name);
         let Some(name) = catalogue.known[*path].wanted.name.as_ref().or(locked) else { continue };
@@ -159,7 +158,7 @@ fn given_names(
 }
 
 /// As much of the path as fits, from its end.
-fn new_name(path: &str, top: &Project, taken: &mut BTreeSet<String>) -> String {
+fn new_name(path: &str, top: &Project, taken: &mut SortedSet<String>) -> String {
     /// Leaves room for a number.
     const LONGEST: usize = LONGEST_NAME - 4;
     let starts = std::iter::once(0).chain(path.match_indices('/').map(|(at, _)| at + 1));

@@ -1,12 +1,12 @@
 //! The settings of one root: those on top, then those of each folder on the way to it.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde_json::Value as Json;
 
 use crate::base::files::path;
+use crate::base::sorted::{Arrange, SortedMap, SortedSet};
 use crate::project::settings::{Invalid, Recorded};
 
 /// In a path it stands for the root's, from `source`.
@@ -18,7 +18,7 @@ pub(super) fn lies_in(root: &str, folder: &str) -> bool {
         || root.strip_prefix(folder).is_some_and(|it| it.starts_with('/'))
 }
 
-pub fn check_entries(entries: &BTreeMap<String, Recorded>) -> Result<(), Invalid> {
+pub fn check_entries(entries: &SortedMap<String, Recorded>) -> Result<(), Invalid> {
     for (folder, entry) in entries {
         let invalid =
             |message: &str| Invalid { key: "roots", message: format!("for `{folder}`, {message}") };
@@ -46,14 +46,14 @@ fn entries<'a>(top: &'a Recorded, root: &str) -> Vec<&'a Recorded> {
     let mut found: Vec<_> =
         top.roots.iter().map(|(key, entry)| (path::normalize(key), entry)).collect();
     found.retain(|(folder, _)| lies_in(root, folder));
-    found.sort_by_key(|(folder, _)| if folder == "." { 0 } else { folder.len() });
+    found.arrange_by_key(|(folder, _)| if folder == "." { 0 } else { folder.len() });
     found.into_iter().map(|(_, entry)| entry).collect()
 }
 
 /// Paths stay as they are. An inner entry replaces a value, and adds to a list or a table.
 pub(super) fn of_root(top: &Recorded, root: &str) -> Result<Recorded> {
     let shared =
-        Recorded { name: None, bootstrap: None, all: None, roots: BTreeMap::new(), ..top.clone() };
+        Recorded { name: None, bootstrap: None, all: None, roots: SortedMap::new(), ..top.clone() };
     let entries = entries(top, root);
     if entries.is_empty() {
         return Ok(shared);
@@ -100,8 +100,8 @@ pub(super) struct Paths<'a> {
     pub top: &'a str,
     /// Whether a file exists, or may where Terraform runs.
     pub may_exist: &'a dyn Fn(&str) -> bool,
-    pub asked: RefCell<BTreeSet<String>>,
-    pub found: RefCell<BTreeSet<String>>,
+    pub asked: RefCell<SortedSet<String>>,
+    pub found: RefCell<SortedSet<String>>,
 }
 
 impl Paths<'_> {

@@ -1,6 +1,5 @@
 //! Converts all roots in parallel, and again each one of which the others ask something new.
 
-use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -16,6 +15,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::files::{path, read_text};
 use crate::base::ids::IdVec;
 use crate::base::parallel;
+use crate::base::sorted::{Arrange, SortedMap};
 use crate::convert::Conversion;
 use crate::convert::kubernetes::GroupKind;
 use crate::convert::layout::{self, EnvironmentFile};
@@ -28,7 +28,7 @@ use crate::project::settings::Recorded;
 use crate::project::{Project, variables};
 
 /// By the path of the root that defines them.
-pub(super) type SharedCrds = BTreeMap<String, BTreeMap<GroupKind, Json>>;
+pub(super) type SharedCrds = SortedMap<String, SortedMap<GroupKind, Json>>;
 
 type Convert<'a> = dyn Fn(&mut Project) -> Result<Conversion> + Sync + 'a;
 type Work<'a, T> = dyn Fn(&Project, &Conversion) -> T + Sync + 'a;
@@ -64,7 +64,7 @@ pub(super) struct Extract {
     pub has_bootstrap: bool,
     pub readme: String,
     /// The text of the root Application, for each environment.
-    pub applications: BTreeMap<Option<String>, String>,
+    pub applications: SortedMap<Option<String>, String>,
     /// `None` if the root could not be read.
     pub recordable: Option<Recorded>,
 }
@@ -81,7 +81,7 @@ impl<T> Settled<T> {
     /// The order in which to hand the roots over.
     pub fn in_order(&self) -> Vec<RootId> {
         let mut roots: Vec<RootId> = self.nodes.keys().collect();
-        roots.sort_by_key(|root| self.steps[*root]);
+        roots.arrange_by_key(|root| self.steps[*root]);
         roots
     }
 
@@ -323,7 +323,7 @@ impl Extract {
             let file = conversion.rendered.files.get(file)?;
             Some(String::from_utf8_lossy(&file.bytes).into_owned())
         };
-        let mut applications = BTreeMap::new();
+        let mut applications = SortedMap::new();
         for environment in &conversion.plan.environments {
             let file = EnvironmentFile::Root.name(environment.name.as_deref());
             applications.extend(text(&file).map(|text| (environment.name.clone(), text)));
@@ -342,8 +342,8 @@ impl Extract {
     }
 }
 
-fn stored_applications(project: &Project) -> Result<BTreeMap<Option<String>, String>> {
-    let mut applications = BTreeMap::new();
+fn stored_applications(project: &Project) -> Result<SortedMap<Option<String>, String>> {
+    let mut applications = SortedMap::new();
     for file in project.lock.files.keys().filter(|file| EnvironmentFile::Root.is_named(file)) {
         let text = crate::project::changes::read_own(&project.out, file)?;
         let text =

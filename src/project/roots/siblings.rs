@@ -1,7 +1,6 @@
 //! Opens the roots of a catalogue, and evaluates the outputs that they read of one another.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use anyhow::Result;
 use super::catalogue::Catalogue;
 use super::{Listed, Member};
 use crate::base::files::{Files, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::library::Libraries;
 use crate::convert::providers::{StateAddress, States};
 use crate::convert::roots::{OtherRoots, folder_of};
@@ -24,12 +24,12 @@ pub struct Siblings {
     this: Weak<Self>,
     pub(super) catalogue: Arc<Catalogue>,
     /// By path.
-    outputs: RefCell<BTreeMap<String, Option<Outputs>>>,
+    outputs: RefCell<SortedMap<String, Option<Outputs>>>,
     /// The roots whose outputs are being evaluated.
     pending: RefCell<Vec<String>>,
     cycles_met: Cell<usize>,
     /// The roots whose states the root that is being converted has read.
-    read: RefCell<BTreeSet<String>>,
+    read: RefCell<SortedSet<String>>,
 }
 
 impl Siblings {
@@ -133,7 +133,7 @@ impl Siblings {
         self.catalogue.with_files(folder, run)
     }
 
-    pub(super) fn take_read(&self) -> BTreeSet<String> {
+    pub(super) fn take_read(&self) -> SortedSet<String> {
         self.read.take()
     }
 }

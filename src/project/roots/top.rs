@@ -1,7 +1,5 @@
 //! The files on top of an output with several roots, and the one change that writes them all.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +7,7 @@ use super::settle::SharedCrds;
 use super::{LockedRoot, RootSet, Settled};
 use crate::base::diagnostic::Located;
 use crate::base::ids::IdVec;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::Conversion;
 use crate::convert::argocd::HEALTH_PATCH;
 use crate::convert::emit::{File, Ownership};
@@ -41,9 +40,9 @@ impl RootSet {
     pub fn changes<T>(
         &mut self,
         settled: &Settled<T>,
-        mut of_roots: BTreeMap<RootId, Changes<'static>>,
+        mut of_roots: SortedMap<RootId, Changes<'static>>,
     ) -> Result<Changes<'static>> {
-        let mut sections = BTreeMap::new();
+        let mut sections = SortedMap::new();
         for (root, listed) in self.listed().iter_enumerated() {
             if !of_roots.contains_key(&root) {
                 self.ensure_libraries_stay(root, settled)?;
@@ -77,7 +76,7 @@ impl RootSet {
     }
 
     /// Only what changes in the roots' folders. It is for showing, since it leaves the lock as it is.
-    pub fn changes_below(&self, of_roots: BTreeMap<RootId, Changes<'static>>) -> Changes<'static> {
+    pub fn changes_below(&self, of_roots: SortedMap<RootId, Changes<'static>>) -> Changes<'static> {
         let mut changes = Changes::none(&self.top.out);
         for (root, own) in of_roots {
             changes.absorb(&folder_of(&self.listed()[root].name), own);
@@ -113,7 +112,7 @@ impl RootSet {
         Ok(changes)
     }
 
-    fn top_files<T>(&self, settled: &Settled<T>) -> Result<BTreeMap<String, String>> {
+    fn top_files<T>(&self, settled: &Settled<T>) -> Result<SortedMap<String, String>> {
         let settings = &self.top.settings;
         let graph = Graph::of(&settled.nodes);
         let started = self.started(settled, &graph);
@@ -159,7 +158,7 @@ impl RootSet {
     fn entries<'a, T>(
         &'a self,
         settled: &'a Settled<T>,
-        needs: &IdVec<RootId, BTreeSet<RootId>>,
+        needs: &IdVec<RootId, SortedSet<RootId>>,
     ) -> Vec<Entry<'a>> {
         let listed = self.listed();
         let entry = |root: RootId| Entry {
@@ -179,9 +178,9 @@ impl RootSet {
     fn recordable<T>(&self, settled: &Settled<T>) -> Recorded {
         let of_roots: Vec<&Recorded> =
             settled.extracts.iter().filter_map(|it| it.recordable.as_ref()).collect();
-        let withheld: BTreeSet<&String> = of_roots.iter().flat_map(|it| &it.withheld).collect();
-        let public: BTreeSet<_> = of_roots.iter().flat_map(|it| variables::given(it)).collect();
-        let stored: BTreeSet<_> = variables::given(&self.top.file.recorded).collect();
+        let withheld: SortedSet<&String> = of_roots.iter().flat_map(|it| &it.withheld).collect();
+        let public: SortedSet<_> = of_roots.iter().flat_map(|it| variables::given(it)).collect();
+        let stored: SortedSet<_> = variables::given(&self.top.file.recorded).collect();
         let may_record = |name: &String, text: &String| {
             !withheld.contains(name)
                 && (public.contains(&(name, text)) || stored.contains(&(name, text)))
@@ -200,7 +199,7 @@ impl RootSet {
 }
 
 fn shared_crds<T>(settled: &Settled<T>) -> SharedCrds {
-    let borrowed: BTreeSet<_> =
+    let borrowed: SortedSet<_> =
         settled.others.iter().flat_map(|it| it.definitions.keys()).collect();
     let mut shared = SharedCrds::new();
     for node in &settled.nodes {

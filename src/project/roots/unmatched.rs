@@ -1,8 +1,7 @@
 //! A setting that several roots share need match something in only one of them.
 
-use std::collections::BTreeSet;
-
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::SortedSet;
 use crate::convert::Conversion;
 use crate::convert::plan::{Settings, unmatched_settings};
 
@@ -23,8 +22,8 @@ impl Unmatched {
     }
 
     pub fn by_all<'a>(roots: impl Iterator<Item = &'a Self> + Clone) -> Vec<Diagnostic> {
-        let matched: BTreeSet<&String> = roots.clone().flat_map(|root| &root.matched).collect();
-        let mut told = BTreeSet::new();
+        let matched: SortedSet<&String> = roots.clone().flat_map(|root| &root.matched).collect();
+        let mut told = SortedSet::new();
         let mut warnings = Vec::new();
         for warning in roots.flat_map(|root| &root.warnings) {
             let is_matched = matched.iter().any(|start| warning.message.starts_with(*start));

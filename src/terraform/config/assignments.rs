@@ -1,11 +1,11 @@
 //! The values that root variables are given, in Terraform's order of precedence.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{invalid, json};
 use crate::base::diagnostic::{Code, Diagnostic, Exposure, Fault, FileId, Sources};
 use crate::base::files::{EntryKind, Files, decode};
+use crate::base::sorted::{Arrange, SortedMap};
 use crate::terraform::syntax::ast::{Attribute, Body, Expr, Name};
 use crate::terraform::syntax::parse_body;
 use crate::terraform::value::Value;
@@ -56,8 +56,8 @@ pub fn assignments(
     files: &dyn Files,
     sources: &Sources,
     given: &Given,
-) -> (BTreeMap<Name, Assignment>, Vec<Diagnostic>) {
-    let mut all = Assignments { sources, values: BTreeMap::new(), errors: Vec::new() };
+) -> (SortedMap<Name, Assignment>, Vec<Diagnostic>) {
+    let mut all = Assignments { sources, values: SortedMap::new(), errors: Vec::new() };
     for (name, text) in &given.environment {
         all.set(name, Assigned::Text(text.clone()), Origin::Environment);
     }
@@ -90,13 +90,13 @@ fn automatic_files(files: &dyn Files) -> Vec<String> {
             native => native.ends_with(".auto.tfvars").then_some((1, name)),
         })
         .collect();
-    found.sort_unstable();
+    found.arrange();
     found.into_iter().map(|(_, name)| name).collect()
 }
 
 struct Assignments<'a> {
     sources: &'a Sources,
-    values: BTreeMap<Name, Assignment>,
+    values: SortedMap<Name, Assignment>,
     errors: Vec<Diagnostic>,
 }
 

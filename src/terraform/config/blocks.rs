@@ -1,7 +1,5 @@
 //! From the blocks of a folder to a module.
 
-use std::collections::BTreeMap;
-
 use super::folder::Declarations;
 use super::meta::{self, Read};
 use super::{
@@ -9,6 +7,7 @@ use super::{
     Variable, invalid, is_evaluated,
 };
 use crate::base::diagnostic::{Code, Diagnostic, Span, closest};
+use crate::base::sorted::SortedMap;
 use crate::terraform::syntax::ast::{Block, Body, Expr, ExprKind, Name};
 
 /// A module whose calls have not been followed yet.
@@ -23,7 +22,7 @@ pub(super) struct PendingCall {
     pub source: Expr,
     pub version: Option<Expr>,
     /// Where each argument is, from its name on.
-    pub places: BTreeMap<Name, Span>,
+    pub places: SortedMap<Name, Span>,
 }
 
 impl Decoded {
@@ -114,7 +113,7 @@ fn call(name: Name, mut block: Block) -> Read<PendingCall> {
         name,
         source: String::new(),
         module: None,
-        arguments: BTreeMap::new(),
+        arguments: SortedMap::new(),
         repetition: meta::repetition(&mut body)?,
         depends_on: meta::references(&mut body, "depends_on")?,
         providers: meta::provider_map(body.take_attribute("providers"))?,

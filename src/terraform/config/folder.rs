@@ -1,12 +1,11 @@
 //! The top-level blocks of one folder, with its override files applied.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
 use super::{Backend, invalid, json, overrides};
 use crate::base::diagnostic::{Diagnostic, Exposure, Fault, Sources, Span, did_you_mean};
 use crate::base::files::{EntryKind, Files, is_terraform, path, read_text};
+use crate::base::sorted::{Arrange, SortedMap};
 use crate::terraform::syntax::ast::{Attribute, Block, Body, Name};
 use crate::terraform::syntax::{self, is_name};
 
@@ -32,8 +31,8 @@ pub(super) const TOP_LEVEL: &[(&str, usize)] = &[
 #[derive(Default)]
 pub(super) struct Declarations {
     /// By kind and labels, and a provider's alias.
-    pub blocks: BTreeMap<Vec<Name>, Block>,
-    pub locals: BTreeMap<Name, Attribute>,
+    pub blocks: SortedMap<Vec<Name>, Block>,
+    pub locals: SortedMap<Name, Attribute>,
     pub backend: Option<Backend>,
     pub errors: Vec<Diagnostic>,
 }
@@ -124,18 +123,15 @@ impl Declarations {
         let alias = alias.and_then(|alias| alias.value.as_text());
         // An override file may configure a provider that had no block.
         let may_be_new = role == Role::Primary || (is_provider && alias.is_none());
-        let key = [&block.kind].into_iter().chain(&block.labels).chain(alias).cloned().collect();
-        match self.blocks.entry(key) {
-            Entry::Vacant(entry) if may_be_new => drop(entry.insert(block)),
-            Entry::Vacant(entry) => {
-                self.errors.push(overrides_nothing(&address(entry.key()), block.header));
-            }
-            Entry::Occupied(mut base) if role == Role::Override => {
-                overrides::apply(&mut base.get_mut().body, block.body);
-            }
-            Entry::Occupied(first) => {
-                let what = address(first.key());
-                self.errors.push(declared_twice(sources, &what, first.get().header, block.header));
+        let key: Vec<_> =
+            [&block.kind].into_iter().chain(&block.labels).chain(alias).cloned().collect();
+        match self.blocks.get_mut(&key) {
+            None if may_be_new => drop(self.blocks.insert(key, block)),
+            None => self.errors.push(overrides_nothing(&address(&key), block.header)),
+            Some(base) if role == Role::Override => overrides::apply(&mut base.body, block.body),
+            Some(first) => {
+                let what = address(&key);
+                self.errors.push(declared_twice(sources, &what, first.header, block.header));
             }
         }
     }
@@ -156,7 +152,7 @@ fn terraform_files(entries: &[(String, EntryKind)]) -> Vec<(Role, &str)> {
             chosen.push((if overrides { Role::Override } else { Role::Primary }, name.as_str()));
         }
     }
-    chosen.sort_unstable();
+    chosen.arrange();
     chosen
 }
 

@@ -1,17 +1,16 @@
 //! The remote modules that `terraform init` or `terraform get` has installed.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::{EntryKind, Files, path, read_text};
+use crate::base::sorted::SortedMap;
 
 const MANIFEST: &str = ".terraform/modules/modules.json";
 
 /// By the names of the calls that lead to each, joined with dots.
 #[derive(Default)]
-pub(super) struct Installed(BTreeMap<String, Record>);
+pub(super) struct Installed(SortedMap<String, Record>);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]

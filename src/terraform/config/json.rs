@@ -3,12 +3,11 @@
 //! JSON does not tell a nested block from an argument, and only the provider knows which it is.
 //! So a provider's block becomes an attribute, unless there is a `dynamic` block in or beside it.
 
-use std::collections::BTreeSet;
-
 use super::folder::TOP_LEVEL;
 use super::invalid;
 use super::meta::Read;
 use crate::base::diagnostic::{Diagnostic, FileId, Span};
+use crate::base::sorted::SortedSet;
 use crate::terraform::syntax::ast::{Attribute, Block, Body, Expr, ExprKind, Name};
 use crate::terraform::syntax::{expression_in_string, parse_json, set_twice, template_in_string};
 
@@ -149,9 +148,9 @@ fn body_of(kind: &str, content: Expr) -> Read<Body> {
     let properties = properties(content)?;
     let dynamic =
         properties.iter().flat_map(|property| dynamic_kinds(&property.name, &property.value));
-    let dynamic: BTreeSet<Name> = dynamic.cloned().collect();
+    let dynamic: SortedSet<Name> = dynamic.cloned().collect();
     let mut body = Body::default();
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     for property in properties {
         let meaning = match meaning(kind, &property.name) {
             Meaning::ProviderArgument if &*property.name == "dynamic" && !dynamic.is_empty() => {

@@ -1,6 +1,5 @@
 //! Loads the root module and every module that it reaches.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::blocks::{Decoded, PendingCall};
@@ -10,6 +9,7 @@ use super::{Module, ModuleCall, invalid, meta};
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Sources, Span, did_you_mean};
 use crate::base::files::{EntryKind, Files, path};
 use crate::base::limits;
+use crate::base::sorted::SortedMap;
 use crate::terraform::syntax::ast::{Expr, ExprKind, Name, TemplatePart};
 use crate::terraform::value::PathStep;
 
@@ -35,7 +35,7 @@ pub(super) struct Loader<'a> {
     files: &'a dyn Files,
     sources: &'a Sources,
     installed: Installed,
-    by_folder: BTreeMap<String, Loaded>,
+    by_folder: SortedMap<String, Loaded>,
     /// The folders that are being loaded, from the root on.
     callers: Vec<String>,
     diagnostics: Vec<Diagnostic>,
@@ -53,7 +53,7 @@ impl<'a> Loader<'a> {
             files,
             sources,
             installed,
-            by_folder: BTreeMap::new(),
+            by_folder: SortedMap::new(),
             callers: Vec::new(),
             diagnostics,
             absent: None,
@@ -214,7 +214,7 @@ fn not_installed(call: &ModuleCall, installation: &Installation) -> Diagnostic {
 
 fn check_arguments(
     call: &ModuleCall,
-    places: &BTreeMap<Name, Span>,
+    places: &SortedMap<Name, Span>,
     module: &Module,
 ) -> Vec<Diagnostic> {
     let unset =

@@ -1,9 +1,8 @@
 //! The arguments that Terraform reads as written, without evaluating them.
 
-use std::collections::BTreeMap;
-
 use super::{IgnoredPath, ProviderName, Repetition, invalid};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::sorted::SortedMap;
 use crate::terraform::syntax::ast::{Body, Expr, ExprKind, Name, StepKind};
 use crate::terraform::syntax::expression_in_string;
 use crate::terraform::value::{Path, PathStep};
@@ -87,8 +86,8 @@ pub(super) fn provider_name(written: &Expr) -> Read<ProviderName> {
     })
 }
 
-pub(super) fn provider_map(written: Option<Expr>) -> Read<BTreeMap<ProviderName, ProviderName>> {
-    let Some(written) = written else { return Ok(BTreeMap::new()) };
+pub(super) fn provider_map(written: Option<Expr>) -> Read<SortedMap<ProviderName, ProviderName>> {
+    let Some(written) = written else { return Ok(SortedMap::new()) };
     let ExprKind::Object(entries) = &written.bare().kind else {
         return Err(invalid(written.span, "`providers` must be a map in braces")
             .hint("write it as `{ kubernetes = kubernetes.ALIAS }`"));

@@ -1,10 +1,10 @@
 //! A configuration as written: modules and their blocks, not yet evaluated.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
 use crate::base::diagnostic::Span;
+use crate::base::sorted::SortedMap;
 use crate::terraform::syntax::ast::{Block, Body, Expr, Name};
 
 /// One folder of Terraform files, with its override files applied. Calls of one folder share it.
@@ -12,14 +12,14 @@ use crate::terraform::syntax::ast::{Block, Body, Expr, Name};
 pub struct Module {
     /// What `path.module` gives: `.` for the root, else a path from the root.
     pub folder: String,
-    pub variables: BTreeMap<Name, Variable>,
-    pub locals: BTreeMap<Name, Expr>,
-    pub outputs: BTreeMap<Name, Output>,
-    pub calls: BTreeMap<Name, ModuleCall>,
+    pub variables: SortedMap<Name, Variable>,
+    pub locals: SortedMap<Name, Expr>,
+    pub outputs: SortedMap<Name, Output>,
+    pub calls: SortedMap<Name, ModuleCall>,
     /// Boxed, since a map's nodes are half empty.
-    pub resources: BTreeMap<ResourceName, Box<Resource>>,
+    pub resources: SortedMap<ResourceName, Box<Resource>>,
     /// `provider` blocks.
-    pub providers: BTreeMap<ProviderName, Block>,
+    pub providers: SortedMap<ProviderName, Block>,
     pub backend: Option<Backend>,
 }
 
@@ -80,11 +80,11 @@ pub struct ModuleCall {
     /// `None` for a remote module that is not installed.
     pub module: Option<Rc<Module>>,
     /// The module's input variables.
-    pub arguments: BTreeMap<Name, Expr>,
+    pub arguments: SortedMap<Name, Expr>,
     pub repetition: Repetition,
     pub depends_on: Vec<Expr>,
     /// From a provider's name in the child to its name in the caller.
-    pub providers: BTreeMap<ProviderName, ProviderName>,
+    pub providers: SortedMap<ProviderName, ProviderName>,
     pub header: Span,
 }
 

@@ -1,7 +1,6 @@
 //! How a block of an override file changes the block of the same name.
 
-use std::collections::BTreeSet;
-
+use crate::base::sorted::SortedSet;
 use crate::terraform::syntax::ast::{Block, Body, Name};
 
 /// An argument replaces the one of its name, and a nested block all those of its kind.
@@ -15,7 +14,8 @@ pub(super) fn apply(base: &mut Body, mut changes: Body) {
     }
     // One set serves for both, since a nested block in JSON may have been read as an attribute.
     let attributes = changes.attributes.iter().map(|attribute| &attribute.name);
-    let replaced: BTreeSet<_> = attributes.chain(changes.blocks.iter().map(kind_made_by)).collect();
+    let replaced: SortedSet<_> =
+        attributes.chain(changes.blocks.iter().map(kind_made_by)).collect();
     base.attributes.retain(|attribute| !replaced.contains(&attribute.name));
     base.blocks.retain(|block| !replaced.contains(kind_made_by(block)));
     base.attributes.append(&mut changes.attributes);

@@ -1,12 +1,12 @@
 //! Finds the folders to convert, for a user who pointed at the top of a repository.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::load::Loader;
 use super::{Mode, Module};
 use crate::base::diagnostic::Sources;
 use crate::base::files::{EntryKind, Files, is_terraform, path};
+use crate::base::sorted::{Arrange, SortedSet};
 
 /// The file that makes a folder a Terragrunt unit.
 pub const TERRAGRUNT_FILE: &str = "terragrunt.hcl";
@@ -55,8 +55,8 @@ pub fn find_roots(files: &dyn Files) -> Vec<Root> {
     let sources = Sources::default();
     let mut loader = Loader::new(files, &sources);
     let mut roots = Vec::new();
-    let mut called = BTreeSet::new();
-    let mut visited = BTreeSet::new();
+    let mut called = SortedSet::new();
+    let mut visited = SortedSet::new();
     let mut pending = vec![".".to_owned()];
     while let Some(folder) = pending.pop() {
         let entries = files.list(&folder).unwrap_or_default();
@@ -92,7 +92,7 @@ pub fn find_roots(files: &dyn Files) -> Vec<Root> {
         }
     }
     roots.retain(|root| root.is_terragrunt_unit || !called.contains(&root.folder));
-    roots.sort_unstable_by(|left, right| left.folder.cmp(&right.folder));
+    roots.arrange_by(|left, right| left.folder.cmp(&right.folder));
     roots
 }
 
@@ -117,7 +117,7 @@ impl Module {
 
     /// This module and all that it calls, each once.
     pub fn reached(&self) -> Vec<&Self> {
-        let mut seen = BTreeSet::new();
+        let mut seen = SortedSet::new();
         let mut modules = vec![self];
         let mut next = 0;
         while let Some(module) = modules.get(next).copied() {

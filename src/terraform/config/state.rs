@@ -3,11 +3,11 @@
 mod read;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value as Json};
 
 use crate::base::diagnostic::{Code, Fault};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::terraform::address::{Address, without_keys};
 use crate::terraform::value::{Formula, Value};
 
@@ -26,14 +26,14 @@ pub struct StateFiles {
 pub struct State {
     /// The instances of each block, by its address with its modules' keys. `None` for a state of
     /// which only `saved` is left.
-    blocks: Option<BTreeMap<String, Vec<read::Instance>>>,
+    blocks: Option<SortedMap<String, Vec<read::Instance>>>,
     /// The keys of each block and module call that repeats.
-    keys: BTreeMap<String, Vec<Json>>,
+    keys: SortedMap<String, Vec<Json>>,
     saved: Map<String, Json>,
-    used: RefCell<BTreeMap<String, Value>>,
+    used: RefCell<SortedMap<String, Value>>,
     /// The facts that are no longer told.
-    withdrawn: RefCell<BTreeSet<String>>,
-    secrets: RefCell<BTreeSet<String>>,
+    withdrawn: RefCell<SortedSet<String>>,
+    secrets: RefCell<SortedSet<String>>,
 }
 
 /// One answer. It is saved only once [`State::rely_on`] has it.
@@ -53,12 +53,12 @@ impl State {
         // The parser's own message could quote a secret.
         let document = serde_json::from_str(text)
             .map_err(|error| refuse(&format!("is not valid JSON at line {}", error.line())))?;
-        let mut blocks = BTreeMap::new();
-        let mut keys = BTreeMap::new();
+        let mut blocks = SortedMap::new();
+        let mut keys = SortedMap::new();
         for instance in read::instances(document).map_err(refuse)? {
             for (address, key) in instance.repetitions() {
                 keys.entry(address)
-                    .or_insert_with(BTreeMap::new)
+                    .or_insert_with(SortedMap::new)
                     .insert((key.as_u64(), key.to_string()), key);
             }
             blocks.entry(instance.block.clone()).or_insert_with(Vec::new).push(instance);
@@ -140,7 +140,7 @@ impl State {
 
     /// Never tells these attributes, which are named without instance keys, or what holds one.
     /// Says whether any had been relied on.
-    pub fn withhold(&self, secrets: BTreeSet<String>) -> bool {
+    pub fn withhold(&self, secrets: SortedSet<String>) -> bool {
         self.secrets.replace(secrets);
         let mut used = self.used.borrow_mut();
         let before = used.len();

@@ -1,7 +1,6 @@
 //! What evaluation saw of the author's own names and files. It changes no object, only how the
 //! charts read.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -9,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::module::{ModuleScope, Named};
 use super::scope::Machine;
+use crate::base::sorted::{Arrange, SortedMap};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Data, Value};
 
@@ -20,7 +20,7 @@ pub struct Authored {
     /// The locals, module variables and outputs that hold each unknown, those of the root first.
     pub names: IndexMap<Value, IndexSet<Name>, FxBuildHasher>,
     /// The known arguments of each module instance, by what starts the addresses in it.
-    pub arguments: BTreeMap<String, BTreeMap<Name, Value>>,
+    pub arguments: SortedMap<String, SortedMap<Name, Value>>,
     /// By the string that the call gave.
     pub files: IndexMap<Rc<str>, IndexSet<FileRead>, FxBuildHasher>,
 }
@@ -66,14 +66,14 @@ impl Authored {
         let here = &scope.here;
         // Of several locals with one value, the shortest name tends to be the most general.
         let mut locals: Vec<&Name> = here.module.locals.keys().collect();
-        locals.sort_by_key(|name| name.len());
+        locals.arrange_by_key(|name| name.len());
         for name in locals {
             self.note_name(name, here.values.finished(&Named::Local(name.clone())));
         }
         if here.caller.is_none() {
             return;
         }
-        let mut arguments = BTreeMap::new();
+        let mut arguments = SortedMap::new();
         for name in here.module.variables.keys() {
             match here.values.finished(&Named::Variable(name.clone())) {
                 Some(value) if value.is_wholly_known() && !value.holds_secret() => {

@@ -8,6 +8,7 @@ use super::expression::At;
 use super::iteration::{Guard, assemble_list, iterate};
 use super::scope::Frame;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::sorted::Arrange;
 use crate::terraform::syntax::ast::{Block, Body, ExprKind, Name};
 use crate::terraform::value::Value;
 
@@ -36,7 +37,7 @@ impl Frame<'_> {
             Ok((block.header, name, Member::Blocks(blocks)))
         });
         let mut members = Errors::gather(arguments.chain(blocks))?;
-        members.sort_by_key(|(span, ..)| *span);
+        members.arrange_by_key(|(span, ..)| *span);
         let mut joined = IndexMap::new();
         for (span, name, member) in members {
             match (joined.get_mut(name), member) {

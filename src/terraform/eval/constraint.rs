@@ -1,12 +1,12 @@
 //! A variable's `type`, with its optional attributes and their defaults.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::error::Evaluated;
 use super::expression::At;
 use super::scope::{Machine, NoNames};
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Span};
+use crate::base::sorted::SortedMap;
 use crate::terraform::syntax::ast::{Expr, ExprKind};
 use crate::terraform::value::{MappingKind, Operation, Type, Value};
 
@@ -18,7 +18,7 @@ pub enum Constraint {
     Set(Box<Self>),
     Map(Box<Self>),
     Tuple(Vec<Self>),
-    Object(BTreeMap<Rc<str>, Attribute>),
+    Object(SortedMap<Rc<str>, Attribute>),
 }
 
 #[derive(Debug, Clone)]
@@ -116,7 +116,7 @@ impl Constraint {
 }
 
 fn complete_object(
-    attributes: &BTreeMap<Rc<str>, Attribute>,
+    attributes: &SortedMap<Rc<str>, Attribute>,
     value: &Value,
 ) -> Result<Value, Fault> {
     let spelled_out = value.spelled_out();

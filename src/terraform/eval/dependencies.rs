@@ -3,8 +3,6 @@
 mod cycles;
 mod order;
 
-use std::collections::BTreeSet;
-
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -12,6 +10,7 @@ pub use order::{Fate, JunctionId, Needs, Order};
 
 use super::outline::{BlockId, Outline, SiteId};
 use super::reference::{Reference, picked_output};
+use crate::base::sorted::SortedSet;
 use crate::terraform::config::{Mode, ModuleCall, Repetition, ResourceName};
 use crate::terraform::syntax::ast::{Body, Expr, Name, Step};
 
@@ -110,8 +109,8 @@ impl<'o, 'a> Dependencies<'o, 'a> {
     }
 
     /// The blocks that any of these waits for, with no other block in between.
-    pub fn directly_before(&self, ids: impl IntoIterator<Item = BlockId>) -> BTreeSet<BlockId> {
-        let mut found = BTreeSet::new();
+    pub fn directly_before(&self, ids: impl IntoIterator<Item = BlockId>) -> SortedSet<BlockId> {
+        let mut found = SortedSet::new();
         let starts = ids.into_iter().filter_map(|id| self.node(id));
         self.explore(starts, &mut FxHashSet::default(), |node| {
             let block = self.block_at(node);
@@ -122,8 +121,8 @@ impl<'o, 'a> Dependencies<'o, 'a> {
     }
 
     /// All the blocks that any of these waits for.
-    pub fn all_before(&self, ids: impl IntoIterator<Item = BlockId>) -> BTreeSet<BlockId> {
-        let mut found = BTreeSet::new();
+    pub fn all_before(&self, ids: impl IntoIterator<Item = BlockId>) -> SortedSet<BlockId> {
+        let mut found = SortedSet::new();
         let starts = ids.into_iter().filter_map(|id| self.node(id));
         self.explore(starts, &mut FxHashSet::default(), |node| {
             found.extend(self.block_at(node));
@@ -133,20 +132,20 @@ impl<'o, 'a> Dependencies<'o, 'a> {
     }
 
     /// The root variables that a block's arguments or instances may depend on.
-    pub fn variables_of(&self, id: BlockId) -> BTreeSet<Name> {
+    pub fn variables_of(&self, id: BlockId) -> SortedSet<Name> {
         self.variables_of_all([id])
     }
 
-    pub fn variables_of_all(&self, ids: impl IntoIterator<Item = BlockId>) -> BTreeSet<Name> {
+    pub fn variables_of_all(&self, ids: impl IntoIterator<Item = BlockId>) -> SortedSet<Name> {
         self.variables_under(ids.into_iter().filter_map(|id| self.node(id)))
     }
 
     /// The root variables that anything but `moved` blocks may depend on.
-    pub fn variables_of_rest(&self, moved: &dyn Fn(BlockId) -> bool) -> BTreeSet<Name> {
+    pub fn variables_of_rest(&self, moved: &dyn Fn(BlockId) -> bool) -> SortedSet<Name> {
         let stays = |node: &usize| {
             self.block_at(*node).map_or_else(|| self.outsider_at(*node).is_some(), |id| !moved(id))
         };
-        let mut found = BTreeSet::new();
+        let mut found = SortedSet::new();
         self.explore((0..self.edges.len()).filter(stays), &mut FxHashSet::default(), |node| {
             found.extend(self.variable_at(node));
             self.block_at(node).is_none()
@@ -154,8 +153,8 @@ impl<'o, 'a> Dependencies<'o, 'a> {
         found
     }
 
-    fn variables_under(&self, starts: impl IntoIterator<Item = usize>) -> BTreeSet<Name> {
-        let mut found = BTreeSet::new();
+    fn variables_under(&self, starts: impl IntoIterator<Item = usize>) -> SortedSet<Name> {
+        let mut found = SortedSet::new();
         self.explore(starts, &mut FxHashSet::default(), |node| {
             found.extend(self.variable_at(node));
             self.outsider_at(node).is_none()

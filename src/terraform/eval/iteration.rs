@@ -1,12 +1,12 @@
 //! Going through a collection that may be unknown, and putting the results together again.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::error::Evaluated;
 use super::expression::{join_parts, object_of};
 use super::substitute::enter_loop;
 use crate::base::diagnostic::Fault;
+use crate::base::sorted::{Arrange, SortedSet};
 use crate::terraform::syntax::ast::BinaryOperator;
 use crate::terraform::value::{
     Comprehension, Data, Formula, Loop, Operation, SequenceKind, Type, Value,
@@ -155,9 +155,9 @@ fn disjoint_entries(parts: &[Value]) -> Option<Vec<Item>> {
     for part in parts {
         items.extend(iterate(part).ok()?);
     }
-    let keys: BTreeSet<&str> = items.iter().filter_map(|item| item.key.as_str()).collect();
+    let keys: SortedSet<&str> = items.iter().filter_map(|item| item.key.as_str()).collect();
     (keys.len() == items.len()).then_some(())?;
-    items.sort_by(|left, right| left.key.as_str().cmp(&right.key.as_str()));
+    items.arrange_by(|left, right| left.key.as_str().cmp(&right.key.as_str()));
     Some(items)
 }
 

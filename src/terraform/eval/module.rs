@@ -1,7 +1,6 @@
 //! One instance of a module: the scope in which its expressions are evaluated, lazily.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Constants;
@@ -15,6 +14,7 @@ use super::scope::{Frame, Machine, Scope, past_limit};
 use super::{Provider, variable};
 use crate::base::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use crate::base::limits;
+use crate::base::sorted::SortedMap;
 use crate::terraform::address::{ModulePath, without_keys};
 use crate::terraform::config::{Module, ModuleCall, Repetition, ResourceName, State, Variable};
 use crate::terraform::data_source::DataSource;
@@ -27,7 +27,7 @@ pub struct Evaluator<'a> {
     pub(super) provider: &'a dyn Provider,
     pub(super) pending: Pending,
     pub(super) constants: Option<&'a Constants>,
-    root_values: &'a BTreeMap<Name, Evaluated>,
+    root_values: &'a SortedMap<Name, Evaluated>,
     /// `None` if it is not known.
     workspace: Option<&'a str>,
     pub(super) state: Option<&'a State>,
@@ -73,7 +73,7 @@ impl<'a> Evaluator<'a> {
     pub fn new(
         machine: Machine<'a>,
         root: &'a Module,
-        root_values: &'a BTreeMap<Name, Evaluated>,
+        root_values: &'a SortedMap<Name, Evaluated>,
         workspace: Option<&'a str>,
         provider: &'a dyn Provider,
     ) -> Self {
@@ -336,7 +336,7 @@ impl<'a> ModuleScope<'_, 'a> {
     }
 }
 
-pub(super) fn names<T>(declared: &BTreeMap<Name, T>) -> impl Iterator<Item = &str> {
+pub(super) fn names<T>(declared: &SortedMap<Name, T>) -> impl Iterator<Item = &str> {
     declared.keys().map(|name| &**name)
 }
 

@@ -1,12 +1,12 @@
 //! The tree of module calls and the Kubernetes blocks in it, before any `count` or `for_each`.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::scope::past_limit;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::ids::id;
 use crate::base::limits;
+use crate::base::sorted::SortedMap;
 use crate::terraform::address::{Address, InstanceKey, ModulePath};
 use crate::terraform::config::{Module, ModuleCall, ProviderName, Resource, ResourceName};
 use crate::terraform::syntax::ast::Name;
@@ -28,7 +28,7 @@ pub struct Site<'a> {
     pub parent: Option<SiteId>,
     /// The names of the calls, from the root.
     pub path: Vec<Name>,
-    pub children: BTreeMap<Name, SiteId>,
+    pub children: SortedMap<Name, SiteId>,
     own: Range<usize>,
     /// Its own blocks are followed by those of its children.
     end: usize,
@@ -94,7 +94,7 @@ impl<'a> Outline<'a> {
         }
         let (parent, call) = caller.unzip();
         let mut site =
-            Site { module, call, parent, path, children: BTreeMap::new(), own: 0..0, end: 0 };
+            Site { module, call, parent, path, children: SortedMap::new(), own: 0..0, end: 0 };
         let calls = ModulePath::of_calls(&site.path);
         for resource in module.resources.values() {
             let address = Address::new(calls.clone(), resource.name.clone(), InstanceKey::None);

@@ -1,12 +1,11 @@
 //! Files, blocks and attributes.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashSet;
 
 use super::ast::{Attribute, Block, Body, ExprKind, Name};
 use super::cursor::{Parsed, Parser, error, leading_name};
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::sorted::SortedMap;
 
 /// More errors than this in one file mean that it is not HCL at all.
 const MOST_ERRORS: usize = 20;
@@ -16,7 +15,7 @@ const TOP_LEVEL_BLOCKS: &[&str] =
     &["data", "ephemeral", "locals", "module", "output", "provider", "resource", "variable"];
 
 /// Where each of some blocks ends, by where it starts.
-pub type BlockEnds = BTreeMap<usize, usize>;
+pub type BlockEnds = SortedMap<usize, usize>;
 
 /// A body that is being read.
 #[derive(Default)]

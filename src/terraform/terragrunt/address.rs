@@ -1,8 +1,7 @@
 //! The text of a `source`, taken apart as Terragrunt does.
 
-use std::collections::BTreeMap;
-
 use crate::base::files::path;
+use crate::base::sorted::SortedMap;
 
 /// Hosts whose repositories may be named with no scheme.
 const SHORT_HOSTS: [&str; 3] = ["github.com/", "gitlab.com/", "bitbucket.org/"];
@@ -13,7 +12,7 @@ pub(super) struct Address {
     pub package: String,
     /// The module's folder in it.
     pub folder: String,
-    pub query: BTreeMap<String, String>,
+    pub query: SortedMap<String, String>,
 }
 
 impl Address {
@@ -33,7 +32,7 @@ impl Address {
     }
 
     /// With another package if the map names this one. Its `ref` goes, as in Terragrunt.
-    pub fn mapped(&self, map: &BTreeMap<String, String>) -> Option<Self> {
+    pub fn mapped(&self, map: &SortedMap<String, String>) -> Option<Self> {
         let target = Self::parse(map.get(&self.package)?);
         let mut folder = self.folder.as_str();
         if folder == "." {

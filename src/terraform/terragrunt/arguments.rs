@@ -1,12 +1,11 @@
 //! What `extra_arguments` blocks give to `terraform apply`.
 
-use std::collections::BTreeMap;
-
 use super::document::Document;
 use super::reader::{entries, items, not_known, texts};
 use super::working_copy::WorkingCopy;
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{Files, path};
+use crate::base::sorted::SortedMap;
 use crate::terraform::config::{Given, VariableArgument};
 use crate::terraform::eval::Evaluated;
 use crate::terraform::syntax::ast::Name;
@@ -22,7 +21,7 @@ const ARGUMENT_VARIABLES: [&str; 2] = ["TF_CLI_ARGS_apply", "TF_CLI_ARGS"];
 pub(super) struct ExtraArguments {
     pub arguments: Vec<VariableArgument>,
     /// From `TF_VAR_` variables, which may be unknown.
-    pub variables: BTreeMap<Name, Value>,
+    pub variables: SortedMap<Name, Value>,
     pub workspace: Option<String>,
 }
 
@@ -34,7 +33,7 @@ impl ExtraArguments {
         copy: &mut WorkingCopy<'_>,
     ) -> Evaluated<Self> {
         let mut all = Self::default();
-        let mut environment = BTreeMap::new();
+        let mut environment = SortedMap::new();
         let blocks = settings.get("extra_arguments").and_then(Value::as_mapping);
         for (name, block) in blocks.iter().flat_map(|blocks| &blocks.entries) {
             let place = unit.place_in("terraform", name);

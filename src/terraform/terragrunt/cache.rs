@@ -1,7 +1,5 @@
 //! What `terragrunt init` has left: `CACHE/<hash of the unit>/<hash of the package>/`.
 
-use std::collections::BTreeSet;
-
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use sha1::{Digest, Sha1};
@@ -11,6 +9,7 @@ use super::generate::is_signed;
 use super::reader::Reader;
 use crate::base::diagnostic::Fault;
 use crate::base::files::{EntryKind, Files, is_terraform, path, read_text};
+use crate::base::sorted::SortedSet;
 
 pub(super) const CACHE_FOLDER: &str = ".terragrunt-cache";
 /// Holds the hash of the query, and so of the `ref` or `version`.
@@ -84,9 +83,9 @@ impl Cache<'_> {
 
     /// The files in and below a module's absolute folder that are not the module's: copies of
     /// what the unit once held, and generated code.
-    pub fn additions(&self, module: &str) -> Result<BTreeSet<String>, Fault> {
+    pub fn additions(&self, module: &str) -> Result<SortedSet<String>, Fault> {
         let files = self.reader.files;
-        let mut added = BTreeSet::new();
+        let mut added = SortedSet::new();
         let mut pending = vec![module.to_owned()];
         while let Some(folder) = pending.pop() {
             let manifest = path::join(&folder, MANIFEST_FILE);

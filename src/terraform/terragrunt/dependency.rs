@@ -7,6 +7,7 @@ use super::{Output, Outputs};
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Span};
 use crate::base::files::{EntryKind, Files, path};
 use crate::base::secret_names::looks_secret;
+use crate::base::sorted::Arrange;
 use crate::terraform::eval::Evaluated;
 use crate::terraform::value::{External, PathStep, Referent, Type, Value};
 
@@ -26,7 +27,7 @@ impl Document<'_> {
         for way in texts(&listed, "paths").map_err(at_list)? {
             folders.push(self.unit_at(way));
         }
-        folders.sort_unstable();
+        folders.arrange();
         folders.dedup();
         Ok(folders)
     }

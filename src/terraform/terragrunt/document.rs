@@ -1,7 +1,6 @@
 //! One Terragrunt file with its includes, and the sections that they give together.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::merge::Strategy;
@@ -10,6 +9,7 @@ use super::reader::{Reader, text};
 use super::schema;
 use crate::base::diagnostic::{Code, Diagnostic, Exposure, Span, did_you_mean};
 use crate::base::files::{Files, path, read_text};
+use crate::base::sorted::SortedMap;
 use crate::terraform::config::{invalid, parse_values, parse_with_blocks};
 use crate::terraform::eval::{Evaluated, Machine, Memo};
 use crate::terraform::syntax::ast::{Block, Body, Expr, Name};
@@ -34,7 +34,7 @@ pub(super) struct Document<'a> {
     pub dependencies: Rc<OnceCell<Evaluated>>,
     includes: Vec<Include<'a>>,
     autoinclude: Option<Box<Document<'a>>>,
-    locals: BTreeMap<Name, Expr>,
+    locals: SortedMap<Name, Expr>,
     local_values: Memo<Name, Value>,
     sections: Memo<Name, Value>,
 }

@@ -8,6 +8,7 @@ use super::{UNIT_FILES, merge};
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Span};
 use crate::base::files::{EntryKind, Files, path};
 use crate::base::secret_names::{looks_secret, reads_secrets};
+use crate::base::sorted::Arrange;
 use crate::terraform::config::{TERRAGRUNT_FILE, allows_version};
 use crate::terraform::eval::{Errors, Evaluated};
 use crate::terraform::value::{Type, Value, json};
@@ -159,7 +160,7 @@ impl Document<'_> {
                 files.push(path::join(here, &found));
             }
         }
-        files.sort_unstable();
+        files.arrange();
         Ok(Value::list(Type::String, files.into_iter().map(Value::from)))
     }
 

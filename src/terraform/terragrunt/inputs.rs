@@ -1,21 +1,20 @@
 //! From `inputs` to the values of variables. They travel as `TF_VAR_` text, so a string is parsed
 //! if its variable needs a collection, and anything else becomes JSON text if it does not.
 
-use std::collections::BTreeMap;
-
 use super::lookups::written;
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::secret_names::looks_secret;
+use crate::base::sorted::SortedMap;
 use crate::terraform::config::{Assigned, Module, Variable};
 use crate::terraform::syntax::ast::{ExprKind, Name};
 use crate::terraform::value::{Formula, Operation, Type, Value, json};
 
 /// The inputs that the module declares.
-pub(super) fn declared(given: &Value, module: &Module) -> Result<BTreeMap<Name, Value>, Fault> {
+pub(super) fn declared(given: &Value, module: &Module) -> Result<SortedMap<Name, Value>, Fault> {
     if !given.is_null() && given.as_mapping().is_none() && given.as_unknown().is_none() {
         return Err(Fault::new(Code::InvalidConfiguration, "`inputs` must be a map"));
     }
-    let mut inputs = BTreeMap::new();
+    let mut inputs = SortedMap::new();
     for (name, variable) in &module.variables {
         let value = match entry(given, name) {
             Entry::Is(value) => value,

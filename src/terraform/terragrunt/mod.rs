@@ -26,7 +26,6 @@ mod surroundings;
 mod tests;
 mod working_copy;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use address::is_local;
@@ -42,6 +41,7 @@ pub use working_copy::*;
 
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::base::files::Files;
+use crate::base::sorted::SortedMap;
 use crate::terraform::config::{
     self, Assignment, Given, Module, Origin, TERRAGRUNT_FILE, VariableArgument,
 };
@@ -57,7 +57,7 @@ pub struct Unit {
     pub settled: Settled,
     pub module: Rc<Module>,
     /// The inputs that the module declares. They may be unknown in whole or in part.
-    pub inputs: BTreeMap<Name, Value>,
+    pub inputs: SortedMap<Name, Value>,
     /// What loading the unit and its module reported.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -108,7 +108,7 @@ impl Unit {
         stored: &dyn Files,
         sources: &Sources,
         given: &Given,
-    ) -> (BTreeMap<Name, Assignment>, Vec<Diagnostic>) {
+    ) -> (SortedMap<Name, Assignment>, Vec<Diagnostic>) {
         let is_the_users = |name: &str| {
             let mut arguments = given.arguments.iter();
             arguments.any(|it| matches!(it, VariableArgument::Var { name: own, .. } if own == name))

@@ -1,13 +1,13 @@
 //! The stored files, with the folders that Terragrunt would download or generate laid into them.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::rc::Rc;
 
 use super::cache::CACHE_FOLDER;
 use crate::base::diagnostic::Fault;
 use crate::base::files::{EntryKind, Files, missing, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 
 /// A folder that shows the content of another. Its paths are absolute.
 #[derive(Clone)]
@@ -22,7 +22,7 @@ pub(super) enum Origin {
     /// A folder that the user keeps, and knows its files by.
     Stored,
     /// Terragrunt's cache, less these files. Its path differs from machine to machine.
-    Cache(Rc<BTreeSet<String>>),
+    Cache(Rc<SortedSet<String>>),
     Commit(Rc<dyn Files>),
 }
 
@@ -106,7 +106,7 @@ impl Files for Mounted<'_> {
             let is_made_up = !mounted.is_empty() && files.kind(path)?.is_none();
             if is_made_up { Ok(Vec::new()) } else { files.list(path) }
         });
-        let mut entries = BTreeMap::from_iter(listed.unwrap_or_else(|| Err(missing(folder)))?);
+        let mut entries = SortedMap::from_iter(listed.unwrap_or_else(|| Err(missing(folder)))?);
         entries.retain(|name, _| self.with(&path::join(folder, name), |_, _| ()).is_some());
         entries.extend(mounted.into_iter().map(|name| (name, EntryKind::Folder)));
         Ok(entries.into_iter().collect())

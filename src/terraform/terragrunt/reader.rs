@@ -1,13 +1,13 @@
 //! What all the files of one unit share while they are read.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
 
 use super::Surroundings;
 use super::lookups::Lookups;
 use super::mounts::Mounted;
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Sources};
 use crate::base::files::{EntryKind, Files, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::terraform::eval::{Memo, Pending};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
@@ -18,18 +18,18 @@ pub(super) struct Reader<'a> {
     pub sources: &'a Sources,
     pub surroundings: Surroundings<'a>,
     /// The environment variables that are taken to be unset.
-    pub unset: &'a BTreeSet<String>,
+    pub unset: &'a SortedSet<String>,
     /// Those that were read with a default, and could be.
-    pub defaulted: RefCell<BTreeSet<String>>,
+    pub defaulted: RefCell<SortedSet<String>>,
     /// The folder of the unit, or of the stack that is being generated.
     pub original: RefCell<String>,
     pub pending: Pending,
     /// What `read_terragrunt_config` gave, by `original` and the absolute path.
     pub configs: Memo<(String, String), Value>,
     /// What a stack gives as `values`, by the absolute folder that it generates.
-    pub stack_values: RefCell<BTreeMap<String, Value>>,
+    pub stack_values: RefCell<SortedMap<String, Value>>,
     /// The unit's feature flags, which hold in every file that it reads.
-    pub features: RefCell<BTreeMap<Name, Value>>,
+    pub features: RefCell<SortedMap<Name, Value>>,
     pub lookups: RefCell<Lookups>,
     pub warnings: RefCell<Vec<Diagnostic>>,
 }
@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
         files: &'a Mounted<'a>,
         sources: &'a Sources,
         surroundings: Surroundings<'a>,
-        unset: &'a BTreeSet<String>,
+        unset: &'a SortedSet<String>,
     ) -> Self {
         Self {
             files,

@@ -1,7 +1,5 @@
 //! The roots and units below a folder, with what is known once Terragrunt's files are evaluated.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::mounts::{Mounted, Rooted};
 use super::reader::Reader;
 pub use super::samples::NoRoot;
@@ -11,6 +9,7 @@ use super::stack::{self, STACK_FILE};
 use super::{Exclusion, Source, Surroundings, UNIT_FILES, Unit};
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::base::files::{EntryKind, Files, is_terraform, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::terraform::config::{self, Evidence};
 
 type Loaded = Result<Unit, Vec<Diagnostic>>;
@@ -26,24 +25,24 @@ pub struct Roots {
 
 /// Its folders are absolute paths.
 pub struct Survey {
-    pub units: BTreeMap<String, Loaded>,
+    pub units: SortedMap<String, Loaded>,
     /// The folders of plain Terraform that no other calls, with or without Kubernetes resources.
-    pub plain: BTreeMap<String, config::Root>,
+    pub plain: SortedMap<String, config::Root>,
     /// The stacks that cannot be read.
     pub broken_stacks: Vec<String>,
     /// The folders that a stack makes units or stacks from.
-    templates: BTreeSet<String>,
+    templates: SortedSet<String>,
 }
 
 impl Survey {
     pub fn of(files: &dyn Files, surroundings: &Surroundings<'_>) -> Self {
         let mut survey = Self {
-            units: BTreeMap::new(),
-            plain: BTreeMap::new(),
+            units: SortedMap::new(),
+            plain: SortedMap::new(),
             broken_stacks: Vec::new(),
-            templates: BTreeSet::new(),
+            templates: SortedSet::new(),
         };
-        let mut folders = BTreeSet::new();
+        let mut folders = SortedSet::new();
         for root in config::find_roots(files) {
             let folder = path::join(files.root(), &root.folder);
             let has = |name: &str| {
@@ -82,7 +81,7 @@ impl Survey {
     ) -> Vec<String> {
         let mounted = Mounted::new(files, Vec::new());
         let sources = Sources::default();
-        let mut unset = BTreeSet::new();
+        let mut unset = SortedSet::new();
         loop {
             let reader = Reader::new(&mounted, &sources, *surroundings, &unset);
             let units = stack::units(&reader, folder, 0);
@@ -121,9 +120,9 @@ impl Survey {
 
     /// The folders to convert. A unit's `source` and a file that units include are none.
     pub fn roots(&self, files: &dyn Files) -> Roots {
-        let mut code = BTreeSet::new();
-        let mut included = BTreeSet::new();
-        let mut excluded = BTreeSet::new();
+        let mut code = SortedSet::new();
+        let mut included = SortedSet::new();
+        let mut excluded = SortedSet::new();
         for (folder, unit) in &self.units {
             let Ok(unit) = unit else { continue };
             code.extend(Self::code_of(files, folder, unit));
@@ -140,7 +139,7 @@ impl Survey {
             }
         }
 
-        let mut candidates = BTreeMap::new();
+        let mut candidates = SortedMap::new();
         for folder in &self.broken_stacks {
             candidates.insert(folder, sample(files, folder, Evidence::State));
         }
@@ -182,7 +181,7 @@ impl Survey {
         let is_inside = |code: &String| path::within(module, code).is_some();
         let mut users = self.unreadable(files);
         users.retain(|folder| !self.lacks_only_download(folder));
-        let mut sources = BTreeSet::new();
+        let mut sources = SortedSet::new();
         for (folder, unit) in &self.units {
             let Ok(unit) = unit else { continue };
             let code = Self::code_of(files, folder, unit);

@@ -1,11 +1,10 @@
 //! Whether Terragrunt runs a unit at all, and what else it runs around it.
 
-use std::collections::BTreeSet;
-
 use super::document::Document;
 use super::reader::{switch, texts};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::path;
+use crate::base::sorted::SortedSet;
 use crate::terraform::eval::Evaluated;
 use crate::terraform::syntax::ast::Block;
 use crate::terraform::value::Value;
@@ -58,7 +57,7 @@ pub(super) fn exclusion(unit: &Document<'_>) -> Evaluated<Exclusion> {
 
 /// Warns of each hook that may change the code or the cluster.
 pub(super) fn warn_of_hooks(unit: &Document<'_>) {
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     for document in unit.merged() {
         for hook in document.body.blocks_of("terraform").flat_map(|block| &block.body.blocks) {
             let is_overridden = !seen.insert((&hook.kind, &hook.labels));

@@ -1,7 +1,5 @@
 //! All that Terragrunt's own files say of a unit, before its Terraform is read.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::arguments::ExtraArguments;
 use super::copying::Copying;
 use super::document::Document;
@@ -14,6 +12,7 @@ use super::{
 };
 use crate::base::diagnostic::{Code, Diagnostic, Fault, Sources, Span};
 use crate::base::files::{EntryKind, Files, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::terraform::config::VariableArgument;
 use crate::terraform::eval::{Errors, Evaluated};
 use crate::terraform::value::Value;
@@ -60,13 +59,13 @@ impl Settled {
         sources: &Sources,
         surroundings: &Surroundings<'_>,
     ) -> Evaluated<Option<Self>> {
-        let attempt = |unset: &BTreeSet<String>| {
+        let attempt = |unset: &SortedSet<String>| {
             let mounted = Mounted::new(files, Vec::new());
             let reader = Reader::new(&mounted, sources, *surroundings, unset);
             let result = Self::attempt(&reader);
             (result, reader.defaulted.take())
         };
-        let mut unset = BTreeSet::new();
+        let mut unset = SortedSet::new();
         let mut settled = loop {
             match attempt(&unset) {
                 (Ok(None), _) => return Ok(None),
@@ -122,9 +121,9 @@ impl Settled {
             mounts: reader.files.mounts.borrow().clone(),
             root: located.module,
             last_run: located.last_run,
-            generated: BTreeMap::new(),
-            removed: BTreeSet::new(),
-            var_files: BTreeMap::new(),
+            generated: SortedMap::new(),
+            removed: SortedSet::new(),
+            var_files: SortedMap::new(),
         };
         let mut copy = WorkingCopy::new(reader.files.stored, layers);
         let holes = generate::write_all(&mut copy, &unit)?;

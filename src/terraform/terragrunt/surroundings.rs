@@ -1,20 +1,20 @@
 //! What a unit is told from outside its own files.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::base::diagnostic::Fault;
 use crate::base::files::Files;
+use crate::base::sorted::SortedMap;
 use crate::terraform::value::Value;
 
 /// What the user would give to Terragrunt itself.
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     /// From a repository's address to another, or to an absolute path.
-    pub source_map: BTreeMap<String, String>,
-    pub features: BTreeMap<String, String>,
+    pub source_map: SortedMap<String, String>,
+    pub features: SortedMap<String, String>,
     /// What `get_env` gives.
-    pub environment: BTreeMap<String, String>,
+    pub environment: SortedMap<String, String>,
 }
 
 /// One output of a unit that another depends on.
@@ -26,7 +26,7 @@ pub enum Output {
 }
 
 /// Every output that a unit declares.
-pub type Outputs = BTreeMap<String, Output>;
+pub type Outputs = SortedMap<String, Output>;
 
 /// The commits of the repository that holds the unit.
 pub trait Revisions {
@@ -55,9 +55,9 @@ pub struct Surroundings<'a> {
 impl Default for Surroundings<'_> {
     fn default() -> Self {
         static OPTIONS: Options = Options {
-            source_map: BTreeMap::new(),
-            features: BTreeMap::new(),
-            environment: BTreeMap::new(),
+            source_map: SortedMap::new(),
+            features: SortedMap::new(),
+            environment: SortedMap::new(),
         };
         Self { options: &OPTIONS, history: None, outputs: &|_| None }
     }

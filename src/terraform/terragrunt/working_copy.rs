@@ -1,12 +1,12 @@
 //! The folder that Terragrunt would put together for Terraform, without copying anything.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::copying::Copying;
 use super::mounts::{Mount, Mounted};
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::files::{EntryKind, Files, missing, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 
 /// Where `terraform init` installs modules.
 const INSTALLED: &str = ".terraform";
@@ -23,11 +23,11 @@ pub(super) struct Layers {
     /// The absolute folder in which Terragrunt last ran Terraform, if it is there.
     pub last_run: Option<String>,
     /// By path from the root. The content of one may be unknown, which matters only if it is read.
-    pub generated: BTreeMap<String, Result<Rc<[u8]>, Fault>>,
+    pub generated: SortedMap<String, Result<Rc<[u8]>, Fault>>,
     /// By path from the root.
-    pub removed: BTreeSet<String>,
+    pub removed: SortedSet<String>,
     /// The var files that the unit names, by the paths that messages show.
-    pub var_files: BTreeMap<String, Rc<[u8]>>,
+    pub var_files: SortedMap<String, Rc<[u8]>>,
 }
 
 /// Which layer a path of the working copy belongs to.
@@ -156,7 +156,7 @@ impl Files for WorkingCopy<'_> {
         }
         let mut ways = vec![self.in_module(folder), self.way(folder)];
         ways.dedup();
-        let mut entries = BTreeMap::new();
+        let mut entries = SortedMap::new();
         for way in ways {
             if self.stored.kind(&way)?.is_none() {
                 continue;

@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use super::{Data, Entries, Type, Value};
+use crate::base::sorted::Arrange;
 
 /// Facts about all that a value holds. They are kept beside it, since values share parts and a
 /// walk could take exponential time.
@@ -118,7 +119,7 @@ impl Mapping {
     /// The entries in the order in which Terraform iterates over them.
     pub fn sorted(&self) -> Vec<(&Rc<str>, &Value)> {
         let mut entries: Vec<_> = self.entries.iter().collect();
-        entries.sort_unstable_by_key(|(key, _)| *key);
+        entries.arrange_by_key(|(key, _)| *key);
         entries
     }
 

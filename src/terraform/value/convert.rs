@@ -1,6 +1,5 @@
 //! Terraform's conversion of a value to a type.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{
@@ -8,6 +7,7 @@ use super::{
 };
 use super::{Type, Unknown, Value};
 use crate::base::diagnostic::{Code, Fault};
+use crate::base::sorted::SortedMap;
 
 /// Why a conversion failed, and where in the value.
 struct Mismatch {
@@ -219,7 +219,7 @@ fn convert_tuple(items: &[Value], types: &[Type]) -> Converted {
     Ok(Value::tuple(items.collect::<Result<Vec<_>, _>>()?))
 }
 
-fn convert_object(mapping: &Mapping, types: &BTreeMap<Rc<str>, Type>) -> Converted {
+fn convert_object(mapping: &Mapping, types: &SortedMap<Rc<str>, Type>) -> Converted {
     let mut entries = Entries::default();
     for (key, item) in &mapping.entries {
         if let Some(ty) = types.get(key) {

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Value;
+use crate::base::sorted::Arrange;
 
 /// Up to this many are searched one by one.
 const FEW: usize = 16;
@@ -106,8 +107,8 @@ impl Entries {
         self.find_positions();
     }
 
-    pub fn sort_by_key<K: Ord>(&mut self, mut rank: impl FnMut(&Rc<str>, &Value) -> K) {
-        self.list.sort_by_key(|(key, value)| rank(key, value));
+    pub fn sort_by_key<K: Ord>(&mut self, rank: impl Fn(&Rc<str>, &Value) -> K) {
+        self.list.arrange_by_key(|(key, value)| rank(key, value));
         self.find_positions();
     }
 

@@ -19,6 +19,8 @@ use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use crate::base::sorted::Arrange;
+
 pub use collection::{Mapping, MappingKind, Sequence, SequenceKind, Summary};
 pub use entries::Entries;
 pub use external::{External, ModuleStep, Referent};
@@ -74,7 +76,7 @@ impl Value {
             let list = Self::list(element.clone(), items);
             return Self::unknown(Type::set(element), Formula::Convert(list));
         }
-        items.sort_by(collection::set_order);
+        items.arrange_by(collection::set_order);
         items.dedup();
         Self::sequence(SequenceKind::Set(element), items).sensitive_if(summary.sensitive)
     }

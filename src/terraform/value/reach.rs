@@ -1,14 +1,14 @@
 //! What a partly known value is computed from.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::{Data, External, Formula, LoopId, Value};
 use crate::base::diagnostic::Span;
+use crate::base::sorted::SortedSet;
 
 #[derive(Debug, Default)]
 pub struct Reach {
-    pub variables: BTreeSet<Rc<str>>,
+    pub variables: SortedSet<Rc<str>>,
     pub externals: Vec<External>,
     /// Whether it uses the element of a loop that stands outside it.
     pub has_free_loop: bool,

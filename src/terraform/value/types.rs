@@ -1,7 +1,8 @@
 //! Terraform's types.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use crate::base::sorted::SortedMap;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -14,7 +15,7 @@ pub enum Type {
     Set(Rc<Type>),
     Map(Rc<Type>),
     Tuple(Rc<Vec<Type>>),
-    Object(Rc<BTreeMap<Rc<str>, Type>>),
+    Object(Rc<SortedMap<Rc<str>, Type>>),
 }
 
 impl Type {

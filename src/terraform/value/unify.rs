@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::Type;
+use crate::base::sorted::Arrange;
 
 impl Type {
     /// The type that Terraform converts all of `types` to, if there is one.
@@ -76,7 +77,7 @@ impl Type {
 fn unify<'a>(types: impl IntoIterator<Item = &'a Type>) -> Option<Type> {
     let distinct: IndexSet<&Type, FxBuildHasher> = types.into_iter().collect();
     let mut types: Vec<&Type> = distinct.into_iter().collect();
-    types.sort_by_key(|ty| preference(ty));
+    types.arrange_by_key(|ty| preference(ty));
     let concrete = types.strip_suffix(&[&Type::Dynamic]).unwrap_or(&types);
     let (Some(&first), Some(&last), 2..) = (concrete.first(), concrete.last(), types.len()) else {
         return types.first().copied().cloned();

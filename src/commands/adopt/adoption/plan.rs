@@ -1,6 +1,5 @@
 //! What an adoption will do, and what stands in its way.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use anyhow::{Result, ensure};
@@ -8,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::{Options, cleanup, readiness, sync};
 use crate::base::json::{items, text};
+use crate::base::sorted::SortedSet;
 use crate::base::words::counted;
 use crate::commands::cluster::fix::Protection;
 use crate::commands::cluster::report::{advice, tally};
@@ -198,13 +198,13 @@ fn listed(resource: &Json) -> Identity {
 
 /// Objects, where one with no namespace matches any: Argo CD does not always know a kind's scope.
 struct Named {
-    exact: BTreeSet<Identity>,
-    anywhere: BTreeSet<Identity>,
+    exact: SortedSet<Identity>,
+    anywhere: SortedSet<Identity>,
 }
 
 impl Named {
     fn among(identities: impl Iterator<Item = Identity>) -> Self {
-        let exact: BTreeSet<_> = identities.collect();
+        let exact: SortedSet<_> = identities.collect();
         Self { anywhere: exact.iter().map(Self::bare).collect(), exact }
     }
 

@@ -1,6 +1,5 @@
 //! Snapshots of the charts themselves, for after a handover, when people edit them by hand.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +11,7 @@ use super::required::StandIns;
 use super::snapshot::{Item, Snapshot, with_nulls_shown};
 use crate::base::files::{EntryKind, Files, path};
 use crate::base::json::items;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::argocd::{Application, Ignored, Manifest, annotation};
 use crate::convert::inspection::Facts;
 use crate::convert::kubernetes::{Catalog, ClusterId, Identity, Scope};
@@ -52,7 +52,7 @@ pub fn compared_charts(
     // An upstream chart is downloaded to be rendered, so one that stays the same is not.
     let is_same =
         |name: &&Name| new.children.get(*name).is_some_and(|it| it.is_like(&old.children[*name]));
-    let mut skipped: BTreeSet<Name> = old.children.keys().filter(is_same).cloned().collect();
+    let mut skipped: SortedSet<Name> = old.children.keys().filter(is_same).cloned().collect();
     let before = old.render(&helm, &skipped).context("at the base revision")?;
     let after = new.render(&helm, &skipped)?;
     skipped.extend(
@@ -78,12 +78,12 @@ fn copy_folder(files: &dyn Files, folder: &str, to: &Path) -> Result<()> {
 /// An Application's environment and name.
 type Name = (Option<String>, String);
 /// `None` for an upstream chart that could not be had.
-type Rendered = BTreeMap<Name, Option<Vec<Manifest>>>;
+type Rendered = SortedMap<Name, Option<Vec<Manifest>>>;
 
 #[derive(Default)]
 struct Side {
     snapshot: Snapshot,
-    children: BTreeMap<Name, Child>,
+    children: SortedMap<Name, Child>,
 }
 
 struct Child {
@@ -111,7 +111,7 @@ impl Side {
         Ok(side)
     }
 
-    fn render(&mut self, helm: &Helm, skipped: &BTreeSet<Name>) -> Result<Rendered> {
+    fn render(&mut self, helm: &Helm, skipped: &SortedSet<Name>) -> Result<Rendered> {
         let mut rendered = Rendered::new();
         for (name, child) in self.children.iter().filter(|(name, _)| !skipped.contains(*name)) {
             let manifests = match child.render(helm, &mut self.snapshot) {
@@ -127,7 +127,7 @@ impl Side {
         Ok(rendered)
     }
 
-    fn with_objects(mut self, rendered: Rendered, skipped: &BTreeSet<Name>) -> Snapshot {
+    fn with_objects(mut self, rendered: Rendered, skipped: &SortedSet<Name>) -> Snapshot {
         let children = std::mem::take(&mut self.children);
         for (name, manifests) in rendered.into_iter().filter(|(name, _)| !skipped.contains(name)) {
             let child = &children[&name];

@@ -1,13 +1,12 @@
 //! Compares two snapshots object by object, and picks out what is dangerous.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::order::Order;
 use super::rbac;
 use super::snapshot::{Item, Snapshot};
+use crate::base::sorted::{Arrange, SortedSet};
 use crate::base::words::counted;
 use crate::convert::argocd::{SyncOption, annotation, is_replaced_on_change};
 use crate::convert::kubernetes::Identity;
@@ -89,7 +88,7 @@ impl Review {
     pub fn between(base: &str, old: &Snapshot, new: &Snapshot) -> Self {
         let mut changes = Vec::new();
         let mut dangerous = Vec::new();
-        for identity in old.items.keys().chain(new.items.keys()).collect::<BTreeSet<_>>() {
+        for identity in old.items.keys().chain(new.items.keys()).collect::<SortedSet<_>>() {
             let before = old.items.get(identity);
             let after = new.items.get(identity);
             let Some(mut change) = Change::between(identity, before, after) else { continue };
@@ -119,10 +118,10 @@ impl Review {
                 detail,
             });
         }
-        changes.sort_by_key(|change| change.action);
-        dangerous.sort();
+        changes.arrange_by_key(|change| change.action);
+        dangerous.arrange();
         let restarts = changes.iter().filter(|change| change.restarts());
-        let notes: BTreeSet<_> = old.notes.iter().chain(&new.notes).cloned().collect();
+        let notes: SortedSet<_> = old.notes.iter().chain(&new.notes).cloned().collect();
         Self {
             format_version: 1,
             base: base.to_owned(),

@@ -1,12 +1,12 @@
 //! Tells once what happens alike in several environments.
 
-use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use indexmap::IndexMap;
 
 use super::compare::{Action, Change, Review, Risk};
 use super::fields;
+use crate::base::sorted::SortedMap;
 
 impl Review {
     pub(super) fn shared_dangers(&self) -> Vec<(String, (Risk, &str))> {
@@ -29,7 +29,7 @@ impl Review {
         &'a self,
         entries: impl Iterator<Item = (&'a str, T)>,
     ) -> Vec<(String, T)> {
-        let changes: BTreeMap<&str, &Change> =
+        let changes: SortedMap<&str, &Change> =
             self.changes.iter().map(|change| (&*change.title, change)).collect();
         let mut alike: IndexMap<([&str; 2], T), Vec<&str>> = IndexMap::new();
         for (title, said) in entries {

@@ -1,11 +1,9 @@
 //! A changed object as the lines of a diff.
 
-use std::time::Duration;
-
 use serde_json::Value as Json;
-use similar::{ChangeTag, TextDiff};
 
 use super::compare::Change;
+use crate::base::line_diff;
 use crate::base::words::printable;
 use crate::convert::kubernetes::change::{FieldChange, Side};
 
@@ -56,17 +54,11 @@ fn of_field(field: &FieldChange) -> Vec<(char, String)> {
 }
 
 fn of_text(old: &str, new: &str) -> Vec<(char, String)> {
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(old, new);
     let mut lines = Vec::new();
-    for group in diff.grouped_ops(1) {
+    for hunk in line_diff::hunks(old, new, 1) {
         lines.extend((!lines.is_empty()).then(|| (' ', "  …".to_owned())));
-        for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
-            let sign = match change.tag() {
-                ChangeTag::Equal => ' ',
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-            };
-            lines.push((sign, format!("  {}", change.value().trim_end_matches('\n'))));
+        for (sign, line) in hunk.lines {
+            lines.push((sign, format!("  {}", line.trim_end_matches('\n'))));
         }
     }
     lines

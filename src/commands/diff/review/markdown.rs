@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::compare::{Action, Review};
 use super::fields::shortened;
+use crate::base::sorted::Arrange;
 use crate::base::words::printable;
 
 /// GitHub takes 65,536 characters. The rest is for headings, and for what a CI job adds.
@@ -96,7 +97,7 @@ impl Section {
         let mut entries: Vec<_> = self.entries.iter().collect();
         if self.bytes() > room {
             // A few long entries must not crowd out all the others.
-            entries.sort_by_key(|(entry, objects)| entry.len() / objects);
+            entries.arrange_by_key(|(entry, objects)| entry.len() / objects);
         }
         for (entry, objects) in entries {
             total += objects;
@@ -119,7 +120,7 @@ impl Section {
 /// The most bytes that a section may take: small ones stay whole, and large ones share the rest.
 fn fair_share(sections: &[Section], mut room: usize) -> usize {
     let mut sizes: Vec<_> = sections.iter().map(Section::bytes).collect();
-    sizes.sort_unstable();
+    sizes.arrange();
     for (at, size) in sizes.iter().enumerate() {
         let share = room / (sizes.len() - at);
         if *size > share {

@@ -1,10 +1,9 @@
 //! A Mermaid picture of the order of a sync, with what moved in it.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::compare::{Action, Change, Place};
 use super::fields::shortened;
 use super::snapshot::Snapshot;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::base::words::{counted, printable};
 use crate::convert::emit::mermaid_text;
 use crate::convert::kubernetes::Identity;
@@ -32,7 +31,7 @@ struct Stirred {
     name: String,
     /// What became of the Application itself.
     remark: Option<String>,
-    waves: BTreeMap<i64, Wave>,
+    waves: SortedMap<i64, Wave>,
 }
 
 #[derive(Debug, Default)]
@@ -44,7 +43,7 @@ struct Wave {
 impl Order {
     /// `None` unless something moved, or a wave or an Application came or went.
     pub fn if_changed(old: &Snapshot, new: &Snapshot, changes: &[Change]) -> Option<Self> {
-        let places = |snapshot: &Snapshot| -> BTreeSet<(String, i64)> {
+        let places = |snapshot: &Snapshot| -> SortedSet<(String, i64)> {
             snapshot.items.values().map(|item| (item.application.clone(), item.wave)).collect()
         };
         let any_moved =
@@ -54,7 +53,7 @@ impl Order {
         if is_same || new.applications.is_empty() {
             return None;
         }
-        let mut waves: BTreeMap<&str, BTreeMap<i64, Wave>> = BTreeMap::new();
+        let mut waves: SortedMap<&str, SortedMap<i64, Wave>> = SortedMap::new();
         for item in new.items.values().filter(|item| item.body["kind"] != Identity::RELEASE_KIND) {
             waves.entry(&item.application).or_default().entry(item.wave).or_default().objects += 1;
         }
@@ -70,7 +69,7 @@ impl Order {
             let arrival = format!("{} ({origin})", shortened(&change.title, 48));
             waves.entry(application).or_default().entry(*wave).or_default().arrivals.push(arrival);
         }
-        let mut stages: BTreeMap<i64, Stage> = BTreeMap::new();
+        let mut stages: SortedMap<i64, Stage> = SortedMap::new();
         for (name, &wave) in &new.applications {
             let stage = stages.entry(wave).or_insert_with(|| Stage { wave, ..Stage::default() });
             let remark = match old.applications.get(name) {

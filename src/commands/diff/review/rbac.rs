@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use crate::base::json::{items, text};
+use crate::base::sorted::SortedSet;
 use crate::convert::kubernetes::change::group_kind;
 
 /// One thing that is newly allowed. `before` is null for a new object.
@@ -70,7 +71,7 @@ fn uncovered<'a>(rule: &'a Json, fields: &[&str], old: &[&Json]) -> Option<Vec<&
         (_, words) => words.iter().any(|old| old == "*" || old.as_str() == word),
     };
     // Words that the same rules allow need only one look.
-    let mut tried = std::collections::BTreeSet::new();
+    let mut tried = SortedSet::new();
     words(rule).into_iter().find_map(|word| {
         let allowed: Vec<bool> = old.iter().map(|old| allows(old, word)).collect();
         let left: Vec<_> =

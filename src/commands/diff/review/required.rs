@@ -1,6 +1,5 @@
 //! Stand-ins for the values that Terraform passes to the root chart, which git does not hold.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -8,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Value as Json, json};
 
+use crate::base::sorted::SortedMap;
 use crate::convert::layout::{INPUTS_KEY, SCHEMA_FILE, VALUES_FILE};
 use crate::convert::providers::release::overlay;
 use crate::project::helm::{Folder, items, read_yaml};
@@ -16,7 +16,7 @@ use crate::terraform::value::Value;
 pub struct StandIns {
     pub values: Json,
     /// What each stands for, by its key.
-    pub keys: BTreeMap<String, String>,
+    pub keys: SortedMap<String, String>,
 }
 
 impl StandIns {
@@ -28,7 +28,7 @@ impl StandIns {
         let given = merged(files.iter().map(|file| read(file)).collect::<Result<_>>()?);
         let schema = read(&chart.join(SCHEMA_FILE))?;
 
-        let mut keys = BTreeMap::new();
+        let mut keys = SortedMap::new();
         let mut missing = |schema: &Json, given: &Json, prefix: &str| -> Json {
             let absent = properties(schema).filter(|(key, _)| given.get(key).is_none());
             let stand_ins = absent.map(|(key, schema)| {

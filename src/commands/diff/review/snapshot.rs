@@ -1,9 +1,8 @@
 //! What one revision would put in the cluster.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde_json::{Value as Json, json};
 
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::Conversion;
 use crate::convert::argocd::Ignored;
 use crate::convert::inspection::Finding;
@@ -17,15 +16,15 @@ use crate::terraform::value::{Data, Value};
 
 #[derive(Default)]
 pub struct Snapshot {
-    pub items: BTreeMap<Identity, Item>,
+    pub items: SortedMap<Identity, Item>,
     /// The wave of each Application.
-    pub applications: BTreeMap<String, i64>,
+    pub applications: SortedMap<String, i64>,
     /// The source of each value that must be supplied, by its key.
-    pub required: BTreeMap<String, String>,
+    pub required: SortedMap<String, String>,
     /// The addresses of the blocks that stay in Terraform.
-    pub kept: BTreeSet<String>,
+    pub kept: SortedSet<String>,
     /// What each release's chart holds that its Application has not dealt with, by that Application.
-    pub findings: BTreeSet<(String, Finding)>,
+    pub findings: SortedSet<(String, Finding)>,
     /// What could not be looked into.
     pub notes: Vec<String>,
     /// Values that the user gave, which must not be shown.
@@ -107,7 +106,7 @@ impl Snapshot {
 }
 
 /// Those of each local chart's files, by the chart's path. Many releases may use one.
-type FileDigests = BTreeMap<String, Json>;
+type FileDigests = SortedMap<String, Json>;
 
 fn body(member: &Member, digests: &mut FileDigests) -> Json {
     let mut body = match &member.payload {

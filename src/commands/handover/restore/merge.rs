@@ -3,11 +3,10 @@
 //! `git revert` would also revert whatever shares the handover's commit, and it conflicts with any
 //! edit next to a block that left. So this works on whole blocks, and knows which are concerned.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use similar::{DiffTag, TextDiff};
-
+use crate::base::line_diff::{Replacement, lines_of, replacements};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::handover::rewrite::COPIES;
 use crate::commands::handover::rewrite::removal::without_blocks;
 use crate::commands::handover::rewrite::text::{Edit, edited, with_comments};
@@ -16,11 +15,11 @@ use crate::terraform::syntax::parse_lone_body;
 
 /// The names by which code refers to what was handed over: `TYPE.LABEL`, and `module.CALL` for each
 /// call on the way there.
-pub struct Moved(BTreeSet<String>);
+pub struct Moved(SortedSet<String>);
 
 impl Moved {
     pub fn of(addresses: impl IntoIterator<Item = String>) -> Self {
-        let mut names = BTreeSet::new();
+        let mut names = SortedSet::new();
         for address in addresses {
             let parts: Vec<&str> = address.split('.').collect();
             names.extend(parts.chunks(2).map(|pair| pair.join(".")));
@@ -132,16 +131,10 @@ pub fn lines_taken_back(versions: Versions<'_>, is_wanted: &dyn Fn(&str, &str) -
     if versions.before == versions.after || versions.before == versions.now {
         return versions.now.to_owned();
     }
-    let before: Vec<&str> = versions.before.split_inclusive('\n').collect();
-    let after: Vec<&str> = versions.after.split_inclusive('\n').collect();
-    let mut now: Vec<&str> = versions.now.split_inclusive('\n').collect();
-    // Where each line of `after` is now, if it is untouched.
-    let mut places = BTreeMap::new();
-    for step in TextDiff::from_slices(&after, &now).ops() {
-        if step.tag() == DiffTag::Equal {
-            places.extend(step.old_range().zip(step.new_range()));
-        }
-    }
+    let before = lines_of(versions.before);
+    let after = lines_of(versions.after);
+    let mut now = lines_of(versions.now);
+    let places = untouched_lines(&after, &now);
     for (old, new) in changed_lines(&before, &after).into_iter().rev() {
         let written = &after[new.clone()];
         let start = match places.get(&new.start) {
@@ -159,23 +152,32 @@ pub fn lines_taken_back(versions: Versions<'_>, is_wanted: &dyn Fn(&str, &str) -
     now.concat()
 }
 
+/// Where each line of `after` is now, if it is untouched.
+fn untouched_lines(after: &[&str], now: &[&str]) -> SortedMap<usize, usize> {
+    let mut places = SortedMap::new();
+    let mut previous = Replacement { old: 0..0, new: 0..0 };
+    for next in replacements(after, now) {
+        places.extend((previous.old.end..next.old.start).zip(previous.new.end..));
+        previous = next;
+    }
+    places.extend((previous.old.end..after.len()).zip(previous.new.end..));
+    places
+}
+
 /// Lines that were changed one for one are told apart, so that a neighbour's edit is its own.
 fn changed_lines(before: &[&str], after: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
     let mut changes = Vec::new();
-    for step in TextDiff::from_slices(before, after).ops() {
-        let (tag, old, new) = step.as_tag_tuple();
+    for Replacement { old, new } in replacements(before, after) {
         let start = |line: &str| line.split_whitespace().next().map(str::to_owned);
         let is_one_for_one = old.len() == new.len()
             && old
                 .clone()
                 .zip(new.clone())
                 .all(|(old, new)| start(before[old]) == start(after[new]));
-        match tag {
-            DiffTag::Equal => {}
-            _ if is_one_for_one => {
-                changes.extend(old.zip(new).map(|(old, new)| (old..old + 1, new..new + 1)));
-            }
-            _ => changes.push((old, new)),
+        if is_one_for_one {
+            changes.extend(old.zip(new).map(|(old, new)| (old..old + 1, new..new + 1)));
+        } else {
+            changes.push((old, new));
         }
     }
     changes
@@ -185,7 +187,7 @@ struct File<'a> {
     text: &'a str,
     body: Body,
     pieces: Vec<Piece>,
-    by_key: BTreeMap<String, usize>,
+    by_key: SortedMap<String, usize>,
 }
 
 /// A block with the comments right above it, or a paragraph of comments between blocks.
@@ -204,7 +206,7 @@ impl<'a> File<'a> {
             return None;
         }
         let mut file =
-            Self { text, body: Body::default(), pieces: Vec::new(), by_key: BTreeMap::new() };
+            Self { text, body: Body::default(), pieces: Vec::new(), by_key: SortedMap::new() };
         let mut floor = 0;
         let mut end = 0;
         for (at, block) in body.blocks.iter().enumerate() {
@@ -270,7 +272,7 @@ impl<'a> File<'a> {
     fn without(&self, is_gone: &dyn Fn(&str) -> bool) -> String {
         let gone = self.pieces.iter().filter(|piece| is_gone(&piece.key));
         let gone = gone.filter_map(|piece| piece.block);
-        let starts: BTreeSet<usize> =
+        let starts: SortedSet<usize> =
             gone.map(|at| self.body.blocks[at].span.range().start).collect();
         let is_gone = |block: &Block| starts.contains(&block.span.range().start);
         edited(self.text, 0..self.text.len(), without_blocks(self.text, &self.body, &is_gone))

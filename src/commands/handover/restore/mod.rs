@@ -4,8 +4,6 @@ mod merge;
 mod originals;
 mod unit_file;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anyhow::{Context, Result, bail};
 
 use super::moments::{Archive, checkout_of, code_folders, handovers};
@@ -15,6 +13,7 @@ use super::rewrite::{LIVE_READ, Rewrite, Rewritten};
 use super::stored::{Stored, is_below};
 use crate::base::diagnostic::{Code, Diagnostic, Located};
 use crate::base::files::{is_terraform, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::console;
 use crate::convert::Conversion;
 use crate::project::Project;
@@ -45,7 +44,7 @@ pub fn restore(project: &Project, now: &Conversion, archive: &Archive) -> Result
         is_unit: now.root.unit.is_some(),
         moved: Moved::of(project.lock.handed_over.keys().map(ToString::to_string)),
         folders: code_folders(project, now)?,
-        files: BTreeMap::new(),
+        files: SortedMap::new(),
     };
     let mut remarks = Vec::new();
     for (before, after) in handovers(project, now, &checkout)? {
@@ -88,9 +87,9 @@ struct Restorer<'a> {
     is_unit: bool,
     /// Other roots may have been handed over in the same commit, so only these are looked at.
     /// They are absolute, as are the keys of `files`.
-    folders: BTreeSet<String>,
+    folders: SortedSet<String>,
     /// Each file that has been looked at, as it will be.
-    files: BTreeMap<String, Option<Vec<u8>>>,
+    files: SortedMap<String, Option<Vec<u8>>>,
 }
 
 impl Restorer<'_> {
@@ -99,7 +98,7 @@ impl Restorer<'_> {
         let mut copies = self.stored.copies();
         copies.retain(|folder| Some(folder) != originals.kept_copy.as_ref());
         let folders: Vec<String> = self.folders.iter().cloned().collect();
-        let mut places = BTreeSet::from_iter(self.checkout.differing(before, after, &folders)?);
+        let mut places = SortedSet::from_iter(self.checkout.differing(before, after, &folders)?);
         places.extend(originals.files.keys().cloned());
         for place in places {
             let name = path::file_name(&place);
@@ -183,7 +182,7 @@ impl Restorer<'_> {
 
     /// Those that a handover added stay while something that was edited since still reads them.
     fn drop_unread_data_sources(&mut self) {
-        let mut texts = BTreeMap::new();
+        let mut texts = SortedMap::new();
         for (place, bytes) in &self.files {
             if let Some(text) = bytes.as_deref().and_then(|bytes| str::from_utf8(bytes).ok()) {
                 texts.insert(place.clone(), text.to_owned());

@@ -3,13 +3,13 @@
 //! A stack's unit keeps its template, since its imports are its own. A unit keeps the copy of its
 //! module if that module has been handed over since, for other units.
 
-use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::{Result, anyhow, bail};
 
 use crate::base::diagnostic::{Diagnostic, Located, Sources};
 use crate::base::files::{Files, is_terraform, path};
+use crate::base::sorted::SortedMap;
 use crate::commands::console;
 use crate::commands::handover::moments::{Archive, checkout_of};
 use crate::commands::handover::rewrite::{REMOVED_FILE, is_own, refusal};
@@ -24,7 +24,7 @@ use crate::terraform::terragrunt::{Layer, Survey, Unit};
 #[derive(Default)]
 pub struct Originals {
     /// By the place of each copy of code that stays.
-    pub files: BTreeMap<String, Vec<u8>>,
+    pub files: SortedMap<String, Vec<u8>>,
     /// The folder of the module's copy, if it stays.
     pub kept_copy: Option<String>,
     pub remarks: Vec<String>,

@@ -1,15 +1,15 @@
 //! The outputs and edits that the bootstrap needs of the modules.
 
 use super::text::Edit;
+use crate::base::sorted::SortedMap;
 use crate::terraform::config::ResourceName;
 use crate::terraform::eval::SiteId;
-use std::collections::BTreeMap;
 
 /// What the bootstrap needs of the modules.
 #[derive(Default)]
 pub struct Additions {
     /// By name.
-    pub exports: BTreeMap<SiteId, BTreeMap<String, Export>>,
+    pub exports: SortedMap<SiteId, SortedMap<String, Export>>,
     /// Each with the path of its file.
     pub edits: Vec<(SiteId, String, Edit)>,
 }

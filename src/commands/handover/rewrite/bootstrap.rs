@@ -2,14 +2,13 @@
 //!
 //! Its file is the user's once written. A later run only adds to the tables in it.
 
-use std::collections::BTreeMap;
-
 use super::table::{Table, arguments};
 use super::text::{Edit, edited, literal};
 use super::unit::UNIT_FOLDER;
 use super::{Context, Rewrite, environments, refusal};
 use crate::base::diagnostic::{Diagnostic, Exposure};
 use crate::base::files::path::file_name;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::emit::{Rendered, ValueSource};
 use crate::terraform::syntax::parse_body;
 
@@ -22,7 +21,7 @@ const TEMPLATE: &str = include_str!("../../../../templates/bootstrap.tf");
 
 pub struct Release<'r> {
     pub rendered: &'r Rendered,
-    pub inputs: BTreeMap<String, String>,
+    pub inputs: SortedMap<String, String>,
     /// The helm provider's alias, if it has one.
     pub provider: Option<String>,
     pub name: &'r str,
@@ -97,7 +96,7 @@ impl Release<'_> {
                     .top_call()
                     .map_or_else(|| block.address.to_string(), |call| format!("module.{call}"))
             });
-        let installers = Vec::from_iter(installers.collect::<std::collections::BTreeSet<_>>());
+        let installers = Vec::from_iter(installers.collect::<SortedSet<_>>());
         let depends_on = match installers.join(", ") {
             list if list.is_empty() => list,
             list => format!("  depends_on = [{list}]\n\n"),

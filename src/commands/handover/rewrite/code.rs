@@ -1,11 +1,11 @@
 //! The files of a module as they are written, before overrides and with every kind of block.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::unreadable;
 use crate::base::diagnostic::{Diagnostic, Exposure, FileId, Sources, Span};
 use crate::base::files::{EntryKind, Files, is_terraform, path, read_text};
+use crate::base::sorted::SortedMap;
 use crate::terraform::syntax::ast::{Body, Step};
 use crate::terraform::syntax::{BlockEnds, parse_body_without};
 
@@ -34,7 +34,7 @@ impl CodeFile {
         folder: &str,
         skipped: &[Span],
     ) -> Result<Vec<Self>, Diagnostic> {
-        let mut parsed: BTreeMap<String, (Rc<str>, BlockEnds)> = BTreeMap::new();
+        let mut parsed: SortedMap<String, (Rc<str>, BlockEnds)> = SortedMap::new();
         for span in skipped {
             let file = sources.file(span.file);
             let entry = parsed.entry(file.path.clone());

@@ -2,13 +2,12 @@
 
 mod disclosure;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use self::disclosure::{Disclosure, Disclosures};
 use super::table::Table;
 use super::text::literal;
 use super::{Context, refusal};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::sorted::{Arrange, SortedMap, SortedSet};
 use crate::convert::emit::{Rendered, ValueSource};
 use crate::convert::plan::Environment;
 use crate::terraform::eval::functions;
@@ -23,13 +22,13 @@ pub fn name(environment: &Environment) -> &str {
 pub fn conditions(context: &Context<'_>, rendered: &Rendered) -> Result<Table, Diagnostic> {
     let plan = context.plan;
     let disclosures = Disclosures::new(context, rendered);
-    let usable: BTreeMap<&Name, Disclosure> =
+    let usable: SortedMap<&Name, Disclosure> =
         plan.variables.keys().filter_map(|name| Some((name, disclosures.of(name)?))).collect();
     let in_charts = rendered.values.iter().filter_map(|value| match &value.source {
         ValueSource::Variable(name) if !value.enters_at_root => Some(name),
         _ => None,
     });
-    let mut pinned: BTreeSet<&Name> = disclosures.fixed.iter().chain(in_charts).collect();
+    let mut pinned: SortedSet<&Name> = disclosures.fixed.iter().chain(in_charts).collect();
     pinned.retain(|name| usable.contains_key(name));
     for (at, left) in plan.environments.iter_enumerated() {
         for right in plan.environments[..at].iter().filter(|it| it.workspace == left.workspace) {
@@ -44,7 +43,7 @@ pub fn conditions(context: &Context<'_>, rendered: &Rendered) -> Result<Table, D
                     .iter()
                     .any(|own| own.values[it].as_str().is_some_and(|text| text.contains(name(own))))
             };
-            telling.sort_by_key(|it| {
+            telling.arrange_by_key(|it| {
                 (!names_it(it), !pinned.contains(it), left.values[*it].as_str().is_none())
             });
             // With two, no one changed value makes an environment pass for the other.

@@ -1,7 +1,6 @@
 //! The expression, in the root module, of each input that the bootstrap passes.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use super::additions::{Additions, Export};
 use super::mend::{Mender, steps_text};
@@ -9,6 +8,7 @@ use super::probe::Variables;
 use super::text::literal;
 use super::{Context, refusal};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::sorted::SortedMap;
 use crate::convert::emit::{ChartValue, ValueSource};
 use crate::convert::plan::EnvironmentId;
 use crate::terraform::config::{Repetition, Resource};
@@ -20,7 +20,7 @@ pub fn expressions(
     context: &Context<'_>,
     values: &[ChartValue],
     additions: &mut Additions,
-) -> Result<BTreeMap<String, String>, Diagnostic> {
+) -> Result<SortedMap<String, String>, Diagnostic> {
     let inputs: Vec<_> = (values.iter())
         .filter_map(|value| match &value.source {
             ValueSource::Input(by_environment) => Some((value, by_environment)),
@@ -29,10 +29,10 @@ pub fn expressions(
         .collect();
     let needs_outputs = (inputs.iter().flat_map(|(_, by_environment)| by_environment.values()))
         .any(|value| value.reach().externals.iter().any(|external| !external.module.is_empty()));
-    let outputs = if needs_outputs { existing_outputs(context) } else { BTreeMap::new() };
+    let outputs = if needs_outputs { existing_outputs(context) } else { SortedMap::new() };
     let printer =
         Printer { context, outputs, additions: additions.into(), errors: RefCell::default() };
-    let mut expressions = BTreeMap::new();
+    let mut expressions = SortedMap::new();
     for (value, by_environment) in inputs {
         let print = |(at, value): (&EnvironmentId, &Value)| {
             (*at, format!("try({}, null)", printer.print(*at, value)))
@@ -74,8 +74,8 @@ pub fn moved<'a>(context: &Context<'a>, external: &External) -> Option<(SiteId, 
 
 /// By environment and expression: a reference to the output of a top-level call that gives it.
 /// Using those spares an edit of the module, and so a private copy of a remote one.
-fn existing_outputs(context: &Context<'_>) -> BTreeMap<(EnvironmentId, String), String> {
-    let mut found = BTreeMap::new();
+fn existing_outputs(context: &Context<'_>) -> SortedMap<(EnvironmentId, String), String> {
+    let mut found = SortedMap::new();
     for call in context.root.module.calls.values() {
         for output in call.module.iter().flat_map(|module| module.outputs.keys()) {
             let whole = format!("module.{}", call.name);
@@ -114,7 +114,7 @@ fn existing_outputs(context: &Context<'_>) -> BTreeMap<(EnvironmentId, String), 
 
 struct Printer<'c, 'a> {
     context: &'c Context<'a>,
-    outputs: BTreeMap<(EnvironmentId, String), String>,
+    outputs: SortedMap<(EnvironmentId, String), String>,
     additions: RefCell<&'c mut Additions>,
     errors: RefCell<Vec<Diagnostic>>,
 }

@@ -1,13 +1,12 @@
 //! Takes the moved blocks out of a `.tf.json` file, and mends what stays in it.
 
-use std::collections::BTreeSet;
-
 use super::code::CodeFile;
 use super::refusal;
 use super::removal::without_json_parts;
 use super::strip::{Stripper, lost_dependency};
 use super::text::{Edit, edited};
 use crate::base::diagnostic::{Diagnostic, Exposure, Span};
+use crate::base::sorted::SortedSet;
 use crate::terraform::config::{Mode, ResourceName};
 use crate::terraform::syntax::ast::{Expr, ExprKind, Name};
 use crate::terraform::syntax::{parse_json, parse_template};
@@ -32,7 +31,7 @@ fn entries(value: &Expr) -> Vec<Entry<'_>> {
 }
 
 /// The keys of entries, and the items of arrays, that go.
-type Gone = BTreeSet<Span>;
+type Gone = SortedSet<Span>;
 
 fn without(value: &Expr, gone: &Gone) -> Vec<Edit> {
     let parts: Vec<(Span, &Expr)> = match &value.kind {

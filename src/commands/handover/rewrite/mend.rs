@@ -7,7 +7,6 @@ mod instance;
 mod live;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
 #[cfg(feature = "cluster")]
@@ -19,6 +18,7 @@ use super::projection::{self, Attributes, Reads, constant_step};
 use super::text::{Edit, edited, indent_at, literal, reindented};
 use super::{Context, refusal};
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::sorted::SortedMap;
 use crate::terraform::config::{Repetition, Resource, ResourceName};
 use crate::terraform::eval::{Reference, SiteId, substitute};
 use crate::terraform::syntax::ast::{Expr, ExprKind, Step, StepKind};
@@ -119,11 +119,11 @@ pub struct Mender<'c, 'a> {
     context: &'c Context<'a>,
     site: SiteId,
     /// By reference. `None` while it is being worked on, and if it cannot be mended.
-    known: RefCell<BTreeMap<String, Option<Source>>>,
+    known: RefCell<SortedMap<String, Option<Source>>>,
     /// An expression is added before it is mended.
     pub reads: RefCell<Reads>,
     /// The block that takes the place of each moved resource whose live object is read.
-    pub data_sources: RefCell<BTreeMap<ResourceName, String>>,
+    pub data_sources: RefCell<SortedMap<ResourceName, String>>,
 }
 
 impl<'c, 'a> Mender<'c, 'a> {

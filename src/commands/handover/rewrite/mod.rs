@@ -22,7 +22,6 @@ pub mod table;
 pub mod text;
 pub mod unit;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 pub use bootstrap::{AUTOMATED, CONDITIONS, FILE as BOOTSTRAP_FILE};
@@ -35,6 +34,7 @@ pub use unit::{Moving, UNIT_COPY, UNIT_TEMPLATES, place_units};
 use crate::base::diagnostic::{Code, Diagnostic, Sources};
 use crate::base::files::{Custody, Files, decode};
 use crate::base::shell;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::console;
 use crate::convert::Conversion;
 use crate::convert::plan::{Block, Plan, Status};
@@ -61,9 +61,9 @@ pub struct Options {
 /// The change to the Terraform. Its paths start at the root.
 #[derive(Debug, Default)]
 pub struct Rewrite {
-    pub files: BTreeMap<String, Rewritten>,
+    pub files: SortedMap<String, Rewritten>,
     /// From the folder of each private copy to the module's own.
-    pub copies: BTreeMap<String, String>,
+    pub copies: SortedMap<String, String>,
     /// After an error the rest must not be used.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -135,7 +135,7 @@ pub fn rewrite(project: &Project, conversion: &Conversion, options: Options) -> 
     }
     rewrite.files.retain(|path, file| file.old != file.new || *path != file.origin);
     // A module that is called twice shows its faults twice.
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     rewrite.diagnostics.retain(|it| seen.insert((it.span, it.message.clone())));
     rewrite
 }

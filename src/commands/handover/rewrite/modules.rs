@@ -1,6 +1,5 @@
 //! Rewrites each module: in place if it is this root's alone, and otherwise as a private copy.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 use super::additions::{Additions, Export};
@@ -12,6 +11,7 @@ use super::text::{Edit, edited};
 use super::{Context, Rewrite, Rewritten, json, refusal, spent, unreadable};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::{Custody, EntryKind, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::terraform::eval::SiteId;
 use crate::terraform::syntax::ast::Name;
 
@@ -30,10 +30,10 @@ struct File {
 struct Version {
     site: SiteId,
     /// By name.
-    files: BTreeMap<String, File>,
+    files: SortedMap<String, File>,
     /// The version of each installed module that it calls.
-    callees: BTreeMap<String, usize>,
-    outputs: BTreeMap<String, String>,
+    callees: SortedMap<String, usize>,
+    outputs: SortedMap<String, String>,
 }
 
 pub fn rewrite(
@@ -42,7 +42,7 @@ pub fn rewrite(
     rewrite: &mut Rewrite,
 ) -> Result<(), Diagnostic> {
     let mut modules =
-        Modules { context, additions, rewrite, versions: Vec::new(), places: BTreeMap::new() };
+        Modules { context, additions, rewrite, versions: Vec::new(), places: SortedMap::new() };
     let root = modules.version(SiteId::ROOT)?;
     modules.place(root, false).map(drop)
 }
@@ -53,7 +53,7 @@ struct Modules<'m, 'a> {
     rewrite: &'m mut Rewrite,
     versions: Vec<Version>,
     /// The folder of each version that has been written.
-    places: BTreeMap<usize, String>,
+    places: SortedMap<usize, String>,
 }
 
 impl<'a> Modules<'_, 'a> {
@@ -64,7 +64,7 @@ impl<'a> Modules<'_, 'a> {
     fn version(&mut self, site: SiteId) -> Result<usize, Diagnostic> {
         let code = self.code_at(site)?;
         let spent = spent::calls(self.context, self.additions, site, &code)?;
-        let mut callees = BTreeMap::new();
+        let mut callees = SortedMap::new();
         for (call, child) in &self.context.outline.site(site).children {
             if !spent.contains(call) {
                 callees.insert(call.to_string(), self.version(*child)?);
@@ -113,8 +113,8 @@ impl<'a> Modules<'_, 'a> {
         &mut self,
         site: SiteId,
         code: Vec<CodeFile>,
-        spent: &BTreeSet<Name>,
-    ) -> Result<BTreeMap<String, File>, Diagnostic> {
+        spent: &SortedSet<Name>,
+    ) -> Result<SortedMap<String, File>, Diagnostic> {
         let mender = Mender::new(self.context, site);
         let mut edits = self.edits(&mender, site, &code, spent)?;
         // A data source stands where its resource did, which may be before the first read of it.
@@ -133,7 +133,7 @@ impl<'a> Modules<'_, 'a> {
         mender: &Mender<'_, 'a>,
         site: SiteId,
         code: &[CodeFile],
-        spent: &BTreeSet<Name>,
+        spent: &SortedSet<Name>,
     ) -> Result<Vec<Vec<Edit>>, Diagnostic> {
         let context = self.context;
         let exports = self.additions.exports.get(&site).into_iter().flatten();
@@ -235,7 +235,7 @@ impl<'a> Modules<'_, 'a> {
         let (Version { site, files, outputs, .. }, disk) =
             (&self.versions[version], self.context.files);
         let from = self.folder(*site);
-        let mut texts = BTreeMap::new();
+        let mut texts = SortedMap::new();
         for (name, file) in files {
             let more = repointed.iter().filter(|it| it.0 == *name).map(|it| it.1.clone());
             let text = edited(
@@ -298,7 +298,7 @@ impl<'a> Modules<'_, 'a> {
         }
         let from = &site.module.folder;
         let mut pending = vec![String::new()];
-        let mut seen = BTreeSet::new();
+        let mut seen = SortedSet::new();
         // The root itself, and the output, may lie inside a module that is called as `..`.
         seen.extend(
             [".".to_owned(), self.context.out.clone()].map(|it| path::join(files.root(), &it)),

@@ -1,10 +1,10 @@
 //! Asks the evaluator what an expression gives in the configuration as it stands.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::base::diagnostic::{Exposure, Sources};
 use crate::base::files::Files;
+use crate::base::sorted::SortedMap;
 use crate::convert::plan::EnvironmentId;
 use crate::convert::plan::Plan;
 use crate::terraform::config::Module;
@@ -26,11 +26,11 @@ pub enum Variables {
 const ALL: [Variables; 3] = [Variables::Given, Variables::Live, Variables::Open];
 
 /// The root variables of each environment, in each of the three ways.
-pub struct Bindings(Vec<[BTreeMap<Name, Evaluated>; 3]>);
+pub struct Bindings(Vec<[SortedMap<Name, Evaluated>; 3]>);
 
 impl Bindings {
     pub fn of(plan: &Plan) -> Self {
-        let bind = |values: &BTreeMap<Name, Value>, way| {
+        let bind = |values: &SortedMap<Name, Value>, way| {
             let bindings = plan.variables.iter().map(|(name, variable)| {
                 let live = plan.live_variables.by_name.get(name);
                 let value = values.get(name);

@@ -1,10 +1,9 @@
 //! Finds what is read of each instance where a repeated resource is taken whole, as in
 //! `[for r in helm_release.a : r.name]`, so that objects of only those attributes can stand for it.
 
-use std::collections::BTreeMap;
-
 use super::text::literal;
 use crate::base::diagnostic::Span;
+use crate::base::sorted::SortedMap;
 use crate::terraform::syntax::ast::{Body, Expr, ExprKind, Step, StepKind};
 use crate::terraform::value::{PathStep, is_identifier};
 
@@ -13,7 +12,7 @@ pub type Attributes = Vec<Vec<PathStep>>;
 #[derive(Default)]
 pub struct Reads {
     /// By the span of a collection. One whose elements are used whole has no entry.
-    attributes: BTreeMap<Span, Attributes>,
+    attributes: SortedMap<Span, Attributes>,
     /// The calls of `try` and `can`.
     attempts: Vec<Span>,
 }

@@ -1,6 +1,5 @@
 //! Converts the rewritten Terraform before it is written, and joins both folders' changes.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -8,6 +7,7 @@ use anyhow::Result;
 use super::{REMOVED_FILE, Rewrite, Rewritten};
 use crate::base::diagnostic::Fault;
 use crate::base::files::{EntryKind, Files, path};
+use crate::base::sorted::{Arrange, SortedMap};
 use crate::convert::Conversion;
 use crate::project::{Changes, LOCK_FILE, Project, Transaction};
 
@@ -30,7 +30,7 @@ impl Rewrite {
         &self,
         project: &Project,
         after: &Conversion,
-        mut output: BTreeMap<String, Option<Vec<u8>>>,
+        mut output: SortedMap<String, Option<Vec<u8>>>,
     ) -> Result<Transaction> {
         for change in Changes::find(project, after)?.files {
             output.entry(change.path).or_insert(change.new.map(Into::into));
@@ -43,7 +43,7 @@ impl Rewrite {
             transaction.set_output(&name, new)?;
         }
         let mut files = Vec::from_iter(&self.files);
-        files.sort_by_key(|(name, file)| Position::of(name, file));
+        files.arrange_by_key(|(name, file)| Position::of(name, file));
         for (name, file) in files {
             transaction.set_terraform(name, file.new.clone(), &file.origin)?;
         }
@@ -87,7 +87,7 @@ impl Overlay<'_> {
     /// Each changed file below a folder, by its path from there, and whether it will exist.
     fn below(&self, folder: &str) -> Vec<(&str, bool)> {
         let prefix = if folder == "." { String::new() } else { format!("{folder}/") };
-        let files = self.rewrite.files.range(prefix.clone()..);
+        let files = self.rewrite.files.starting_at(&prefix);
         files
             .map_while(|(name, file)| Some((name.strip_prefix(&prefix)?, file.new.is_some())))
             .collect()
@@ -112,7 +112,7 @@ impl Files for Overlay<'_> {
 
     fn list(&self, folder: &str) -> Result<Vec<(String, EntryKind)>, Fault> {
         let changed = self.below(&path::normalize(folder));
-        let mut entries = BTreeMap::new();
+        let mut entries = SortedMap::new();
         let is_new = !changed.is_empty() && self.disk.kind(folder)?.is_none();
         if !is_new {
             entries.extend(self.disk.list(folder)?);

@@ -1,13 +1,12 @@
 //! Finds the module calls that go altogether, since their private copies would be empty.
 
-use std::collections::BTreeSet;
-
 use super::Context;
 use super::additions::Additions;
 use super::code::{CodeFile, is_passive, values_read};
 use super::modules::is_own;
 use super::strip::resource_name;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::sorted::SortedSet;
 use crate::terraform::eval::{Reference, SiteId};
 use crate::terraform::syntax::ast::Name;
 
@@ -17,12 +16,12 @@ pub fn calls(
     additions: &Additions,
     site: SiteId,
     code: &[CodeFile],
-) -> Result<BTreeSet<Name>, Diagnostic> {
-    let mut spent = BTreeSet::new();
+) -> Result<SortedSet<Name>, Diagnostic> {
+    let mut spent = SortedSet::new();
     if context.options.bootstrap_only || code.iter().any(CodeFile::is_json) {
         return Ok(spent);
     }
-    let mut read = BTreeSet::new();
+    let mut read = SortedSet::new();
     for block in code.iter().flat_map(|file| &file.body.blocks) {
         if !matches!(&*block.kind, "moved" | "removed") {
             values_read(&block.body, &mut |root, steps| {

@@ -1,13 +1,12 @@
 //! Takes the moved blocks out of one file, and mends what stays in it.
 
-use std::collections::BTreeSet;
-
 use super::additions::Export;
 use super::mend::Mender;
 use super::removal::{without_arguments, without_blocks, without_items};
 use super::text::{Edit, with_comments};
 use super::{Context, refusal};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
+use crate::base::sorted::SortedSet;
 use crate::terraform::address::without_keys;
 use crate::terraform::config::{Mode, ResourceName};
 use crate::terraform::eval::{Reference, SiteId};
@@ -18,7 +17,7 @@ pub struct Stripper<'s, 'a> {
     pub site: SiteId,
     pub mender: &'s Mender<'s, 'a>,
     /// The module calls that go altogether.
-    pub spent: &'s BTreeSet<Name>,
+    pub spent: &'s SortedSet<Name>,
     pub text: &'s str,
     pub edits: Vec<Edit>,
     pub diagnostics: &'s mut Vec<Diagnostic>,
@@ -46,7 +45,7 @@ impl Stripper<'_, '_> {
     /// `path` is the file's, as stored.
     pub fn file(&mut self, path: &str, body: &Body, exports: &[(&String, &Export)]) {
         let mut floor = 0;
-        let mut gone = BTreeSet::new();
+        let mut gone = SortedSet::new();
         for block in &body.blocks {
             let whole = with_comments(self.text, block.span.range(), floor);
             floor = block.span.range().end;

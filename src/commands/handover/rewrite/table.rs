@@ -1,17 +1,17 @@
 //! An HCL object of expressions, laid out as `terraform fmt` leaves it.
 
-use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
 use super::text::literal;
+use crate::base::sorted::SortedMap;
 use crate::terraform::syntax::ast::{Expr, ExprKind};
 use crate::terraform::value::is_identifier;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Table {
     /// By the text of each key.
-    entries: BTreeMap<String, String>,
-    tables: BTreeMap<String, Self>,
+    entries: SortedMap<String, String>,
+    tables: SortedMap<String, Self>,
 }
 
 pub fn key(name: &str) -> String {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::base::sorted::Arrange;
 use crate::terraform::address::{Address, InstanceKey};
 use crate::terraform::value::{Value, to_terraform};
 
@@ -23,7 +24,7 @@ impl Edit {
 
 /// `text[within]` after the edits. One that lies inside another is void.
 pub fn edited(text: &str, within: Range<usize>, mut edits: Vec<Edit>) -> String {
-    edits.sort_by_key(|Edit { range, .. }| {
+    edits.arrange_by_key(|Edit { range, .. }| {
         (range.start, !range.is_empty(), std::cmp::Reverse(range.end))
     });
     let has_crlf = text.find('\n').is_some_and(|at| text[..at].ends_with('\r'));

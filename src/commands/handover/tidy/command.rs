@@ -1,12 +1,11 @@
 //! What `handover --tidy` checks first, prints and writes.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, ensure};
 
 use super::subject::Subject;
 use super::{Tidying, tidy};
 use crate::base::files::Disk;
+use crate::base::sorted::SortedMap;
 use crate::base::words::printable;
 use crate::commands::handover::left_behind::changed_variables;
 use crate::commands::handover::moments::{Archive, checkout_of};
@@ -27,7 +26,7 @@ struct Ready {
 /// With a turn it writes. A root that is not ready is reported, and the others are tidied.
 pub fn run(projects: Vec<Project>, mut turn: Option<&mut Turn>) -> Result<Exit> {
     let mut exit = Exit::Done;
-    let mut by_repository: BTreeMap<String, Vec<Ready>> = BTreeMap::new();
+    let mut by_repository: SortedMap<String, Vec<Ready>> = SortedMap::new();
     for project in projects {
         let conversion = progress::during("Converting", || project.convert());
         if !is_ready(&project, &conversion)? {
@@ -109,7 +108,7 @@ fn run_in(checkout: &Checkout, all: &[Ready], turn: Option<&mut Turn>) -> Result
 /// go. `None` once errors have been printed.
 fn rehearsed(subject: &Subject<'_>, part: &Tidying) -> Result<Option<(Transaction, Vec<String>)>> {
     let mut project = subject.project.clone();
-    let mut output = BTreeMap::new();
+    let mut output = SortedMap::new();
     if let Some(settings) = project.forget_variables(&part.variables)? {
         output.insert(SETTINGS_FILE.to_owned(), Some(settings.into_bytes()));
     }

@@ -1,23 +1,23 @@
 //! The change that a tidy makes to the repository, and what it says of it. Files are known by their
 //! places, since roots share them.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use anyhow::{Context, Result};
 
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::console;
 use crate::project::git::Checkout;
 
 pub struct Draft {
     /// `None` deletes the file.
-    pub files: BTreeMap<String, Option<String>>,
-    tracked: BTreeSet<String>,
-    uncommitted: BTreeSet<String>,
+    pub files: SortedMap<String, Option<String>>,
+    tracked: SortedSet<String>,
+    uncommitted: SortedSet<String>,
     /// By a file or folder: the names of what goes from it.
-    removed: BTreeMap<String, BTreeSet<String>>,
+    removed: SortedMap<String, SortedSet<String>>,
     /// By a file or folder and a cause: the names of what stays there though it is dead.
-    left: BTreeMap<(String, String), BTreeSet<String>>,
+    left: SortedMap<(String, String), SortedSet<String>>,
     remarks: Vec<String>,
 }
 
@@ -25,11 +25,11 @@ impl Draft {
     pub fn new(checkout: &Checkout) -> Result<Self> {
         let top = std::slice::from_ref(&checkout.top);
         Ok(Self {
-            files: BTreeMap::new(),
+            files: SortedMap::new(),
             tracked: checkout.tracked(top)?.into_iter().collect(),
             uncommitted: checkout.uncommitted(top)?.into_iter().map(|it| it.file).collect(),
-            removed: BTreeMap::new(),
-            left: BTreeMap::new(),
+            removed: SortedMap::new(),
+            left: SortedMap::new(),
             remarks: Vec::new(),
         })
     }
@@ -45,7 +45,7 @@ impl Draft {
 
     pub fn tracked_below(&self, folder: &str) -> impl Iterator<Item = &String> {
         let start = format!("{folder}/");
-        self.tracked.range(start.clone()..).take_while(move |place| place.starts_with(&start))
+        self.tracked.starting_at(&start).take_while(move |place| place.starts_with(&start))
     }
 
     /// A file's text as it will be. One that is deleted is empty.
@@ -108,6 +108,6 @@ impl Draft {
     }
 }
 
-fn listed(names: &BTreeSet<String>) -> String {
+fn listed(names: &SortedSet<String>) -> String {
     names.iter().map(String::as_str).collect::<Vec<_>>().join(", ")
 }

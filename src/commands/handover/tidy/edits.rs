@@ -1,8 +1,7 @@
 //! Takes dead declarations out of Terraform's files.
 
-use std::collections::BTreeSet;
-
 use super::usage::{Declaration, Symbol};
+use crate::base::sorted::SortedSet;
 use crate::commands::handover::rewrite::code::CodeFile;
 use crate::commands::handover::rewrite::removal::{
     without_arguments, without_blocks, without_items,
@@ -13,8 +12,8 @@ use crate::terraform::eval::Reference;
 use crate::terraform::syntax::ast::{Attribute, Block, Expr, ExprKind};
 
 /// The folders of the modules that some call still leads to.
-pub fn still_reached<'a>(root: &'a Module, dead: &BTreeSet<Declaration>) -> BTreeSet<&'a str> {
-    let mut reached = BTreeSet::new();
+pub fn still_reached<'a>(root: &'a Module, dead: &SortedSet<Declaration>) -> SortedSet<&'a str> {
+    let mut reached = SortedSet::new();
     let mut pending = vec![root];
     while let Some(module) = pending.pop() {
         if reached.insert(module.folder.as_str()) {
@@ -27,7 +26,7 @@ pub fn still_reached<'a>(root: &'a Module, dead: &BTreeSet<Declaration>) -> BTre
     reached
 }
 
-pub fn without_dead(module: &Module, file: &CodeFile, dead: &BTreeSet<Declaration>) -> Vec<Edit> {
+pub fn without_dead(module: &Module, file: &CodeFile, dead: &SortedSet<Declaration>) -> Vec<Edit> {
     let is_dead = |symbol: Symbol| dead.contains(&symbol.of(&module.folder));
     let is_dead_local = |local: &Attribute| is_dead(Symbol::Local(local.name.clone()));
     let is_gone = |block: &Block| match &block.body.attributes[..] {

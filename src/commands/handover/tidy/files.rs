@@ -1,7 +1,5 @@
 //! Deletes the files that only moved resources read, and the modules that nothing calls any more.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::draft::Draft;
 use super::is_code;
 use super::mentions::Mentions;
@@ -9,6 +7,7 @@ use super::neighbours::Neighbours;
 use super::sparing::{needed_by, unseen_needs};
 use super::subject::Subject;
 use crate::base::files::path;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::handover::rewrite::{COPIES, is_own};
 use crate::commands::handover::stored::is_below;
 
@@ -20,8 +19,8 @@ pub fn delete_unread(
     draft: &mut Draft,
 ) {
     // By a file's place: the roots that have no more use for it.
-    let mut spent: BTreeMap<String, BTreeSet<&String>> = BTreeMap::new();
-    let mut tidied = BTreeMap::new();
+    let mut spent: SortedMap<String, SortedSet<&String>> = SortedMap::new();
+    let mut tidied = SortedMap::new();
     for (subject, mentions) in subjects.iter().zip(mentions) {
         let folder = &subject.project.source;
         for place in unread(subject, mentions).chain(uncalled(subject, draft)) {

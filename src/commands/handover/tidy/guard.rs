@@ -1,7 +1,6 @@
 //! Takes dead variables out of the bootstrap's conditions, which must still tell environments apart.
 
-use std::collections::BTreeSet;
-
+use crate::base::sorted::SortedSet;
 use crate::commands::handover::rewrite::CONDITIONS;
 use crate::commands::handover::rewrite::code::CodeFile;
 use crate::commands::handover::rewrite::table::Table;
@@ -29,8 +28,8 @@ impl<'a> Guard<'a> {
     }
 
     /// The variables that it reads in a condition of another name, which the user has written.
-    pub fn foreign_reads(&self) -> BTreeSet<Name> {
-        let mut read = BTreeSet::new();
+    pub fn foreign_reads(&self) -> SortedSet<Name> {
+        let mut read = SortedSet::new();
         self.value.references(&mut |root, steps, _| {
             if let Some((Reference::Variable(name), _)) = Reference::parse(root, steps) {
                 read.insert(name);
@@ -41,8 +40,8 @@ impl<'a> Guard<'a> {
     }
 
     /// Those of `dead` without which one environment could pass for another.
-    pub fn telling(&self, dead: &BTreeSet<Name>) -> BTreeSet<Name> {
-        let mut telling = BTreeSet::new();
+    pub fn telling(&self, dead: &SortedSet<Name>) -> SortedSet<Name> {
+        let mut telling = SortedSet::new();
         for (left_name, left) in self.table.tables() {
             for (right_name, right) in self.table.tables().filter(|(name, _)| *name < left_name) {
                 let differing = left.entries().filter(|(key, text)| right.get(key) != Some(*text));
@@ -62,7 +61,7 @@ impl<'a> Guard<'a> {
     }
 
     /// With [`NAME_VARIABLE`] among the conditions of each of `named`.
-    pub fn edits(&self, dead: &BTreeSet<Name>, named: &[&str]) -> Vec<Edit> {
+    pub fn edits(&self, dead: &SortedSet<Name>, named: &[&str]) -> Vec<Edit> {
         let mut table = self.table.clone();
         table.remove(&|key| dead.contains(key));
         for name in named {

@@ -17,8 +17,6 @@ mod terragrunt;
 mod usage;
 mod values;
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result, anyhow};
 
 use super::rewrite::code::CodeFile;
@@ -26,6 +24,7 @@ use super::rewrite::text::edited;
 use super::rewrite::{EMPTY_MODULE, HIDING_FILE, Rewrite};
 use super::stored::{Stored, is_below};
 use crate::base::files::{is_terraform, path};
+use crate::base::sorted::SortedSet;
 use crate::project::git::Checkout;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::terragrunt::Rooted;
@@ -43,7 +42,7 @@ struct Tidying {
     /// All the changed files that it reads, so a shared one is in several.
     rewrite: Rewrite,
     /// The root's variables that go.
-    variables: BTreeSet<Name>,
+    variables: SortedSet<Name>,
     /// Whether something goes that an undo would need.
     is_final: bool,
 }

@@ -1,12 +1,11 @@
 //! Every root and unit of the repository, and the files that each reads. A file is tidied only as
 //! far as all its readers allow.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::recording::Recording;
 use super::subject::Subject;
 use crate::base::diagnostic::Sources;
 use crate::base::files::{Files, is_terraform, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::handover::var_files;
 use crate::project::Project;
 use crate::terraform::config::Given;
@@ -17,25 +16,25 @@ pub struct Neighbour {
     /// `None` if it cannot be read.
     pub root: Option<Root>,
     /// The places of its code, its var files, and Terragrunt's files with what those read.
-    pub read: BTreeSet<String>,
+    pub read: SortedSet<String>,
 }
 
 /// Roots are known by their absolute folders. Those that are being tidied are among them.
 #[derive(Default)]
 pub struct Neighbours {
-    pub all: BTreeMap<String, Neighbour>,
+    pub all: SortedMap<String, Neighbour>,
     /// By a file's place.
-    readers: BTreeMap<String, BTreeSet<String>>,
+    readers: SortedMap<String, SortedSet<String>>,
     /// By a folder of code: those that run it.
-    runners: BTreeMap<String, BTreeSet<String>>,
+    runners: SortedMap<String, SortedSet<String>>,
     /// By a folder of code: the units that will run it once a branch is pushed.
-    followers: BTreeMap<String, BTreeSet<String>>,
+    followers: SortedMap<String, SortedSet<String>>,
     /// Those that cannot be read, and so may read any shared file.
-    unreadable: BTreeSet<String>,
+    unreadable: SortedSet<String>,
     /// Those of them that may run any module too.
-    unplaced: BTreeSet<String>,
+    unplaced: SortedSet<String>,
     /// The folders of the tidied roots' own files, which nothing unreadable is taken to share.
-    homes: BTreeSet<String>,
+    homes: SortedSet<String>,
 }
 
 impl Neighbours {
@@ -60,7 +59,7 @@ impl Neighbours {
             }
         }
         let mut others = Vec::from_iter(neighbours.unreadable.clone());
-        let mut sources = BTreeSet::new();
+        let mut sources = SortedSet::new();
         for (folder, unit) in &survey.units {
             let Ok(unit) = unit else { continue };
             let code = Survey::code_of(files, folder, unit);

@@ -1,13 +1,12 @@
 //! What the Terraform needed before its handovers. Only that can have been left dead by one.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, bail};
 
 use super::mentions::Mentions;
 use super::recording::Recording;
 use super::usage::{Declaration, Usage};
 use crate::base::diagnostic::Code;
+use crate::base::sorted::SortedSet;
 use crate::commands::console;
 use crate::commands::handover::moments::{Archive, checkout_of, handovers};
 use crate::commands::handover::stored::Stored;
@@ -17,9 +16,9 @@ use crate::project::git::{Moment, RevisionFiles};
 
 #[derive(Default)]
 pub struct Past {
-    pub needed: BTreeSet<Declaration>,
+    pub needed: SortedSet<Declaration>,
     /// The files that were read for its Kubernetes resources, as Terraform saw them.
-    pub read: BTreeSet<String>,
+    pub read: SortedSet<String>,
     pub mentions: Mentions,
 }
 
@@ -43,7 +42,7 @@ impl Past {
             }
             let stored = Stored::of(&conversion.root, &files);
             let usage = Usage::of(&conversion.root.module, stored.files(), &conversion.sources)?;
-            past.needed.extend(usage.needed(BTreeSet::new()));
+            past.needed.extend(usage.needed(SortedSet::new()));
             past.read.extend(recording.places().iter().filter_map(|it| stored.seen_as(it)));
             for file in usage.modules.values().flat_map(|(_, code)| code) {
                 past.mentions.add_code(file);

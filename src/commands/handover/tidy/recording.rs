@@ -1,16 +1,16 @@
 //! Files that remember which of them were read.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::base::diagnostic::Fault;
 use crate::base::files::{EntryKind, Files, path};
+use crate::base::sorted::SortedSet;
 
 /// Notes what the configuration reads, as opposed to what the user names.
 pub struct Recording<'a> {
     files: &'a dyn Files,
-    read: RefCell<BTreeSet<String>>,
+    read: RefCell<SortedSet<String>>,
 }
 
 impl<'a> Recording<'a> {
@@ -19,7 +19,7 @@ impl<'a> Recording<'a> {
     }
 
     /// The absolute paths of what was read, without symbolic links.
-    pub fn places(&self) -> BTreeSet<String> {
+    pub fn places(&self) -> SortedSet<String> {
         let read = self.read.borrow();
         read.iter().map(|file| path::join(self.root(), &self.resolve(file))).collect()
     }

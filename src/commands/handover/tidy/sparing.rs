@@ -1,8 +1,6 @@
 //! Spares the dead declarations that were unused before, that cannot be taken out, or that another
 //! root needs of a shared file.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anyhow::Result;
 
 use super::draft::Draft;
@@ -13,6 +11,7 @@ use super::usage::{Declaration, ROOT, Symbol, Usage};
 use crate::base::diagnostic::Sources;
 use crate::base::files::{Files, path};
 use crate::base::shell::word;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::console;
 use crate::commands::handover::rewrite::AUTOMATED;
 use crate::commands::handover::stored::{Stored, is_below};
@@ -92,23 +91,23 @@ impl Sparing<'_> {
     }
 
     /// What the roots that are not tidied need of the files with dead declarations, and why.
-    fn needs_of_bystanders(&self, subjects: &[Subject<'_>]) -> Result<BTreeMap<Shared, String>> {
-        let tidied: BTreeSet<&String> = subjects.iter().map(|it| &it.project.source).collect();
-        let mut dead = BTreeSet::new();
+    fn needs_of_bystanders(&self, subjects: &[Subject<'_>]) -> Result<SortedMap<Shared, String>> {
+        let tidied: SortedSet<&String> = subjects.iter().map(|it| &it.project.source).collect();
+        let mut dead = SortedSet::new();
         for Subject { usage, stored, dead: own, .. } in subjects {
             dead.extend(own.iter().flat_map(|it| shared(usage, stored, it)));
         }
-        let places: BTreeSet<&String> = dead.iter().map(|(place, _)| place).collect();
-        let mut bystanders = BTreeSet::new();
+        let places: SortedSet<&String> = dead.iter().map(|(place, _)| place).collect();
+        let mut bystanders = SortedSet::new();
         for place in &places {
             bystanders.extend(self.neighbours.readers(place).filter(|it| !tidied.contains(it)));
         }
-        let mut needs = BTreeMap::new();
+        let mut needs = SortedMap::new();
         for folder in bystanders {
             let neighbour = &self.neighbours.all[folder];
             let Some(root) = &neighbour.root else { continue };
             let (unneeded, cause) = if root.module.variables.contains_key(AUTOMATED) {
-                (BTreeSet::new(), self.untidied(folder, subjects))
+                (SortedSet::new(), self.untidied(folder, subjects))
             } else {
                 (self.unneeded_by(folder, root, &dead)?, needed_by(folder))
             };
@@ -126,12 +125,12 @@ impl Sparing<'_> {
         &self,
         folder: &str,
         root: &Root,
-        dead: &BTreeSet<Shared>,
-    ) -> Result<BTreeSet<Shared>> {
+        dead: &SortedSet<Shared>,
+    ) -> Result<SortedSet<Shared>> {
         let disk = Rooted::at(self.files, folder);
         let stored = Stored::of(root, &disk);
         let usage = Usage::of(&root.module, stored.files(), &Sources::default())?;
-        let mut kept = BTreeSet::new();
+        let mut kept = SortedSet::new();
         for declaration in usage.declared.keys() {
             let is_argument =
                 declaration.folder != ROOT && matches!(declaration.symbol, Symbol::Variable(_));
@@ -149,7 +148,7 @@ impl Sparing<'_> {
 
     /// A root that is handed over and not tidied can still be undone, and then needs it all.
     fn untidied(&self, folder: &str, subjects: &[Subject<'_>]) -> String {
-        let mut sharing = BTreeSet::new();
+        let mut sharing = SortedSet::new();
         let read = &self.neighbours.all[folder].read;
         for place in read.iter().filter(|it| super::is_code(it)) {
             sharing.extend(self.neighbours.readers(place));
@@ -190,7 +189,7 @@ impl Sparing<'_> {
     }
 
     fn spare_what_others_keep(&mut self, subjects: &mut [Subject<'_>]) {
-        let mut keepers: BTreeMap<Shared, &str> = BTreeMap::new();
+        let mut keepers: SortedMap<Shared, &str> = SortedMap::new();
         for Subject { project, usage, stored, dead, .. } in &*subjects {
             for declaration in usage.declared.keys().filter(|it| !dead.contains(it)) {
                 for it in shared(usage, stored, declaration) {
@@ -213,7 +212,7 @@ impl Sparing<'_> {
 
 /// What no tidied root needed before its handover, and what the user's own conditions read.
 fn spare_what_was_unused(subjects: &mut [Subject<'_>]) {
-    let mut was_needed = BTreeSet::new();
+    let mut was_needed = SortedSet::new();
     for Subject { usage, stored, past, .. } in &*subjects {
         // A private copy has no past of its own.
         let copies = stored.copies();

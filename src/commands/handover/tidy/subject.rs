@@ -1,7 +1,5 @@
 //! One root that is being tidied, and what is dead in it.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 
 use super::edits::still_reached;
@@ -9,6 +7,7 @@ use super::guard::Guard;
 use super::past::Past;
 use super::usage::{Declaration, ROOT, Symbol, Usage};
 use crate::base::files::{Files, path};
+use crate::base::sorted::SortedSet;
 use crate::commands::handover::moments::Archive;
 use crate::commands::handover::stored::{Stored, is_below};
 use crate::convert::Conversion;
@@ -22,8 +21,8 @@ pub struct Subject<'a> {
     pub usage: Usage<'a>,
     pub past: Past,
     /// What nothing needs. It only ever shrinks, through [`Self::keep`].
-    pub dead: BTreeSet<Declaration>,
-    kept: BTreeSet<Declaration>,
+    pub dead: SortedSet<Declaration>,
+    kept: SortedSet<Declaration>,
 }
 
 impl<'a> Subject<'a> {
@@ -37,9 +36,9 @@ impl<'a> Subject<'a> {
         let past = Past::of(project, conversion, archive)?;
         let stored = Stored::of(&conversion.root, disk);
         let usage = Usage::of(&conversion.root.module, stored.files(), &conversion.sources)?;
-        let needed = usage.needed(BTreeSet::new());
+        let needed = usage.needed(SortedSet::new());
         let dead = usage.declared.keys().filter(|it| !needed.contains(it)).cloned().collect();
-        Ok(Self { project, conversion, stored, usage, past, dead, kept: BTreeSet::new() })
+        Ok(Self { project, conversion, stored, usage, past, dead, kept: SortedSet::new() })
     }
 
     /// These stay, and so does all that they need.
@@ -56,8 +55,8 @@ impl<'a> Subject<'a> {
     }
 
     /// The root's variables that go.
-    pub fn dead_variables(&self) -> BTreeSet<Name> {
-        let mut names = BTreeSet::new();
+    pub fn dead_variables(&self) -> SortedSet<Name> {
+        let mut names = SortedSet::new();
         for declaration in self.dead.iter().filter(|it| it.folder == ROOT) {
             if let Symbol::Variable(name) = &declaration.symbol {
                 names.insert(name.clone());
@@ -67,12 +66,12 @@ impl<'a> Subject<'a> {
     }
 
     /// The dead variables without which one environment could pass for another.
-    pub fn telling_variables(&self) -> BTreeSet<Name> {
+    pub fn telling_variables(&self) -> SortedSet<Name> {
         self.guard().map(|guard| guard.telling(&self.dead_variables())).unwrap_or_default()
     }
 
     /// The folders of the modules that some call will still lead to.
-    pub fn reached(&self) -> BTreeSet<&'a str> {
+    pub fn reached(&self) -> SortedSet<&'a str> {
         still_reached(&self.conversion.root.module, &self.dead)
     }
 

@@ -1,6 +1,5 @@
 //! Which of a configuration's declarations something needs.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -9,6 +8,7 @@ use regex::Regex;
 
 use crate::base::diagnostic::Sources;
 use crate::base::files::Files;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::handover::rewrite::code::{CodeFile, is_passive, values_read};
 use crate::commands::handover::rewrite::{CONDITIONS, is_own};
 use crate::terraform::config::{Mode, Module, ModuleCall, Repetition};
@@ -74,23 +74,23 @@ struct Rule {
 
 pub struct Usage<'a> {
     /// By folder.
-    pub modules: BTreeMap<&'a str, (&'a Module, Vec<CodeFile>)>,
+    pub modules: SortedMap<&'a str, (&'a Module, Vec<CodeFile>)>,
     /// What the root's own modules declare outside JSON, with the files that declare it.
-    pub declared: BTreeMap<Declaration, Vec<String>>,
+    pub declared: SortedMap<Declaration, Vec<String>>,
     rules: Vec<Rule>,
 }
 
 impl<'a> Usage<'a> {
     /// `files` are those that Terraform sees.
     pub fn of(root: &'a Module, files: &dyn Files, sources: &Sources) -> Result<Self> {
-        let mut modules = BTreeMap::new();
+        let mut modules = SortedMap::new();
         for module in root.reached() {
             let code = CodeFile::all_in(files, sources, &module.folder);
             let code = code.map_err(|error| anyhow!(error.message))?;
             modules.insert(module.folder.as_str(), (module, code));
         }
-        let usage = Self { modules, declared: BTreeMap::new(), rules: Vec::new() };
-        let mut declared: BTreeMap<Declaration, Vec<String>> = BTreeMap::new();
+        let usage = Self { modules, declared: SortedMap::new(), rules: Vec::new() };
+        let mut declared: SortedMap<Declaration, Vec<String>> = SortedMap::new();
         let mut rules = Vec::new();
         for (module, code) in usage.modules.values() {
             let is_editable = usage.is_editable(module);
@@ -112,7 +112,7 @@ impl<'a> Usage<'a> {
     }
 
     /// All that is needed, if `kept` stays whatever happens.
-    pub fn needed(&self, kept: BTreeSet<Declaration>) -> BTreeSet<Declaration> {
+    pub fn needed(&self, kept: SortedSet<Declaration>) -> SortedSet<Declaration> {
         let mut needed = kept;
         let mut waiting: Vec<&Rule> = self.rules.iter().collect();
         loop {
@@ -243,7 +243,7 @@ impl Reader<'_, '_> {
     fn json(&mut self, text: &str) {
         static WORDS: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"[\w-]+").expect("a valid pattern"));
-        let words: BTreeSet<&str> = WORDS.find_iter(text).map(|word| word.as_str()).collect();
+        let words: SortedSet<&str> = WORDS.find_iter(text).map(|word| word.as_str()).collect();
         let module = self.module;
         let is_named = |name: &&Name| words.contains(&***name);
         let mut symbols: Vec<Symbol> = Vec::new();

@@ -1,7 +1,5 @@
 //! Takes the variables that go out of var files, as far as each file's other readers allow.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anyhow::Result;
 
 use super::draft::Draft;
@@ -10,6 +8,7 @@ use super::neighbours::Neighbours;
 use super::sparing::{needed_by, unseen_needs};
 use super::subject::Subject;
 use crate::base::files::{is_automatic_var_file, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::console;
 use crate::commands::handover::rewrite::text::literal;
 use crate::commands::handover::var_files::{self, VarFile};
@@ -19,7 +18,7 @@ use crate::terraform::syntax::ast::Name;
 pub struct Losses<'a> {
     neighbours: &'a Neighbours,
     /// By the folders of the tidied roots.
-    by_root: BTreeMap<&'a str, BTreeSet<Name>>,
+    by_root: SortedMap<&'a str, SortedSet<Name>>,
 }
 
 impl<'a> Losses<'a> {
@@ -29,7 +28,7 @@ impl<'a> Losses<'a> {
     }
 
     /// The variables that the readers of a file lose.
-    pub fn of_readers(&self, place: &str) -> BTreeSet<Name> {
+    pub fn of_readers(&self, place: &str) -> SortedSet<Name> {
         let readers = self.neighbours.readers(place);
         readers.filter_map(|folder| self.by_root.get(folder.as_str())).flatten().cloned().collect()
     }
@@ -51,7 +50,7 @@ impl<'a> Losses<'a> {
 /// What the tidied roots have to do with one var file.
 #[derive(Default)]
 struct Use {
-    lost: BTreeSet<Name>,
+    lost: SortedSet<Name>,
     /// Whether a command or a unit names it, or it hides another, so that it must stay when empty.
     must_exist: bool,
     /// Whether all its readers are known. Those of a file that only commands name are not.
@@ -72,7 +71,7 @@ pub fn edit_var_files(
             }
             continue;
         };
-        let mut gone = BTreeSet::new();
+        let mut gone = SortedSet::new();
         for name in uses.lost.iter().filter(|name| file.sets(name)) {
             let cause = if uses.is_own && draft.is_tracked(&place) {
                 losses.cause_to_keep(&place, name)
@@ -101,8 +100,8 @@ pub fn edit_var_files(
     Ok(())
 }
 
-fn uses_of_var_files(subjects: &[Subject<'_>]) -> Result<BTreeMap<String, Use>> {
-    let mut all: BTreeMap<String, Use> = BTreeMap::new();
+fn uses_of_var_files(subjects: &[Subject<'_>]) -> Result<SortedMap<String, Use>> {
+    let mut all: SortedMap<String, Use> = SortedMap::new();
     for subject in subjects {
         let Subject { project, conversion, stored, .. } = subject;
         let lost = subject.dead_variables();

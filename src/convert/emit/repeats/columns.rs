@@ -1,17 +1,17 @@
 //! Names and types the columns of a table of module calls.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 
 use super::identifier;
 use super::pattern::Column;
+use crate::base::sorted::SortedMap;
 use crate::terraform::eval::Authored;
 use crate::terraform::value::{Formula, Type, Value};
 
 /// By call.
-pub type Rows = BTreeMap<String, IndexMap<Rc<str>, Value>>;
+pub type Rows = SortedMap<String, IndexMap<Rc<str>, Value>>;
 
 /// The columns that one template adds to a table.
 pub struct Draft<'d> {
@@ -31,7 +31,7 @@ impl Draft<'_> {
     pub fn arguments(&self) -> Vec<Column> {
         let given = |prefix: &String| self.authored.arguments.get(prefix.as_str());
         let mut columns = Vec::new();
-        for name in given(&self.prefixes[0]).into_iter().flat_map(BTreeMap::keys) {
+        for name in given(&self.prefixes[0]).into_iter().flat_map(SortedMap::keys) {
             let cells: Option<Vec<Value>> =
                 self.prefixes.iter().map(|it| given(it)?.get(name).cloned()).collect();
             let Some(cells) = cells.filter(|cells| cells.iter().any(|cell| *cell != cells[0]))

@@ -1,10 +1,10 @@
 //! A block that makes one object of each file, as a `range` over the chart's own files.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::pattern::{Column, Matcher};
 use super::{Context, Instance, can_write};
+use crate::base::sorted::SortedSet;
 use crate::convert::emit::files::{ChartFiles, replacing_files, safe_name};
 use crate::convert::emit::templates::Document;
 
@@ -41,7 +41,7 @@ pub fn over_files<'a>(
     let fewest = rows.iter().map(annotations).min()?;
     let guards = &instances[0].documents[0].guards;
     rows.retain(|row| annotations(row) == fewest && row.document.guards == *guards);
-    let distinct: BTreeSet<String> = rows.iter().map(|row| row.key.to_lowercase()).collect();
+    let distinct: SortedSet<String> = rows.iter().map(|row| row.key.to_lowercase()).collect();
     if rows.len() < 2 || distinct.len() < rows.len() {
         return None;
     }
@@ -101,7 +101,7 @@ pub fn over_files<'a>(
         files.insert(&path_of(row), Rc::clone(&row.bytes));
     }
     files.reserve(folder);
-    let taken: BTreeSet<usize> = rows.iter().map(|row| row.position).collect();
+    let taken: SortedSet<usize> = rows.iter().map(|row| row.position).collect();
     let mut position = 0..;
     instances.retain(|_| position.next().is_some_and(|position| !taken.contains(&position)));
     Some(looped)

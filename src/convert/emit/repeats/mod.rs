@@ -8,13 +8,12 @@ mod module;
 mod pattern;
 mod tables;
 
-use std::collections::BTreeSet;
-
 pub use fileset::over_files;
 pub use module::{Ranged, Table};
 pub use tables::tables;
 
 use super::templates::Document;
+use crate::base::sorted::SortedSet;
 use crate::convert::history::Naming;
 use crate::convert::plan::{Block, Member, Plan};
 use crate::convert::template::{Definitions, Inputs, LiveVariables, Shared, Writer};
@@ -30,14 +29,14 @@ pub struct Context<'c> {
 pub struct Instance<'a> {
     pub block: &'a Block,
     pub address: &'a Address,
-    pub kinds: BTreeSet<&'a str>,
+    pub kinds: SortedSet<&'a str>,
     /// At least one.
     pub documents: Vec<Document>,
 }
 
 impl<'a> Instance<'a> {
     pub fn new(block: &'a Block, member: &'a Member) -> Self {
-        Self { block, address: &member.address, kinds: BTreeSet::new(), documents: Vec::new() }
+        Self { block, address: &member.address, kinds: SortedSet::new(), documents: Vec::new() }
     }
 
     /// From the root.

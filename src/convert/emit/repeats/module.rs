@@ -1,7 +1,6 @@
 //! A module that is called several times, as one template for each of its resources and a table of
 //! what differs between the calls.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -10,6 +9,7 @@ use super::choices::Choices;
 use super::columns::{Draft, Rows};
 use super::pattern::Matcher;
 use super::{Context, Instance, can_write, identifier};
+use crate::base::sorted::{SortedMap, SortedSet};
 
 use crate::convert::emit::templates::Document;
 
@@ -111,20 +111,20 @@ fn sort_into<'i, 'a>(
 }
 
 /// A name for each call, by what starts its addresses: its path, less the parts that all share.
-fn call_names<'p>(paths: impl Iterator<Item = &'p ModulePath>) -> BTreeMap<String, String> {
+fn call_names<'p>(paths: impl Iterator<Item = &'p ModulePath>) -> SortedMap<String, String> {
     let words_of = |path: &ModulePath| -> Vec<String> {
         let step =
             |(call, key): &(Name, InstanceKey)| [call.to_string(), identifier(&key.to_string())];
         path.steps().iter().flat_map(step).collect()
     };
-    let all: BTreeMap<String, Vec<String>> =
+    let all: SortedMap<String, Vec<String>> =
         paths.map(|path| (path.to_string(), words_of(path))).collect();
     let longest = all.values().map(Vec::len).max().unwrap_or_default();
     let differs =
-        |at: &usize| all.values().map(|words| words.get(*at)).collect::<BTreeSet<_>>().len() > 1;
+        |at: &usize| all.values().map(|words| words.get(*at)).collect::<SortedSet<_>>().len() > 1;
     let telling: Vec<usize> = (0..longest).filter(differs).collect();
-    let mut names = BTreeMap::new();
-    let mut taken = BTreeSet::new();
+    let mut names = SortedMap::new();
+    let mut taken = SortedSet::new();
     for (prefix, words) in &all {
         let own = telling.iter().filter_map(|at| words.get(*at)).filter(|word| !word.is_empty());
         let name = own.cloned().collect::<Vec<_>>().join("_");
@@ -144,7 +144,7 @@ impl<'a> Table<'a> {
         reach: Reach,
         instances: &[&Instance<'a>],
         context: &Context<'_>,
-        taken: &mut BTreeSet<&'a Address>,
+        taken: &mut SortedSet<&'a Address>,
     ) -> Self {
         let groups = groups(instances, context);
         let calls = call_names(groups.iter().flatten().map(|it| it.address.module()));
@@ -167,7 +167,7 @@ impl<'a> Table<'a> {
             }
             taken.extend(parts.iter().flatten().map(|instance| instance.address));
         }
-        let mut callers: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
+        let mut callers: SortedMap<_, SortedSet<String>> = SortedMap::new();
         for instance in instances {
             callers
                 .entry(instance.block.name())
@@ -182,7 +182,7 @@ impl<'a> Table<'a> {
     }
 
     /// One table for each chart, with the rows of its own calls. All have the same templates.
-    pub(super) fn split(self, chart_of: &dyn Fn(&Block) -> usize) -> BTreeMap<usize, Self> {
+    pub(super) fn split(self, chart_of: &dyn Fn(&Block) -> usize) -> SortedMap<usize, Self> {
         let empty = || Self {
             name: self.name.clone(),
             folder: self.folder.clone(),
@@ -191,12 +191,12 @@ impl<'a> Table<'a> {
             templates: Vec::new(),
             copied: Vec::new(),
         };
-        let mut parts = BTreeMap::new();
+        let mut parts = SortedMap::new();
         for block in &self.copied {
             parts.entry(chart_of(block)).or_insert_with(empty).copied.push(block);
         }
         for ranged in &self.templates {
-            let mut by_chart: BTreeMap<usize, Vec<(String, &Block)>> = BTreeMap::new();
+            let mut by_chart: SortedMap<usize, Vec<(String, &Block)>> = SortedMap::new();
             for (row, block) in &ranged.blocks {
                 by_chart.entry(chart_of(block)).or_default().push((row.clone(), block));
             }
@@ -219,7 +219,7 @@ impl<'a> Table<'a> {
     fn add(
         &mut self,
         group: &[&Instance<'a>],
-        calls: &BTreeMap<String, String>,
+        calls: &SortedMap<String, String>,
         context: &Context<'_>,
     ) -> Option<()> {
         let authored = &context.plan.authored;
@@ -309,7 +309,7 @@ impl<'a> Table<'a> {
 
     /// The whole table, for its schema. What a call lacks is null in it.
     pub fn variable(&self) -> LiveVariable {
-        let mut types = BTreeMap::new();
+        let mut types = SortedMap::new();
         for ranged in &self.templates {
             let Type::Object(own) = ranged.variable.ty.element() else { continue };
             for (name, ty) in own.iter() {
@@ -347,7 +347,7 @@ fn table_value(rows: &Rows) -> Value {
     Value::object(rows.iter().map(|(name, row)| (name.as_str(), Value::object(row.clone()))))
 }
 
-fn variable(columns: BTreeMap<Rc<str>, Type>, sample: Value) -> LiveVariable {
+fn variable(columns: SortedMap<Rc<str>, Type>, sample: Value) -> LiveVariable {
     let mut variable = LiveVariable::new(Constraint::ANY, vec![sample], Supply::Written);
     variable.ty = Type::map(Type::Object(Rc::new(columns)));
     variable

@@ -1,21 +1,20 @@
 //! Decides which calls of a module share a table.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::module::{Reach, Table};
 use super::{Context, Instance, identifier};
 use crate::base::files::path;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::Naming;
 use crate::convert::layout::{INPUTS_KEY, OWN_KEY};
 use crate::terraform::address::Address;
 use crate::terraform::syntax::ast::Name;
 
 /// The instances of one module, by the position of their chart.
-type ByChart<'i, 'a> = BTreeMap<usize, Vec<&'i Instance<'a>>>;
+type ByChart<'i, 'a> = SortedMap<usize, Vec<&'i Instance<'a>>>;
 
 /// Takes out of each chart's instances those that a table stands for, and gives its tables.
 pub fn tables<'a>(charts: &mut [Vec<Instance<'a>>], context: &Context<'_>) -> Vec<Vec<Table<'a>>> {
-    let mut by_folder: BTreeMap<&str, ByChart<'_, 'a>> = BTreeMap::new();
+    let mut by_folder: SortedMap<&str, ByChart<'_, 'a>> = SortedMap::new();
     for (chart, instances) in charts.iter().enumerate() {
         for instance in instances.iter().filter(|it| it.block.top_call().is_some()) {
             let by_chart = by_folder.entry(instance.module_folder()).or_default();
@@ -23,14 +22,14 @@ pub fn tables<'a>(charts: &mut [Vec<Instance<'a>>], context: &Context<'_>) -> Ve
         }
     }
     let mut tables: Vec<Vec<Table<'a>>> = charts.iter().map(|_| Vec::new()).collect();
-    let mut taken = vec![BTreeSet::new(); charts.len()];
+    let mut taken = vec![SortedSet::new(); charts.len()];
     for (folder, mut by_chart) in by_folder {
         let neighbours = by_chart.keys().flat_map(|chart| &tables[*chart]);
         if let Some(homes) = homes_of_whole_calls(&by_chart, context)
             && let Some(name) = free_name(folder, &neighbours.collect::<Vec<_>>(), context)
         {
             let all: Vec<_> = by_chart.values().flatten().copied().collect();
-            let mut tabled = BTreeSet::new();
+            let mut tabled = SortedSet::new();
             let table = Table::of(name, Reach::SeveralCharts, &all, context, &mut tabled);
             for (chart, part) in table.split(&|block| homes[&block.address]) {
                 tables[chart].push(part);
@@ -58,12 +57,12 @@ pub fn tables<'a>(charts: &mut [Vec<Instance<'a>>], context: &Context<'_>) -> Ve
 fn homes_of_whole_calls<'a>(
     by_chart: &ByChart<'_, 'a>,
     context: &Context<'_>,
-) -> Option<BTreeMap<&'a Address, usize>> {
+) -> Option<SortedMap<&'a Address, usize>> {
     if by_chart.len() < 2 || context.live_variables.naming == Naming::Original {
         return None;
     }
-    let mut of_calls = BTreeMap::new();
-    let mut of_blocks = BTreeMap::new();
+    let mut of_calls = SortedMap::new();
+    let mut of_blocks = SortedMap::new();
     for (chart, instances) in by_chart {
         for instance in instances {
             let call = instance.address.module().to_string();

@@ -1,13 +1,13 @@
 //! Reads the OpenAPI schema that a CRD gives its kind.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{Field, Record, Schema};
+use crate::base::sorted::SortedMap;
 use crate::terraform::value::Value;
 
-type Fields = BTreeMap<Rc<str>, Field>;
+type Fields = SortedMap<Rc<str>, Field>;
 
 impl Schema {
     /// From a CRD's `openAPIV3Schema`. What is not known in it is free-form.

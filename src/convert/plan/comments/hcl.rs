@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::base::diagnostic::Span;
+use crate::base::sorted::Arrange;
 use crate::convert::template::Comments;
 use crate::terraform::config::Resource;
 use crate::terraform::syntax::ast::{Attribute, Block, Body, Expr, ExprKind};
@@ -158,7 +159,7 @@ impl Source<'_> {
         let blocks = body.blocks.iter().map(|it| (it.span, Part::Block(it)));
         let mut parts: Vec<_> =
             attributes.chain(blocks).filter(|(span, _)| span.file == self.whole.file).collect();
-        parts.sort_by_key(|(span, _)| *span);
+        parts.arrange_by_key(|(span, _)| *span);
         let read = |(span, part): &(Span, Part<'_>)| match part {
             Part::Attribute(attribute) => (*span, self.expression(&attribute.value)),
             Part::Block(block) => (*span, self.block(block)),

@@ -1,10 +1,9 @@
 //! Looks into the releases' charts, and settles who owns what two of them hold.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::Planner;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::ids::{IdSlice, IdVec};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::inspection::{
     Facts, Finding, Inspection, Inspections, Readings, ReleaseKey, Risk, STAND_IN, Subject,
 };
@@ -20,7 +19,7 @@ use crate::terraform::value::Value;
 const CRD: (&str, &str) = ("apiextensions.k8s.io", "CustomResourceDefinition");
 
 /// The titles of the objects that have an owner, by cluster.
-type Owned = BTreeMap<ClusterId, BTreeSet<String>>;
+type Owned = SortedMap<ClusterId, SortedSet<String>>;
 
 impl Planner<'_, '_> {
     /// Keeps each release that Argo CD would run in a way that loses something.
@@ -108,11 +107,11 @@ impl Planner<'_, '_> {
     /// The findings that are still about something: a release here, or one that was handed over.
     pub(super) fn inspections_to_keep(&self) -> Inspections {
         let handed = self.input.history.carried.instances.iter().map(Address::as_str);
-        let handed: BTreeSet<&str> = handed.collect();
+        let handed: SortedSet<&str> = handed.collect();
         // Of a block that has an error, nothing tells what it will install.
         let failed =
             self.outline.blocks().filter(|(id, _)| matches!(self.statuses[*id], Status::Failed(_)));
-        let failed: BTreeSet<&str> = failed.map(|(_, block)| block.address.as_str()).collect();
+        let failed: SortedSet<&str> = failed.map(|(_, block)| block.address.as_str()).collect();
         let is_needed = |saved: &&Inspection| {
             let mut subjects = self.charts.iter().flatten().map(|chart| &chart.subject);
             subjects.any(|it| it.chart == saved.chart && it.key == saved.release)
@@ -125,7 +124,7 @@ impl Planner<'_, '_> {
     /// What the releases of earlier handovers hold.
     fn handed_over_objects(&self) -> Owned {
         let instances = &self.input.history.carried.instances;
-        let handed: BTreeSet<String> = instances.iter().map(ToString::to_string).collect();
+        let handed: SortedSet<String> = instances.iter().map(ToString::to_string).collect();
         let mut owned = Owned::new();
         for saved in self.inspections.iter().filter(|saved| handed.contains(&saved.address)) {
             let titles = owned.entry(cluster_of(&saved.release)).or_default();
@@ -141,9 +140,9 @@ impl Planner<'_, '_> {
         let graph = self
             .dependencies
             .order(&|id| if charts[id].is_empty() { Fate::Stays } else { Fate::Moves });
-        let needs: BTreeMap<_, _> = graph.needs.into_iter().collect();
+        let needs: SortedMap<_, _> = graph.needs.into_iter().collect();
         order.sort_by_cached_key(|id| {
-            let mut earlier = BTreeSet::new();
+            let mut earlier = SortedSet::new();
             // Only for a `crds/` folder does it matter who came first.
             let has_crds = charts[*id].iter().any(|chart| !chart.facts.definitions.is_empty());
             let mut queue = Vec::from_iter(has_crds.then_some(*id));
@@ -191,7 +190,7 @@ fn claim_templates(chart: &mut ReleaseChart, owned: &mut Owned) {
 fn claim_crds_folder(chart: &mut ReleaseChart, owned: &mut Owned) {
     let titles = owned.entry(cluster_of(&chart.subject.key)).or_default();
     let in_folder = chart.facts.definitions.iter().filter(|it| it.in_crds_folder);
-    let own: BTreeSet<String> = in_folder.map(|it| crd_title(&it.name)).collect();
+    let own: SortedSet<String> = in_folder.map(|it| crd_title(&it.name)).collect();
     if chart.settings.skip_crds == Some(true) {
         chart.leaves_crds = true;
         return;

@@ -1,6 +1,7 @@
 //! Fixes the variables that Helm could not follow, or that would show a secret.
 
 use super::Planner;
+use crate::base::sorted::SortedSet;
 use crate::convert::history::CarriedValue;
 use crate::convert::plan::live::{Hindrance, hindrances};
 use crate::convert::plan::pass::{Lowered, Pass};
@@ -11,7 +12,6 @@ use crate::convert::template::{LiveVariables, Supply};
 use crate::terraform::address::Address;
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Type;
-use std::collections::BTreeSet;
 
 impl Planner<'_, '_> {
     /// Does nothing to a variable that has no value to fix it at.
@@ -132,8 +132,11 @@ impl Planner<'_, '_> {
             let before = self.fixed.len();
             // A block that is switched off is not worth the variables that it would cost.
             let is_worth_fixing = given.blocks[*id].iter().any(|lowered| lowered.guards.is_empty());
-            let used =
-                if is_worth_fixing { self.dependencies.variables_of(*id) } else { BTreeSet::new() };
+            let used = if is_worth_fixing {
+                self.dependencies.variables_of(*id)
+            } else {
+                SortedSet::new()
+            };
             for name in used.iter().filter(|name| {
                 live_variables.by_name.get(*name).is_some_and(|live| live.supply == Supply::Written)
             }) {

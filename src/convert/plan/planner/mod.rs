@@ -10,7 +10,6 @@ mod other_roots;
 mod secrecy;
 mod statuses;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::ReleaseChart;
@@ -25,6 +24,7 @@ use super::{
 use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::{Custody, Files};
 use crate::base::ids::IdVec;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::convert::history::History;
 use crate::convert::inspection::Inspections;
 use crate::convert::kubernetes::{self, Object};
@@ -41,7 +41,7 @@ use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::Value;
 
 /// The values that a set of arguments gives to the root variables.
-pub type Assign<'a> = dyn Fn(&Given) -> (BTreeMap<Name, Assignment>, Vec<Diagnostic>) + 'a;
+pub type Assign<'a> = dyn Fn(&Given) -> (SortedMap<Name, Assignment>, Vec<Diagnostic>) + 'a;
 
 pub struct Configuration<'a> {
     pub root: &'a Module,
@@ -85,7 +85,7 @@ fn with_states(
         .map_err(|fault| diagnostics.push(Diagnostic::error(fault.code, fault.message)))
         .ok()?;
     let before = diagnostics.len();
-    let variables = RootVariables::read(input, states, &BTreeSet::new(), diagnostics);
+    let variables = RootVariables::read(input, states, &SortedSet::new(), diagnostics);
     let surveyed = survey::with_evaluators(input, &variables, |evaluators| {
         let foreign = survey::foreign_blocks(input, evaluators)?;
         let outline = Outline::by_address(input.root, &|address| {
@@ -128,7 +128,7 @@ fn with_states(
         inspections,
         charts: outline.blocks().map(|_| Vec::new()).collect(),
         statuses,
-        fixed: BTreeMap::new(),
+        fixed: SortedMap::new(),
         is_workspace_known: true,
         policy: Policy::new(
             input.settings.providers(),
@@ -136,8 +136,8 @@ fn with_states(
             input.files,
             input.custody,
         ),
-        feeding: BTreeSet::new(),
-        released: BTreeSet::new(),
+        feeding: SortedSet::new(),
+        released: SortedSet::new(),
     };
     let plan = planner.run(diagnostics)?;
     Some(Plan { cluster_clues: clusters.clues, ..plan })
@@ -163,8 +163,8 @@ struct Planner<'p, 'a> {
     dependencies: Dependencies<'p, 'a>,
     clusters: IdVec<BlockId, Cluster>,
     /// The blocks whose cluster is not known.
-    unplaced: BTreeSet<BlockId>,
-    foreign: BTreeMap<Address, Foreign>,
+    unplaced: SortedSet<BlockId>,
+    foreign: SortedMap<Address, Foreign>,
     variables: RootVariables,
     constants: IdVec<EnvironmentId, Constants>,
     /// From other roots and from `--crds`, each with the release that brings it.
@@ -173,13 +173,13 @@ struct Planner<'p, 'a> {
     charts: IdVec<BlockId, Vec<ReleaseChart>>,
     local_charts: LocalCharts,
     statuses: IdVec<BlockId, Status>,
-    fixed: BTreeMap<Name, Fixed>,
+    fixed: SortedMap<Name, Fixed>,
     is_workspace_known: bool,
     policy: Policy<'a>,
     /// The variables with a part that goes into a secret and that no object shows.
-    feeding: BTreeSet<Name>,
+    feeding: SortedSet<Name>,
     /// Those that `nonsensitive` is applied to.
-    released: BTreeSet<Name>,
+    released: SortedSet<Name>,
 }
 
 impl Planner<'_, '_> {
@@ -307,7 +307,7 @@ impl Planner<'_, '_> {
                 .iter_enumerated()
                 .filter(|(id, _)| self.moves(*id))
                 .flat_map(|(_, block)| block);
-            let looped_over: BTreeSet<Name> = (moving.clone().flat_map(|it| &it.guards))
+            let looped_over: SortedSet<Name> = (moving.clone().flat_map(|it| &it.guards))
                 .filter(|guard| matches!(guard, Guard::Range(_)))
                 .flat_map(|guard| guard.subject().reach().variables)
                 .collect();
@@ -320,7 +320,7 @@ impl Planner<'_, '_> {
                 Err(Stop::NeedsKnown { value, .. }) => [lowered.conditions(), value.clone()],
                 _ => [lowered.conditions(), Value::NULL],
             });
-            let needed: BTreeSet<Name> = deciding
+            let needed: SortedSet<Name> = deciding
                 .flat_map(|value| value.reach().variables)
                 .filter(|name| !stays_hidden(name))
                 .chain(pass.revealed.iter().flat_map(|value| value.reach().variables))
@@ -362,7 +362,7 @@ impl Planner<'_, '_> {
         self.outline.blocks().map(|(id, _)| id).filter(|id| self.moves(*id)).filter(fails).collect()
     }
 
-    fn unsetting(&mut self, unset: &BTreeSet<Placeholder>) -> Pass {
+    fn unsetting(&mut self, unset: &SortedSet<Placeholder>) -> Pass {
         let states: Vec<_> =
             self.variables.environments.iter().map(|it| Rc::clone(&it.state)).collect();
         self.variables = RootVariables::read(self.input, &states, unset, &mut Vec::new());

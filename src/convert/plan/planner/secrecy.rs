@@ -1,11 +1,10 @@
 //! The planner's part of the secret policy: the question about the field, and what was found.
 
-use std::collections::BTreeSet;
-
 use super::Planner;
 use crate::base::diagnostic::Exposure;
 use crate::base::files::Custody;
 use crate::base::shell;
+use crate::base::sorted::SortedSet;
 use crate::convert::plan::pass::{Lowered, Pass};
 use crate::convert::plan::secret_cause::{self, Store};
 use crate::convert::plan::variables::{RootVariable, View};
@@ -85,8 +84,8 @@ impl Planner<'_, '_> {
         given: &Pass,
         suspects: &[(BlockId, Suspects)],
         in_templates: &Suspects,
-    ) -> BTreeSet<Name> {
-        let mut found = BTreeSet::new();
+    ) -> SortedSet<Name> {
+        let mut found = SortedSet::new();
         let candidates: Vec<_> = self
             .variables
             .by_name
@@ -126,8 +125,8 @@ impl Planner<'_, '_> {
         found
     }
 
-    fn facts_in_secret_fields(&self, suspects: &[(BlockId, Suspects)]) -> BTreeSet<String> {
-        let mut found = BTreeSet::new();
+    fn facts_in_secret_fields(&self, suspects: &[(BlockId, Suspects)]) -> SortedSet<String> {
+        let mut found = SortedSet::new();
         for (name, fact) in self.variables.environments.iter().flat_map(|it| it.state.used()) {
             let is_suspect =
                 |text: &String| suspects.iter().any(|(_, it)| it.field_with(text).is_some());

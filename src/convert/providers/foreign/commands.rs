@@ -1,9 +1,8 @@
 //! Looks through a provisioner's commands, and the scripts and manifests that they name.
 
-use std::collections::BTreeMap;
-
 use super::text_of;
 use crate::base::files::{EntryKind, Files, path};
+use crate::base::sorted::SortedMap;
 use crate::terraform::value::Value;
 
 const PROGRAMS: [&str; 5] = ["kubectl", "helm", "helmfile", "istioctl", "oc"];
@@ -22,12 +21,12 @@ pub struct Commands<'a> {
     /// The first that is run of those that reach a cluster.
     pub program: Option<&'static str>,
     /// The text of each file that is named, by its path.
-    pub files: BTreeMap<String, String>,
+    pub files: SortedMap<String, String>,
 }
 
 impl<'a> Commands<'a> {
     pub fn new(stored: &'a dyn Files) -> Self {
-        Self { stored, program: None, files: BTreeMap::new() }
+        Self { stored, program: None, files: SortedMap::new() }
     }
 
     pub fn read(&mut self, provisioner: &Value) {

@@ -3,10 +3,9 @@
 
 mod commands;
 
-use std::collections::BTreeSet;
-
 use super::{Family, Keep};
 use crate::base::files::Files;
+use crate::base::sorted::SortedSet;
 use crate::terraform::config::{Mode, Module, Resource, ResourceName};
 use crate::terraform::eval::Reading;
 use crate::terraform::value::{Data, Formula, Value};
@@ -86,9 +85,9 @@ pub struct Foreign {
     pub keep: Keep,
     /// Every word of its arguments, of its commands and of the files that these name. Any may be
     /// the name of a Namespace or a kind that it needs.
-    pub words: BTreeSet<String>,
+    pub words: SortedSet<String>,
     /// The variables and the resources that stand in those, and are not known.
-    pub unknowns: BTreeSet<String>,
+    pub unknowns: SortedSet<String>,
 }
 
 fn tool_of(name: &ResourceName) -> Option<&'static Tool> {
@@ -115,8 +114,8 @@ impl Foreign {
     pub fn of(resource: &Resource, readings: &[Reading], files: &dyn Files) -> Option<Self> {
         readings.first()?;
         let mut commands = commands::Commands::new(files);
-        let mut texts = BTreeSet::new();
-        let mut unknowns = BTreeSet::new();
+        let mut texts = SortedSet::new();
+        let mut unknowns = SortedSet::new();
         for reading in readings {
             for value in reading.provisioners.iter().chain([&reading.arguments]) {
                 unknowns.extend(unknowns_in(value));
@@ -139,7 +138,7 @@ impl Foreign {
         };
         let is_separator = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '.');
         let all = texts.iter().chain(commands.files.values());
-        let words = all.flat_map(|text| text.split(is_separator)).collect::<BTreeSet<_>>();
+        let words = all.flat_map(|text| text.split(is_separator)).collect::<SortedSet<_>>();
         Some(Self { keep, unknowns, words: words.into_iter().map(str::to_owned).collect() })
     }
 }

@@ -3,6 +3,7 @@
 use crate::base::diagnostic::Fault;
 use crate::base::files::glob::{SPECIAL, Search, Segment};
 use crate::base::files::{Files, path};
+use crate::base::sorted::Arrange;
 
 /// The paths that match, sorted.
 pub(super) fn matches(files: &dyn Files, pattern: &str) -> Result<Vec<String>, Fault> {
@@ -16,6 +17,6 @@ pub(super) fn matches(files: &dyn Files, pattern: &str) -> Result<Vec<String>, F
     let mut search = Search::new(files);
     search.add(&path::normalize(fixed), &segments)?;
     let mut found: Vec<_> = search.found().into_iter().map(|(path, _)| path).collect();
-    found.sort();
+    found.arrange();
     Ok(found)
 }

@@ -1,6 +1,7 @@
 //! The fields that a resource tells Terraform to leave alone.
 
 use super::{Sender, intake, invalid};
+use crate::base::sorted::Arrange;
 use crate::convert::kubernetes::Object;
 use crate::convert::providers::{Context, Stop};
 use crate::terraform::value::{Path, PathStep, Value};
@@ -26,7 +27,7 @@ pub(super) fn spell_out(object: &mut Object) {
         object.ignored = content.map(|key| Path(vec![PathStep::Key(key.clone())])).collect();
     }
     object.ignored.retain(|pattern| pattern.0.first() != Some(&PathStep::Key("status".into())));
-    object.ignored.sort();
+    object.ignored.arrange();
     object.ignored.dedup();
 }
 

@@ -1,9 +1,8 @@
 //! Evaluates Terraform text, and lowers the last of its manifests.
 
-use std::collections::BTreeMap;
-
 use crate::base::diagnostic::{Diagnostic, Fault, Sources};
 use crate::base::files::{Files, Memory};
+use crate::base::sorted::SortedMap;
 use crate::convert::kubernetes::testing::value;
 use crate::convert::kubernetes::{Catalog, Object};
 use crate::convert::providers::{Context, Stop, kubectl, local_data, manifest, typed};
@@ -64,7 +63,7 @@ fn evaluate<T>(
     let sources = Sources::default();
     let (root, errors) = config::load(&files, &sources);
     assert_eq!(errors, []);
-    let values = BTreeMap::from(variables().map(|(name, ty)| {
+    let values = SortedMap::from(variables().map(|(name, ty)| {
         let live = Value::unknown(ty, Formula::Variable(name.into()));
         (name.into(), Ok(live.sensitive_if(name == "secret")))
     }));

@@ -1,6 +1,5 @@
 //! The files of a local chart, from its folder or its archive.
 
-use std::collections::BTreeMap;
 use std::io::Read;
 use std::rc::Rc;
 
@@ -9,8 +8,9 @@ use globset::{GlobBuilder, GlobMatcher};
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::files::{EntryKind, Files, path, read_text};
 use crate::base::limits;
+use crate::base::sorted::SortedMap;
 
-pub(super) type ChartFiles = BTreeMap<String, Rc<[u8]>>;
+pub(super) type ChartFiles = SortedMap<String, Rc<[u8]>>;
 
 const IGNORE_FILE: &str = ".helmignore";
 /// What a tar archive spends on each entry, counted here for each file and folder too.

@@ -1,17 +1,16 @@
 //! Finds the kinds that a release defines and makes, without rendering it.
 
-use std::collections::BTreeSet;
-
 use super::LocalChart;
 use super::chart_files::ChartFiles;
+use crate::base::sorted::SortedSet;
 use crate::convert::kubernetes::{GroupKind, Object};
 use crate::terraform::value::Value;
 use crate::terraform::yaml::{self, Dialect};
 
 #[derive(Debug, Default)]
 pub(super) struct Kinds {
-    pub brings: BTreeSet<GroupKind>,
-    pub uses: BTreeSet<GroupKind>,
+    pub brings: SortedSet<GroupKind>,
+    pub uses: SortedSet<GroupKind>,
     pub crds: Vec<Object>,
 }
 

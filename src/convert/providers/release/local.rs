@@ -1,7 +1,6 @@
 //! Loads a local chart, so that a copy of it can be rendered elsewhere.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use sha2::{Digest, Sha256};
@@ -11,6 +10,7 @@ use super::kinds::ChartKinds;
 use super::{LocalChart, withheld};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::{self, EntryKind, path};
+use crate::base::sorted::SortedMap;
 use crate::convert::providers::{Context, Keep, Stop};
 use crate::terraform::value::{Path, Value};
 use crate::terraform::yaml::{self, Dialect};
@@ -22,7 +22,7 @@ pub(super) struct Dependency {
 
 /// The charts that have been loaded, by their paths. Many releases may use one.
 #[derive(Default)]
-pub struct LocalCharts(RefCell<BTreeMap<String, Rc<LocalChart>>>);
+pub struct LocalCharts(RefCell<SortedMap<String, Rc<LocalChart>>>);
 
 pub(super) fn load(context: &mut Context<'_>, location: &str) -> Result<Rc<LocalChart>, Stop> {
     let files = context.files;

@@ -1,9 +1,9 @@
 //! A release, as Argo CD must be told of it.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::kinds::ChartKinds;
+use crate::base::sorted::SortedMap;
 use crate::convert::kubernetes::{GroupKind, Object};
 use crate::terraform::value::Value;
 
@@ -50,7 +50,7 @@ pub struct LocalChart {
     /// Where it was read, from the Terraform root.
     pub path: String,
     /// By path within the chart. A packaged chart is unpacked.
-    pub files: BTreeMap<String, Rc<[u8]>>,
+    pub files: SortedMap<String, Rc<[u8]>>,
     /// Of its files, in place of a version.
     pub digest: String,
     pub(super) kinds: ChartKinds,

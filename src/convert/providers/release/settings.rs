@@ -1,9 +1,8 @@
 //! Reads `set`, `set_list`, `set_sensitive` and `set_wo`.
 
-use std::collections::BTreeMap;
-
 use super::arguments::{invalid, items, needs_known, string};
 use super::strvals::{self, Text};
+use crate::base::sorted::SortedMap;
 use crate::convert::providers::{Context, Keep, Stop};
 use crate::terraform::value::{Coercion, Formula, Operation, Path, PathStep, Type, Value};
 use crate::terraform::yaml::{self, Dialect};
@@ -62,7 +61,7 @@ pub(super) fn read(context: &mut Context<'_>, argument: &str) -> Result<Vec<Sett
 }
 
 fn overlap(settings: &[Setting]) -> bool {
-    let by_path: BTreeMap<_, _> =
+    let by_path: SortedMap<_, _> =
         settings.iter().map(|setting| (&setting.path.0[..], setting)).collect();
     settings.iter().any(|Setting { path, assigned, .. }| {
         by_path.get(&path.0[..]).is_some_and(|last| last.assigned != *assigned)

@@ -1,6 +1,5 @@
 //! A release's `values` and settings, as layers, an inline document and parameters.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::arguments::{invalid, items, needs_known};
@@ -10,6 +9,7 @@ use super::{Layer, ReleaseValues, merge};
 use crate::base::diagnostic::{Code, Diagnostic, Fault};
 use crate::base::files::path;
 use crate::base::limits;
+use crate::base::sorted::SortedSet;
 use crate::convert::providers::{Context, Keep, Stop};
 use crate::convert::secrets::spells_out_a_secret;
 use crate::terraform::syntax::ast::{Expr, ExprKind, TemplatePart};
@@ -178,7 +178,7 @@ fn write_only(context: &mut Context<'_>) -> Result<Vec<Setting>, Stop> {
         Some(_) => {}
     }
     let mut settings = Vec::new();
-    let mut lists = BTreeSet::new();
+    let mut lists = SortedSet::new();
     for setting in settings::read(context, "set_wo")? {
         let keys = setting.path.0.iter().take_while(|step| matches!(step, PathStep::Key(_)));
         let path = Path(keys.cloned().collect());

@@ -3,6 +3,7 @@
 use super::binding::{Argument, Zero};
 use super::scalar::{Scalar, coerce, is_empty_collection};
 use crate::base::diagnostic::Fault;
+use crate::base::sorted::Arrange;
 use crate::convert::kubernetes::Schema;
 use crate::terraform::value::{Coercion, Operation, Type, Value};
 
@@ -80,7 +81,7 @@ pub(super) fn in_checksum_order(set: Value, hashed: impl Fn(&Value) -> Option<St
         return coerce(Coercion::ChecksumOrder, Type::list(set.ty().element()), set);
     };
     let count = keyed.len();
-    keyed.sort_by(|(left, _), (right, _)| left.cmp(right));
+    keyed.arrange_by(|(left, _), (right, _)| left.cmp(right));
     keyed.dedup_by(|(left, _), (right, _)| left == right);
     // An element that is dropped may have been the one with the mark.
     let sensitive = set.is_sensitive() || (keyed.len() < count && set.holds_secret());

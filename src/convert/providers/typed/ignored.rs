@@ -3,6 +3,7 @@
 use super::binding::{Argument, Block, Fate};
 use super::provider::{Form, Nesting};
 use crate::base::diagnostic::{Code, Diagnostic, did_you_mean};
+use crate::base::sorted::Arrange;
 use crate::convert::kubernetes::Schema;
 use crate::convert::providers::{Context, Stop};
 use crate::terraform::value::{Path, PathStep};
@@ -16,7 +17,7 @@ pub(super) fn fields(context: &mut Context<'_>, root: &Block) -> Result<Vec<Path
             return Err(Stop::Failed);
         }
     }
-    patterns.sort();
+    patterns.arrange();
     patterns.dedup();
     Ok(patterns)
 }

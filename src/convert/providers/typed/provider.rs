@@ -3,17 +3,17 @@
 //! A line is `resource TYPE BLOCK` or `block NAME ARGUMENT...`. An argument is `name:form:flags`,
 //! where the flags are the initials of required, optional, computed, sensitive and write-only.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use crate::base::sorted::SortedMap;
 use crate::terraform::value::Type;
 
 const TABLE: &str = include_str!("provider.txt");
 
 /// Resource types and blocks, each with the rest of its line.
 struct Index {
-    resources: BTreeMap<&'static str, &'static str>,
-    blocks: BTreeMap<&'static str, &'static str>,
+    resources: SortedMap<&'static str, &'static str>,
+    blocks: SortedMap<&'static str, &'static str>,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {

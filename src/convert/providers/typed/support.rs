@@ -1,10 +1,10 @@
 //! Writes `docs/support.md` from the tables that drive the conversion.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::rules::{Literal, RULES, Rule};
 use super::types::{PREFIX, ResourceType, STAYING, TYPES};
+use crate::base::sorted::{Arrange, SortedMap};
 use crate::convert::kubernetes::{self, Object, Upgrade};
 use crate::convert::providers::{kubectl, manifest, release};
 use crate::terraform::value::Value;
@@ -45,13 +45,13 @@ fn rows(cells: impl IntoIterator<Item = Vec<String>>) -> String {
 
 /// One row for all the arguments that share a fate.
 fn families<'a>(arguments: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-    let mut by_fate = BTreeMap::<_, Vec<_>>::new();
+    let mut by_fate = SortedMap::<_, Vec<_>>::new();
     for (name, fate) in arguments {
         by_fate.entry(fate).or_default().push(name);
     }
     let mut all: Vec<_> =
         by_fate.into_iter().map(|(fate, names)| vec![quoted("", names), fate.to_owned()]).collect();
-    all.sort();
+    all.arrange();
     rows(all)
 }
 

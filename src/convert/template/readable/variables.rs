@@ -3,17 +3,17 @@
 //! An expression is computed ahead only within the `if` or `range` in which it was sure to be
 //! computed anyway, so nothing fails that did not fail before.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::WIDEST_LINE;
 use super::syntax::{Action, Segment, Term, function_of, parse_line, pipe_text};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::terraform::syntax::ast::Name;
 
 /// What the author called an expression, by the expression's text.
-pub type Hints = BTreeMap<String, Name>;
+pub type Hints = SortedMap<String, Name>;
 
 /// A shorter expression says more than its name would.
 const SHORTEST: usize = 32;
@@ -39,9 +39,9 @@ pub fn with_variables(template: &str, hints: &Hints) -> String {
         hints,
         regions: regions(&lines),
         uses: FxHashMap::default(),
-        reserved: BTreeSet::new(),
+        reserved: SortedSet::new(),
         bound: Vec::new(),
-        declarations: BTreeMap::new(),
+        declarations: SortedMap::new(),
     };
     for (number, line) in lines.iter().enumerate() {
         for action in line.actions() {
@@ -197,10 +197,10 @@ struct Namer<'h> {
     /// The line of each use of an expression, in order.
     uses: FxHashMap<String, Vec<usize>>,
     /// The variables that the template has already.
-    reserved: BTreeSet<String>,
+    reserved: SortedSet<String>,
     bound: Vec<Binding>,
     /// By the line that they go before.
-    declarations: BTreeMap<usize, Vec<String>>,
+    declarations: SortedMap<usize, Vec<String>>,
 }
 
 impl Namer<'_> {

@@ -1,11 +1,11 @@
 //! How git holds each file that a conversion reads.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::ignoring::IgnoreRules;
 use crate::base::files::{Custody, Files, path};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::project::git::Checkout;
 
 /// Where Terraform and Terragrunt put what they download.
@@ -18,11 +18,11 @@ pub struct Custodies<'a> {
     /// The outermost folder around the root that is ignored whole.
     ignored_around_root: OnceCell<Option<PathBuf>>,
     /// By the top of each checkout. `None` once git has failed there.
-    rules: RefCell<BTreeMap<String, Option<IgnoreRules>>>,
+    rules: RefCell<SortedMap<String, Option<IgnoreRules>>>,
     /// The absolute paths of the modules that are called.
-    modules: RefCell<BTreeSet<String>>,
+    modules: RefCell<SortedSet<String>>,
     /// By absolute path.
-    known: RefCell<BTreeMap<String, Custody>>,
+    known: RefCell<SortedMap<String, Custody>>,
 }
 
 impl<'a> Custodies<'a> {

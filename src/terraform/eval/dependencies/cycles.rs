@@ -1,13 +1,12 @@
 //! Finds the parts of Terraform's graph that need one another.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashSet;
 
 use super::{Dependencies, Node};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::terraform::eval::{BlockId, cycle};
 
 impl Dependencies<'_, '_> {
@@ -17,7 +16,7 @@ impl Dependencies<'_, '_> {
         let mut components = components_of(&self.edges);
         let nodes_before = self.nodes.len();
         for component in components.iter().filter(|component| component.len() > 1) {
-            let members: BTreeSet<usize> = component.iter().copied().collect();
+            let members: SortedSet<usize> = component.iter().copied().collect();
             for node in component {
                 self.drop_guess(*node, &members);
             }
@@ -29,7 +28,7 @@ impl Dependencies<'_, '_> {
     }
 
     /// If `node` is a missing module, the rest of its cycle waits only for what it needs outside.
-    fn drop_guess(&mut self, node: usize, cycle: &BTreeSet<usize>) {
+    fn drop_guess(&mut self, node: usize, cycle: &SortedSet<usize>) {
         let (site, Node::Missing(call)) = self.nodes[node].clone() else { return };
         let mut outside = Vec::new();
         let first_added = self.nodes.len();
@@ -50,10 +49,10 @@ impl Dependencies<'_, '_> {
     }
 
     /// An error for each set of blocks that wait for one another, with its members.
-    pub fn cycles(&self) -> Vec<(BTreeSet<BlockId>, Diagnostic)> {
+    pub fn cycles(&self) -> Vec<(SortedSet<BlockId>, Diagnostic)> {
         let mut cycles = Vec::new();
         for component in self.components.iter().filter(|component| component.len() > 1) {
-            let members: BTreeSet<BlockId> =
+            let members: SortedSet<BlockId> =
                 component.iter().filter_map(|node| self.block_at(*node)).collect();
             if members.len() > 1 {
                 let error = self.cycle_among(&members);
@@ -63,10 +62,10 @@ impl Dependencies<'_, '_> {
         cycles
     }
 
-    fn cycle_among(&self, members: &BTreeSet<BlockId>) -> Diagnostic {
+    fn cycle_among(&self, members: &SortedSet<BlockId>) -> Diagnostic {
         // Within a component every walk comes back on itself.
         let mut path = Vec::new();
-        let mut seen = BTreeMap::new();
+        let mut seen = SortedMap::new();
         let mut next = members.first().copied();
         while let Some(id) = next.filter(|id| !seen.contains_key(id)) {
             seen.insert(id, path.len());

@@ -1,10 +1,10 @@
 //! Terraform's order among the blocks that move, in a size that grows only as the graph does.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Dependencies;
 use crate::base::ids::{IdSlice, IdVec, id};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::terraform::eval::BlockId;
 
 /// A module or a local that stands for more than this passes on one junction in their place.
@@ -17,13 +17,13 @@ JunctionId);
 /// What a block or a junction comes after.
 #[derive(Debug, Clone, Default)]
 pub struct Needs {
-    pub blocks: BTreeSet<BlockId>,
-    pub junctions: BTreeSet<JunctionId>,
+    pub blocks: SortedSet<BlockId>,
+    pub junctions: SortedSet<JunctionId>,
 }
 
 impl Needs {
     /// Its own blocks, and those of its junctions at any depth.
-    pub fn all_blocks(&self, junctions: &IdSlice<JunctionId, Self>) -> BTreeSet<BlockId> {
+    pub fn all_blocks(&self, junctions: &IdSlice<JunctionId, Self>) -> SortedSet<BlockId> {
         let mut blocks = self.blocks.clone();
         let mut seen = self.junctions.clone();
         let mut queue = Vec::from_iter(seen.clone());
@@ -41,17 +41,17 @@ pub enum Fate<'a> {
     Moves,
     Stays,
     /// It becomes a part of these blocks, so to wait for it is to wait for them.
-    Joins(&'a BTreeSet<BlockId>),
+    Joins(&'a SortedSet<BlockId>),
 }
 
 #[derive(Default)]
 pub struct Order {
     /// Of each block that moves.
-    pub needs: BTreeMap<BlockId, Needs>,
+    pub needs: SortedMap<BlockId, Needs>,
     pub junctions: IdVec<JunctionId, Needs>,
     /// For a block that comes after another only by way of something that stays: that other block,
     /// and the address of what stays.
-    pub detours: BTreeMap<BlockId, (BlockId, Rc<str>)>,
+    pub detours: SortedMap<BlockId, (BlockId, Rc<str>)>,
     /// One block of each junction.
     examples: IdVec<JunctionId, BlockId>,
 }
@@ -64,7 +64,7 @@ enum Earlier {
 
 /// What a node comes after, each with what stays in Terraform in between, if every way has such.
 #[derive(Clone, Default)]
-struct Before(BTreeMap<Earlier, Option<Rc<str>>>);
+struct Before(SortedMap<Earlier, Option<Rc<str>>>);
 
 impl Before {
     fn add(&mut self, earlier: Earlier, through: Option<&Rc<str>>) {
@@ -164,7 +164,7 @@ impl Order {
         let (direct, detoured) = before.0.into_iter().partition(|(_, through)| through.is_none());
         let mut short = Before::default();
         for part in [Before(direct), Before(detoured)] {
-            if let Some((first, through)) = part.0.first_key_value() {
+            if let Some((first, through)) = part.0.iter().next() {
                 self.examples.push(self.example(*first));
                 let junction = self.junctions.push_and_get_key(part.needs());
                 short.add(Earlier::Junction(junction), through.as_ref());

@@ -1,6 +1,5 @@
 //! Functions that take a collection apart or rearrange it. Its elements may be unknown.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -10,6 +9,7 @@ use super::signature::Needs::{Nothing, Outline};
 use super::signature::Parameter::{Any, List, Numeric, Texts, TextsByKey};
 use super::signature::{Call, Function, Outcome, element_type, function, gives, invalid};
 use crate::base::diagnostic::Fault;
+use crate::base::sorted::{Arrange, SortedMap};
 use crate::terraform::value::{Data, Entries, MappingKind, Number, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -157,13 +157,13 @@ fn slice(call: &Call<'_>) -> Outcome {
 
 fn sort(call: &Call<'_>) -> Outcome {
     let mut items = strings(call.items(0)?)?;
-    items.sort_unstable();
+    items.arrange();
     Ok(Value::list(Type::String, items.into_iter().map(Value::from)))
 }
 
 fn transpose(call: &Call<'_>) -> Outcome {
     let mapping = call[0].as_mapping().ok_or_else(|| call.expected(0, "a map"))?;
-    let mut keys_of: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
+    let mut keys_of: SortedMap<&str, Vec<Value>> = SortedMap::new();
     for (key, list) in mapping.sorted() {
         for item in strings(list.as_items().ok_or_else(|| invalid(0, "a list is null"))?)? {
             keys_of.entry(item).or_default().push(Rc::clone(key).into());

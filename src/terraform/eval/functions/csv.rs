@@ -1,10 +1,10 @@
 //! `csvdecode`. It is as strict as Go's reader, and keeps a byte order mark as that does.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::signature::Parameter::Text;
 use super::signature::{Call, Function, Outcome, check_size, function, gives, weight};
+use crate::base::sorted::SortedMap;
 use crate::terraform::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[function("csvdecode", &[Text], gives::LIST, decode)];
@@ -14,7 +14,7 @@ fn decode(call: &Call<'_>) -> Outcome {
     let mut rest = text.strip_suffix('\r').unwrap_or(&text);
     let header = record(&mut rest)?.ok_or("there is no header line")?;
     let header: Vec<Rc<str>> = header.into_iter().map(Rc::from).collect();
-    let columns: BTreeMap<_, _> = header.iter().map(|name| (name.clone(), Type::String)).collect();
+    let columns: SortedMap<_, _> = header.iter().map(|name| (name.clone(), Type::String)).collect();
     if columns.len() < header.len() {
         return Err("two columns have the same name".into());
     }

@@ -1,9 +1,8 @@
 //! How much of a variable's value the bootstrap's guard may say: no more than the output does.
 
-use std::collections::BTreeSet;
-
 use super::super::Context;
 use super::super::unit::is_portable;
+use crate::base::sorted::SortedSet;
 use crate::convert::emit::{Rendered, ValueSource};
 use crate::terraform::eval::Dependencies;
 use crate::terraform::syntax::ast::Name;
@@ -21,8 +20,8 @@ pub struct Disclosures<'c, 'a> {
     context: &'c Context<'a>,
     rendered: &'c Rendered,
     /// The fixed variables that a moved block uses.
-    pub fixed: BTreeSet<Name>,
-    near_secrets: BTreeSet<Name>,
+    pub fixed: SortedSet<Name>,
+    near_secrets: SortedSet<Name>,
 }
 
 impl<'c, 'a> Disclosures<'c, 'a> {

@@ -1,11 +1,10 @@
 //! A unit's private copy of the module that its `source` names.
 
-use std::collections::BTreeSet;
-
 use super::Place;
 use super::parts::Changes;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::files::{Custody, EntryKind, Files, is_terraform, path};
+use crate::base::sorted::SortedSet;
 use crate::commands::handover::rewrite::{Rewritten, refusal, unreadable};
 use crate::terraform::config::TERRAGRUNT_FILE;
 use crate::terraform::terragrunt::{Layer, Source, Unit};
@@ -38,7 +37,7 @@ pub fn module(place: &Place<'_>, changes: &mut Changes) -> Result<Copied, Diagno
     // By their ways from the module.
     let reached = place.unit.module.reached().into_iter().map(|module| module.folder.clone());
     let mut pending: Vec<String> = reached.filter(|it| !it.starts_with(".terraform/")).collect();
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     while let Some(way) = pending.pop() {
         let origin = place.copy.in_module(&way);
         let Some(target) = in_copy(&way) else { continue };

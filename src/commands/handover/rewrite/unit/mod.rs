@@ -8,8 +8,6 @@ mod parts;
 mod passing;
 mod stack;
 
-use std::collections::BTreeMap;
-
 pub use copy::FOLDER as UNIT_COPY;
 pub use passing::{Passing, UNIT_FOLDER, is_portable};
 pub use stack::TEMPLATES as UNIT_TEMPLATES;
@@ -19,6 +17,7 @@ use self::parts::{Changes, Parts};
 use super::{HIDING_FILE, Rewrite, Rewritten, read_if_present, refusal};
 use crate::base::diagnostic::{Diagnostic, Sources};
 use crate::base::files::{Files, path};
+use crate::base::sorted::SortedMap;
 use crate::convert::Conversion;
 use crate::project::Project;
 use crate::project::git::{Checkout, Withholding};
@@ -52,7 +51,7 @@ struct Place<'a> {
 /// Makes the paths of each unit's rewrite start at the unit's folder. A module is edited in place
 /// if all that run it are among `all` and change it alike. Plain roots are left as they are.
 pub fn place_units(all: &mut [Moving<'_>]) {
-    let mut parts = BTreeMap::new();
+    let mut parts = SortedMap::new();
     for Moving { project, conversion, rewrite } in all.iter_mut() {
         if let Some(unit) = &conversion.root.unit
             && !rewrite.diagnostics.iter().any(Diagnostic::is_error)
@@ -113,7 +112,7 @@ impl Place<'_> {
     fn fate(
         &self,
         own: &Parts,
-        all: &BTreeMap<String, Parts>,
+        all: &SortedMap<String, Parts>,
         users: Option<Vec<&str>>,
     ) -> Result<Fate, Diagnostic> {
         let settled = &self.unit.settled;
@@ -171,7 +170,7 @@ impl Place<'_> {
             changes.insert(name.clone(), self.in_unit(name, change)?);
         }
         let mut module = self.copy.in_module(".");
-        let mut copies = BTreeMap::new();
+        let mut copies = SortedMap::new();
         if fate == Fate::Copied {
             let copied = copy::module(self, &mut changes)?;
             file.set_source(&copied.source);

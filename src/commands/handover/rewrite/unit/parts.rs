@@ -1,12 +1,11 @@
 //! A rewrite of a working copy, by where each of its files comes from.
 
-use std::collections::BTreeMap;
-
 use crate::base::files::Files;
+use crate::base::sorted::SortedMap;
 use crate::commands::handover::rewrite::{Rewritten, bootstrap};
 use crate::terraform::terragrunt::{Layer, WorkingCopy};
 
-pub type Changes = BTreeMap<String, Rewritten>;
+pub type Changes = SortedMap<String, Rewritten>;
 
 /// Its paths start where Terraform runs.
 #[derive(Default)]

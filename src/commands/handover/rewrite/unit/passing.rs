@@ -2,13 +2,13 @@
 //! dependencies and the results of its functions.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
 use super::Place;
 use super::file::UnitFile;
 use super::parts::Changes;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::sorted::SortedMap;
 use crate::commands::handover::rewrite::mend::steps_text;
 use crate::commands::handover::rewrite::{Rewritten, read_if_present, refusal, unreadable};
 use crate::convert::Conversion;
@@ -29,7 +29,7 @@ pub struct Passing {
     /// The charts' values, with variables of the module in place of what Terragrunt looks up.
     pub values: Vec<ChartValue>,
     /// The variables that must be added for that, each with its expression in the unit's file.
-    added: BTreeMap<String, String>,
+    added: SortedMap<String, String>,
 }
 
 impl Passing {
@@ -37,7 +37,7 @@ impl Passing {
     pub fn of(conversion: &Conversion) -> Result<Self, Diagnostic> {
         let mut values = conversion.rendered.values.clone();
         let Some(unit) = &conversion.root.unit else {
-            return Ok(Self { values, added: BTreeMap::new() });
+            return Ok(Self { values, added: SortedMap::new() });
         };
         let lookups = &unit.settled.lookups;
         let added = RefCell::default();
@@ -103,9 +103,10 @@ fn held_by_variables<'e>(
     environment: &'e Environment,
     lookups: &Lookups,
 ) -> Vec<(&'e Value, String)> {
-    let variables = environment.values.iter().rev();
+    let variables = environment.values.iter();
     let mut pending: Vec<_> =
         variables.map(|(name, value)| (value, format!("var.{name}"))).collect();
+    pending.reverse();
     let mut held = Vec::new();
     while let Some((value, reference)) = pending.pop() {
         if !lookups.shape(value) {
@@ -131,7 +132,7 @@ fn held_by_variables<'e>(
 fn new_variable(
     unknown: &Value,
     lookups: &Lookups,
-    added: &mut BTreeMap<String, String>,
+    added: &mut SortedMap<String, String>,
 ) -> Option<String> {
     let mut whole = unknown;
     while !lookups.has(whole) {

@@ -1,11 +1,10 @@
 //! A unit that a stack generates has no files of its own, so it gets a copy of its template.
 
-use std::collections::BTreeMap;
-
 use super::parts::Changes;
 use super::{Moving, Place, copy};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::files::{EntryKind, Files, path};
+use crate::base::sorted::SortedMap;
 use crate::commands::handover::rewrite::text::{Edit, edited, literal};
 use crate::commands::handover::rewrite::{Rewrite, Rewritten, refusal, unreadable};
 use crate::convert::Conversion;
@@ -82,7 +81,7 @@ fn private_template(stack_file: &str, unit: &str) -> String {
 /// Points each generated unit at its new template. The units of one stack share its file, so each
 /// of their rewrites holds the edits of all.
 pub fn repoint(all: &mut [Moving<'_>]) {
-    let mut edits: BTreeMap<&str, Vec<Edit>> = BTreeMap::new();
+    let mut edits: SortedMap<&str, Vec<Edit>> = SortedMap::new();
     for Moving { project, conversion, .. } in &*all {
         if let Some((file, span)) = stack_source(conversion) {
             let source = literal(&private_template(file, &project.source).into());

@@ -4,13 +4,13 @@ mod entries;
 mod reads;
 mod sweep;
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result};
 
 use super::neighbours::{Neighbour, Neighbours};
+use crate::base::sorted::SortedMap;
 
 use crate::base::files::path;
 use crate::commands::console;
@@ -32,7 +32,7 @@ pub struct Document {
 
 /// Every such file in the repository, by its place. Terragrunt evaluates locals and hooks that
 /// shape no object, so a file may be read by more units than are seen to.
-pub struct Documents(BTreeMap<String, Document>);
+pub struct Documents(SortedMap<String, Document>);
 
 impl Document {
     fn parse(place: &str, text: String) -> Self {
@@ -61,7 +61,7 @@ impl Documents {
         }
         // Those that git ignores.
         places.extend(neighbours.all.values().flat_map(|it| &it.read).cloned());
-        let mut documents = BTreeMap::new();
+        let mut documents = SortedMap::new();
         for place in places {
             let name = path::file_name(&place);
             let is_hcl = name.strip_suffix(".json").unwrap_or(name).strip_suffix(".hcl").is_some();

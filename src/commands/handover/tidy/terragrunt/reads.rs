@@ -1,7 +1,6 @@
 //! What the expressions in one of Terragrunt's files read.
 
-use std::collections::BTreeSet;
-
+use crate::base::sorted::SortedSet;
 use crate::terraform::syntax::ast::{Body, Expr, ExprKind, Name, Step, StepKind};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +21,7 @@ pub enum Kind {
 
 /// With no name, any may be read.
 #[derive(Debug, Clone, Default)]
-pub struct Reads(BTreeSet<(Kind, Option<Name>)>);
+pub struct Reads(SortedSet<(Kind, Option<Name>)>);
 
 impl Reads {
     pub fn of(text: &str, body: &Body) -> Self {

@@ -1,11 +1,10 @@
 //! Removes dead inputs, and then in rounds whatever only the removed text read.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::entries::{without_entries, written_in};
 use super::reads::{Kind, Reads, runs_program};
 use super::{Document, Documents};
 use crate::base::files::path;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::commands::handover::rewrite::removal::{without_arguments, without_blocks};
 use crate::commands::handover::rewrite::text::Edit;
 use crate::commands::handover::tidy::draft::Draft;
@@ -37,7 +36,7 @@ struct Round<'a> {
     documents: &'a Documents,
     neighbours: &'a Neighbours,
     losses: &'a Losses<'a>,
-    units: &'a BTreeMap<&'a str, Tidied<'a>>,
+    units: &'a SortedMap<&'a str, Tidied<'a>>,
     /// Of all files together, now and before this run.
     reads: Reads,
     earlier_reads: Reads,
@@ -54,7 +53,7 @@ impl Documents {
         losses: &Losses<'_>,
         draft: &mut Draft,
     ) {
-        let mut units = BTreeMap::new();
+        let mut units = SortedMap::new();
         for (subject, mentions) in subjects.iter().zip(mentions) {
             let Some(unit) = &subject.conversion.root.unit else { continue };
             let folder = subject.project.source.as_str();
@@ -63,7 +62,7 @@ impl Documents {
             let neighbour = &neighbours.all[folder];
             units.insert(folder, Tidied { subject, unit, neighbour, mentions, file, in_stack });
         }
-        let places: BTreeSet<&String> = units.values().flat_map(|it| &it.neighbour.read).collect();
+        let places: SortedSet<&String> = units.values().flat_map(|it| &it.neighbour.read).collect();
         loop {
             let mut round = Round {
                 documents: self,
@@ -74,7 +73,7 @@ impl Documents {
                 earlier_reads: Reads::together(self.0.values().map(|it| &it.earlier_reads)),
                 draft,
             };
-            let mut changes = BTreeMap::new();
+            let mut changes = SortedMap::new();
             for place in &places {
                 let Some(document) = self.0.get(*place) else { continue };
                 let edits = round.edits(place, document);
@@ -126,7 +125,7 @@ impl<'a> Round<'a> {
         let Some(inputs) = body.attribute("inputs") else { return Vec::new() };
         let lost = self.losses.of_readers(place);
         let is_exposed = self.owner(place).is_none();
-        let mut causes: BTreeMap<Name, Option<String>> = BTreeMap::new();
+        let mut causes: SortedMap<Name, Option<String>> = SortedMap::new();
         for Attribute { name, value, .. } in written_in(&inputs.value) {
             if !lost.contains(&name) {
                 continue;
@@ -153,7 +152,7 @@ impl<'a> Round<'a> {
     fn locals(&mut self, place: &str, document: &Document) -> Vec<Edit> {
         let Document { text, body, reads, earlier_reads } = document;
         let is_exposed = self.owner(place).is_none();
-        let mut gone = BTreeSet::new();
+        let mut gone = SortedSet::new();
         for Attribute { name, value, .. } in
             body.blocks_of("locals").flat_map(|it| &it.body.attributes)
         {
@@ -220,7 +219,7 @@ impl<'a> Round<'a> {
 
     fn blocks(&mut self, place: &str, document: &Document) -> Vec<Edit> {
         let Some(unit) = self.owner(place) else { return Vec::new() };
-        let mut gone = BTreeSet::new();
+        let mut gone = SortedSet::new();
         for block in &document.body.blocks {
             let [label] = &block.labels[..] else { continue };
             let shown = format!("{} \"{label}\"", block.kind);
@@ -257,7 +256,7 @@ impl<'a> Round<'a> {
         let Some(way) = way else { return false };
         let folder = &unit.subject.project.source;
         let target = path::join(folder, way);
-        let mut seen = BTreeSet::from([folder, &target]);
+        let mut seen = SortedSet::from([folder, &target]);
         let mut pending = Vec::from_iter(&unit.unit.settled.dependencies);
         while let Some(next) = pending.pop() {
             let root = self.neighbours.all.get(next).and_then(|it| it.root.as_ref());

@@ -1,7 +1,7 @@
 //! Walks the provider's whole schema.
 
+use crate::base::sorted::SortedSet;
 use crate::convert::providers::patch::is_patch;
-use std::collections::BTreeSet;
 
 use crate::convert::kubernetes::Schema;
 use crate::convert::providers::typed::binding::{Argument, Block, Fate};
@@ -61,7 +61,7 @@ fn every_argument_has_a_field_of_its_shape_or_a_rule() {
 
 #[test]
 fn every_alternative_of_every_rule_applies_somewhere() {
-    let mut places = BTreeSet::new();
+    let mut places = SortedSet::new();
     for_every_argument(|_, block, argument| {
         places.insert((argument.declared.name, block.owners.clone()));
     });
