@@ -185,7 +185,7 @@ fn choose(
             _ => {}
         }
     }
-    let only = fitting.pop().filter(|_| fitting.is_empty());
+    let only = if fitting.len() == 1 { fitting.pop() } else { None };
     only.with_context(|| format!("pass --env to choose an environment: {known}"))
 }
 

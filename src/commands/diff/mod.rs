@@ -165,8 +165,8 @@ fn text_at_base(out: &dyn Files, name: &str) -> Result<Option<String>> {
 
 fn snapshot_at_base(conversion: &Conversion, base: &str) -> Result<Snapshot> {
     let mut errors = conversion.diagnostics.iter().filter(|it| it.is_error());
-    if let Some(error) =
-        errors.find(|it| it.code != Code::NoResources).filter(|_| conversion.is_aborted)
+    if conversion.is_aborted
+        && let Some(error) = errors.find(|it| it.code != Code::NoResources)
     {
         let place = error.span.map(|span| conversion.sources.place(span));
         let place = place.map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default();

@@ -154,9 +154,11 @@ impl<'a> Side<'a> {
             self.blocks.get(self.blocks.partition_point(|(block, _)| block.end <= range.start));
         let (start, is_delicate) =
             block.map_or((0, true), |(block, is_delicate)| (block.start, *is_delicate));
-        let is_in_comment = self.ends_in_comment(start..range.start);
+        if self.ends_in_comment(start..range.start) {
+            return "***".to_owned();
+        }
         let code = if is_delicate { Code::PossibleSecret } else { Code::Handover };
         let excerpt = self.quoter.excerpt(Span::new(self.id, range), code);
-        excerpt.filter(|_| !is_in_comment).map_or("***".to_owned(), |excerpt| excerpt.text)
+        excerpt.map_or("***".to_owned(), |excerpt| excerpt.text)
     }
 }

@@ -91,7 +91,10 @@ impl<'a> Quoter<'a> {
         };
         if code == Code::Syntax || line.trim_start().starts_with("default ") {
             // With a stray quote, or as a key, what reads as code may be the secret.
-            let from = line.find(['=', '"']).filter(|_| is_code).map_or(0, |at| at + 1);
+            let from = match line.find(['=', '"']) {
+                Some(at) if is_code => at + 1,
+                _ => 0,
+            };
             let from = line.len() - line[from..].trim_start().len();
             hidden[from..].fill(true);
         }
@@ -110,8 +113,11 @@ impl<'a> Quoter<'a> {
         let bounds = self.bounds.entry(span.file).or_insert_with(|| {
             let (body, errors) = parse_body(span.file, text);
             // After a syntax error the blocks' edges cannot be trusted.
-            let blocks = body.blocks.iter().filter(|_| errors.is_empty());
-            let edges = blocks.map(|it| it.span.range()).flat_map(|it| [it.start, it.end]);
+            if !errors.is_empty() {
+                return vec![0, text.len()];
+            }
+            let edges =
+                body.blocks.iter().map(|it| it.span.range()).flat_map(|it| [it.start, it.end]);
             [0].into_iter().chain(edges).chain([text.len()]).collect()
         });
         let next = bounds.partition_point(|at| *at <= span.range().start).min(bounds.len() - 1);

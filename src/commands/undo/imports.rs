@@ -53,8 +53,10 @@ pub fn instances<'a>(
     };
     // A secret must not reach the file of imports.
     let known = |value: &Value| {
-        let settled = substitute(value, &replace).ok().filter(|_| !value.holds_secret())?;
-        settled.as_str().map(str::to_owned)
+        if value.holds_secret() {
+            return None;
+        }
+        substitute(value, &replace).ok()?.as_str().map(str::to_owned)
     };
     let is_off = |guard: &Guard| match guard {
         Guard::If(condition) => {

@@ -170,8 +170,9 @@ impl<'a> Renderer<'a> {
             );
             let body = writer.named_template(&values[local]);
             let own = writer.usage;
-            if let Some(body) =
-                body.ok().filter(|_| own.obstacles.is_empty() && own.inputs.is_empty())
+            if let Ok(body) = body
+                && own.obstacles.is_empty()
+                && own.inputs.is_empty()
             {
                 let name = format!("local.{local}");
                 definitions.push(defined.take_new() + &template::definition(&name, &body));

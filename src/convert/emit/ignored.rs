@@ -11,8 +11,9 @@ use crate::terraform::value::{Formula, Operation, Type, Value};
 impl Renderer<'_> {
     /// An Application's own `ignoreDifferences`, and then those that the settings give it.
     pub(super) fn with_ignored_by_settings(&self, spec: &Spec<'_>) -> Value {
-        let rules = self.settings.ignore_differences.iter().filter(|_| spec.child.is_some());
-        let entries = rules.filter_map(|rule| match spec.name.as_str() {
+        let rules: &[_] =
+            if spec.child.is_some() { &self.settings.ignore_differences } else { &[] };
+        let entries = rules.iter().filter_map(|rule| match spec.name.as_str() {
             Some(name) => (name == rule.application).then(|| entry(rule)),
             None => {
                 let asked = rule.application.as_str().into();

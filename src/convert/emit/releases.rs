@@ -109,14 +109,12 @@ impl<'a> Renderer<'a> {
                 other.texts.get(at) == Some(own)
                     && other.release.values.layers[at].name == layer.name
             });
-            let environment =
-                self.plan.environments[member.environment].name.as_ref().filter(|_| !is_shared);
-            let stem = format!(
-                "{RELEASES}/{label}/{:02}-{}{}",
-                at + 1,
-                safe_stem(&layer.name),
-                environment.map(|name| format!("-{name}")).unwrap_or_default()
-            );
+            let suffix = match &self.plan.environments[member.environment].name {
+                Some(name) if !is_shared => format!("-{name}"),
+                _ => String::new(),
+            };
+            let stem =
+                format!("{RELEASES}/{label}/{:02}-{}{suffix}", at + 1, safe_stem(&layer.name));
             // Two branches of one `count` share an Application, but need not share their values.
             let mut names = (1..=siblings.len()).map(|number| {
                 if number == 1 { format!("{stem}.yaml") } else { format!("{stem}-{number}.yaml") }

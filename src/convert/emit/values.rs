@@ -141,8 +141,8 @@ pub struct Takes<'t> {
 impl Renderer<'_> {
     pub(super) fn chart_values(&mut self, folder: &str, flow: &Flow, usage: &Usage) {
         let used: SortedSet<&Name> = usage.variables.iter().collect();
-        let first =
-            self.plan.first_environment().filter(|_| used.iter().any(|name| &***name == OWN_KEY));
+        let reads_own_key = used.iter().any(|name| &***name == OWN_KEY);
+        let first = if reads_own_key { self.plan.first_environment() } else { None };
         let own = first.map(|name| format!("{OWN_KEY}:\n  # Picks the parts that differ between environments.\n  environment: {}\n", scalar::inline(name)));
         let variables = used.into_iter().filter(|name| flow.homes.contains_key(*name)).collect();
         let takes = Takes {
@@ -227,7 +227,7 @@ impl Renderer<'_> {
 
     fn variable_section(&self, name: &Name, home: Home, is_apps: bool) -> Section {
         let variable = &self.plan.variables[name];
-        let base = variable.base.as_ref().filter(|_| home != Home::Required);
+        let base = if home == Home::Required { None } else { variable.base.as_ref() };
         let notes = [
             variable.description.as_deref().map(str::trim).filter(|text| !text.is_empty()),
             match home {

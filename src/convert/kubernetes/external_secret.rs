@@ -15,7 +15,10 @@ const CREATION_POLICY: &str = "Orphan";
 pub fn external_secret(secret: &Object, store_kind: &str, store_name: &str) -> Option<Object> {
     let mut keys = SortedSet::new();
     for data in SECRET_FIELDS.iter().filter_map(|field| secret.body.get(field)) {
-        let entries = &data.as_mapping().filter(|_| !data.is_sensitive())?.entries;
+        if data.is_sensitive() {
+            return None;
+        }
+        let entries = &data.as_mapping()?.entries;
         keys.extend(entries.iter().filter(|(_, item)| !item.is_null()).map(|(key, _)| key));
     }
     let name = secret.name()?;

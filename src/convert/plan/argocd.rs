@@ -45,7 +45,7 @@ impl OwnRelease {
 }
 
 fn public_text(value: &Value) -> Option<&str> {
-    value.as_str().filter(|_| !value.is_sensitive())
+    if value.is_sensitive() { None } else { value.as_str() }
 }
 
 fn has_other_check(value: &Value) -> bool {

@@ -103,9 +103,10 @@ impl RootVariables {
                 Value::unknown(variable.live.ty.clone(), Formula::Variable(name.clone()))
                     .sensitive_if(variable.is_secret)
             };
-            let value = variable.values[environment]
-                .clone()
-                .map(|value| value.filter(|_| !is_hole).unwrap_or_else(hole));
+            let value = variable.values[environment].clone().map(|value| match value {
+                Some(value) if !is_hole => value,
+                _ => hole(),
+            });
             (name.clone(), value)
         };
         self.by_name.iter().map(binding).collect()
@@ -126,8 +127,8 @@ impl RootVariable {
             parsed.clone()?;
             let assigned = assignment
                 .map(|given| variable::assigned(declaration, &constraint, &given.value, machine));
-            variable::settle(declaration, &constraint, assigned.transpose()?, machine)
-                .map(|value| value.filter(|_| has_default || assignment.is_some()))
+            let value = variable::settle(declaration, &constraint, assigned.transpose()?, machine)?;
+            Ok(if has_default || assignment.is_some() { value } else { None })
         };
         let mut values: IdVec<EnvironmentId, Evaluated<Option<Value>>> =
             given.iter().copied().map(settle).collect();
@@ -156,10 +157,16 @@ impl RootVariable {
         let mut samples: Vec<Value> = values.iter().flatten().flatten().cloned().collect();
         let is_complete = samples.len() == values.len();
         let is_uniform = samples.iter().all(|sample| *sample == samples[0]);
-        let default = || settle(None).ok().flatten().filter(|_| !is_uniform);
-        let base =
-            default().or_else(|| samples.first().cloned()).filter(|_| is_complete && !is_secret);
-        samples.extend(base.clone().filter(|_| !is_uniform));
+        let base = if !is_complete || is_secret {
+            None
+        } else if is_uniform {
+            samples.first().cloned()
+        } else {
+            settle(None).ok().flatten().or_else(|| samples.first().cloned())
+        };
+        if !is_uniform {
+            samples.extend(base.clone());
+        }
         let supply = if base.is_some() { Supply::Written } else { Supply::Required };
         let is_empty = |value: &Value| {
             value.is_null()

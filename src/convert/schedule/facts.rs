@@ -78,8 +78,11 @@ pub fn secret_made_by(object: &Object) -> Option<Mention> {
 /// The objects that must exist for this one to become healthy.
 pub fn named_by(object: &Object, kind: &GroupKind) -> Vec<Mention> {
     let mut found = Vec::new();
+    if kind.is_crd() {
+        return found;
+    }
     let namespace = object.namespace();
-    let Some(spec) = object.body.get("spec").filter(|_| !kind.is_crd()) else { return found };
+    let Some(spec) = object.body.get("spec") else { return found };
     let runs_pods = is_workload(kind);
     each_field(spec, &mut |field, value| {
         let named = NAME_FIELDS
@@ -104,7 +107,7 @@ pub fn named_by(object: &Object, kind: &GroupKind) -> Vec<Mention> {
     });
     if let Some(store) = spec.get("secretStoreRef") {
         let kind = store.get("kind").and_then(Value::as_str).unwrap_or("SecretStore");
-        let namespace = namespace.filter(|_| kind == "SecretStore");
+        let namespace = if kind == "SecretStore" { namespace } else { None };
         found.extend(store.get("name").map(|name| mention(kind, namespace, name)));
     }
     if let Some(target) = spec.get("scaleTargetRef") {
@@ -157,8 +160,11 @@ pub fn services_called_by(object: &Object) -> Vec<Mention> {
     let mut found = Vec::new();
     if object.kind().ends_with("WebhookConfiguration") || object.kind() == "APIService" {
         each_field(&object.body, &mut |field, service| {
-            let name = service.get("name").filter(|_| field == "service");
-            found.extend(name.map(|name| mention("Service", service.get("namespace"), name)));
+            if field == "service"
+                && let Some(name) = service.get("name")
+            {
+                found.push(mention("Service", service.get("namespace"), name));
+            }
         });
     }
     found
@@ -174,8 +180,8 @@ pub fn pod_labels(object: &Object) -> Option<&Value> {
 }
 
 pub fn is_load_balancer(object: &Object) -> bool {
-    let ty = object.body.at(&["spec", "type"]).filter(|_| object.kind() == "Service");
-    ty.is_some_and(|ty| may_be_equal(ty, &"LoadBalancer".into()))
+    let ty = object.body.at(&["spec", "type"]);
+    object.kind() == "Service" && ty.is_some_and(|ty| may_be_equal(ty, &"LoadBalancer".into()))
 }
 
 /// Every known string in a release's values.

@@ -141,7 +141,9 @@ impl Implicit {
         {
             let named = index.objects.find(&mention);
             let is_claim = mention.kind.kind == CLAIM;
-            self.mounts.extend(named.iter().filter(|_| is_claim).map(|claim| (*claim, node)));
+            if is_claim {
+                self.mounts.extend(named.iter().map(|claim| (*claim, node)));
+            }
             self.after(named, node, Strength::Necessary, i64::from(!is_claim));
             self.after(index.made.find(&mention), node, Strength::Necessary, 0);
             // A pod that lacks its rights may never become ready.

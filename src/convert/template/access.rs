@@ -33,8 +33,9 @@ impl Writer<'_> {
                 let Some(open) = self.loops.iter_mut().rfind(|open| open.id == over.id) else {
                     return blocked("an element's position after a filter");
                 };
-                open.uses_key |= matches!(formula, Formula::Key(_));
-                let key = open.key.as_ref().filter(|_| matches!(formula, Formula::Key(_)));
+                let is_key = matches!(formula, Formula::Key(_));
+                open.uses_key |= is_key;
+                let key = if is_key { open.key.as_ref() } else { None };
                 Ok(Pipeline::atom(key.unwrap_or(&open.element)))
             }
             Some(Formula::Index(whole, key)) => self.part(value, whole, key),
@@ -88,8 +89,8 @@ impl Writer<'_> {
             Place::of(source)
                 .is_some_and(|place| writer.live_variables.has_stand_in(&place, &source.ty()))
         };
-        let mut sources = vec![whole];
-        while let Some(source) = sources.pop().filter(|_| Place::of(whole).is_none()) {
+        let mut sources = if Place::of(whole).is_none() { vec![whole] } else { Vec::new() };
+        while let Some(source) = sources.pop() {
             if hidden(self, source) && !is_reordering(whole) {
                 return blocked("optional attributes inside an expression");
             }
@@ -144,7 +145,10 @@ fn is_reordering(collection: &Value) -> bool {
 
 /// `table[choice].name` as `{each row's name}[choice]`, so that only one column is written out.
 pub(super) fn narrowed_table(whole: &Value, key: &Value) -> Option<Value> {
-    let Formula::Index(table, choice) = whole.formula().filter(|_| key.is_wholly_known())? else {
+    if !key.is_wholly_known() {
+        return None;
+    }
+    let Formula::Index(table, choice) = whole.formula()? else {
         return None;
     };
     if let Some(row) = narrowed_table(table, choice) {

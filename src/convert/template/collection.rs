@@ -45,10 +45,12 @@ impl Writer<'_> {
     /// A `merge` with an input in place of each map that only Terraform knows. Merged with nothing
     /// there, such a map is never null.
     fn with_inputs_merged(&mut self, value: &Value) -> Value {
-        let Some(Formula::Call(name, parts)) = value.formula().filter(|_| value.ty().is_mapping())
-        else {
+        let Some(Formula::Call(name, parts)) = value.formula() else {
             return value.clone();
         };
+        if !value.ty().is_mapping() {
+            return value.clone();
+        }
         let mut input = |part: &Value| {
             let reach = part.reach();
             let is_terraforms =
@@ -178,11 +180,11 @@ impl Writer<'_> {
                 single_entry(lists)
                     .map_or(Ok(Vec::new()), |(key, item)| writer.keyed_entry(key, item, later))
             }
-            (_, Some(Formula::For(each))) => match each.key.as_ref().filter(|_| !each.groups) {
-                Some(key) => {
+            (_, Some(Formula::For(each))) => match &each.key {
+                Some(key) if !each.groups => {
                     writer.each_of(each, &mut |writer| writer.keyed_entry(key, &each.item, later))
                 }
-                None => blocked("a `for` expression that groups"),
+                _ => blocked("a `for` expression that groups"),
             },
             (Data::Unknown(_), _) => {
                 let is_there = if writer.may_be_null(map) {
@@ -207,7 +209,9 @@ impl Writer<'_> {
                 keys.extend(part.as_mapping()?.entries.keys());
                 Some(keys)
             });
-        if let Some(keys) = later_keys.filter(|_| self.prints_whole(map)) {
+        if let Some(keys) = later_keys
+            && self.prints_whole(map)
+        {
             let whole = self.present(map)?;
             let keys = keys.into_iter().map(|key| Pipeline::string(key));
             let rest = if keys.len() == 0 {
@@ -263,8 +267,10 @@ fn has_key(map: &Value, key: &Value) -> Translated<Value> {
         let keys = Value::call(Operation::Keys, Type::list(Type::String), vec![map.clone()]);
         Value::call(Operation::Contains, Type::Bool, vec![keys, key.clone()])
     };
-    let spelled_out =
-        map.spelled_out().filter(|_| !matches!(map.formula(), Some(Formula::Conditional(..))));
+    let spelled_out = match map.formula() {
+        Some(Formula::Conditional(..)) => None,
+        _ => map.spelled_out(),
+    };
     let found = match (spelled_out.as_ref().unwrap_or(map).as_mapping(), map.formula()) {
         _ if map.is_null() => return Ok(false.into()),
         (Some(mapping), _) => mapping

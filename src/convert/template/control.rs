@@ -65,7 +65,10 @@ impl Writer<'_> {
             }
             _ => return blocked("a loop over a value that has no declared type"),
         };
-        let key = Some(key).filter(|_| !matches!(over.collection.ty(), Type::Set(_)));
+        let key = match over.collection.ty() {
+            Type::Set(_) => None,
+            _ => Some(key),
+        };
         self.loops.push(OpenLoop { id: over.id, key, element: element.clone(), uses_key: false });
         let result = body(self);
         let header = match self.loops.pop().filter(|open| open.uses_key).and_then(|open| open.key) {

@@ -109,7 +109,8 @@ impl Carriers {
 impl Writer<'_> {
     pub(super) fn input(&mut self, value: &Value, rule: Option<SchemaRule>) -> Pipeline {
         let carrier = self.inputs.carriers.of_value(value);
-        let Some((attribute, form)) = form_of(value).filter(|_| carrier != *value) else {
+        let form = if carrier == *value { None } else { form_of(value) };
+        let Some((attribute, form)) = form else {
             return self.read_input(value, rule);
         };
         match form {
@@ -131,7 +132,10 @@ impl Writer<'_> {
     /// An action that prints an attribute as a scalar, if there is one plainer than `toJson`.
     pub(super) fn printed_input(&mut self, value: &Value) -> Option<Pipeline> {
         let carrier = self.inputs.carriers.of_value(value);
-        match form_of(value).filter(|_| carrier != *value)? {
+        if carrier == *value {
+            return None;
+        }
+        match form_of(value)? {
             (attribute, Form::Scalar) if !is_surely_word(attribute) => {
                 Some(self.through_helper(AS_SCALAR, &carrier))
             }

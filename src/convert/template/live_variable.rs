@@ -197,8 +197,8 @@ impl Place {
             Formula::Convert(source) if source.ty().element() == collection.ty().element() => {
                 Self::of_elements(source)
             }
-            _ => Self::of(collection)
-                .filter(|_| !matches!(collection.ty(), Type::Object(_) | Type::Tuple(_))),
+            _ if matches!(collection.ty(), Type::Object(_) | Type::Tuple(_)) => None,
+            _ => Self::of(collection),
         }
     }
 }

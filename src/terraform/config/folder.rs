@@ -119,7 +119,7 @@ impl Declarations {
 
     fn add_block(&mut self, sources: &Sources, block: Block, role: Role) {
         let is_provider = &*block.kind == "provider";
-        let alias = block.body.attribute("alias").filter(|_| is_provider);
+        let alias = if is_provider { block.body.attribute("alias") } else { None };
         let alias = alias.and_then(|alias| alias.value.as_text());
         // An override file may configure a provider that had no block.
         let may_be_new = role == Role::Primary || (is_provider && alias.is_none());

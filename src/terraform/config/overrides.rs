@@ -1,7 +1,7 @@
 //! How a block of an override file changes the block of the same name.
 
 use crate::base::sorted::SortedSet;
-use crate::terraform::syntax::ast::{Block, Body, Name};
+use crate::terraform::syntax::ast::{Block, Body};
 
 /// An argument replaces the one of its name, and a nested block all those of its kind.
 /// Only `lifecycle` is merged, argument by argument.
@@ -15,13 +15,9 @@ pub(super) fn apply(base: &mut Body, mut changes: Body) {
     // One set serves for both, since a nested block in JSON may have been read as an attribute.
     let attributes = changes.attributes.iter().map(|attribute| &attribute.name);
     let replaced: SortedSet<_> =
-        attributes.chain(changes.blocks.iter().map(kind_made_by)).collect();
+        attributes.chain(changes.blocks.iter().map(Block::kind_made)).collect();
     base.attributes.retain(|attribute| !replaced.contains(&attribute.name));
-    base.blocks.retain(|block| !replaced.contains(kind_made_by(block)));
+    base.blocks.retain(|block| !replaced.contains(block.kind_made()));
     base.attributes.append(&mut changes.attributes);
     base.blocks.append(&mut changes.blocks);
-}
-
-fn kind_made_by(block: &Block) -> &Name {
-    block.labels.first().filter(|_| &*block.kind == "dynamic").unwrap_or(&block.kind)
 }

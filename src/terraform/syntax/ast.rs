@@ -51,6 +51,16 @@ pub struct Block {
     pub span: Span,
 }
 
+impl Block {
+    /// Its own kind, or that of the blocks which a `dynamic` block makes.
+    pub fn kind_made(&self) -> &Name {
+        match self.labels.first() {
+            Some(label) if &*self.kind == "dynamic" => label,
+            _ => &self.kind,
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Expr {
     pub kind: ExprKind,

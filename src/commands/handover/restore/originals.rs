@@ -71,7 +71,8 @@ impl Originals {
             ));
         }
         let was_copied = Stored::of(root, files).package_copy().is_some();
-        if let Some(copy) = now.package_copy().filter(|_| !was_copied)
+        if !was_copied
+            && let Some(copy) = now.package_copy()
             && let Some(module) = handed_over_module(project, unit, files)?
         {
             originals.add_code(unit, files, Layer::Module, &now.module_folder())?;

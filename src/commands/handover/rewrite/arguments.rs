@@ -37,9 +37,11 @@ pub fn guesses<'a>(resource: &'a Resource, steps: &[PathStep]) -> Vec<Guess<'a>>
                 "api_version" => &["apiVersion"],
                 name => &["metadata", name],
             };
-            let overriding =
-                keyed(&["override_namespace"], rest).filter(|_| &**first == "namespace");
-            guesses.extend(overriding.map(|(value, rest)| Guess::Part(value, rest)));
+            if &**first == "namespace"
+                && let Some((value, rest)) = keyed(&["override_namespace"], rest)
+            {
+                guesses.push(Guess::Part(value, rest));
+            }
             let Some((text, _)) = keyed(&["yaml_body"], &[]) else { return guesses };
             match &text.bare().kind {
                 ExprKind::Call(call) if matches!(&*call.name, "yamlencode" | "jsonencode") => {

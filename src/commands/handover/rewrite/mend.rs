@@ -177,7 +177,10 @@ impl<'c, 'a> Mender<'c, 'a> {
         let is_repeated = !matches!(resource.repetition, Repetition::Single);
         let does_not_follow = || refuse("the value does not follow from its arguments alone");
         let reads = self.reads.borrow().of(span).cloned();
-        if let Some(attributes) = reads.filter(|_| is_repeated && after.is_empty()) {
+        if is_repeated
+            && after.is_empty()
+            && let Some(attributes) = reads
+        {
             let source = self.projected(resource, &attributes).ok_or_else(does_not_follow)?;
             return Ok(vec![Edit::new(span.range(), source.text)]);
         }

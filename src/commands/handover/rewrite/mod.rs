@@ -109,8 +109,9 @@ impl Context<'_> {
 
     /// The blocks that this run takes out of Terraform.
     fn leaving(&self) -> impl Iterator<Item = &Block> {
-        let blocks = self.plan.blocks.iter().filter(|_| !self.options.bootstrap_only);
-        blocks.filter(|block| block.status == Status::Converted)
+        let leaves =
+            |block: &&Block| !self.options.bootstrap_only && block.status == Status::Converted;
+        self.plan.blocks.iter().filter(leaves)
     }
 }
 

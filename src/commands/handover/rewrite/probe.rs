@@ -39,7 +39,10 @@ impl Bindings {
                 let ty = live.map(|live| live.ty.clone()).or(value.map(Value::ty));
                 let hole =
                     Value::unknown(ty.unwrap_or(Type::Dynamic), Formula::Variable(name.clone()));
-                let value = value.filter(|_| is_known).cloned().unwrap_or(hole);
+                let value = match value {
+                    Some(value) if is_known => value.clone(),
+                    _ => hole,
+                };
                 // A value that merely goes into a Secret may be a `for_each`, which a mark forbids.
                 let is_only_compared = way == Variables::Given && value.is_wholly_known();
                 (name.clone(), Ok(value.sensitive_if(variable.is_secret && !is_only_compared)))

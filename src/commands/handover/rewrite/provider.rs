@@ -61,7 +61,8 @@ pub fn choose(
     };
     let helm = ProviderName { alias: name.alias.clone(), ..default };
     let alias = name.alias.as_deref();
-    if let Some(source) = root.providers.get(&name).filter(|_| !root.providers.contains_key(&helm))
+    if !root.providers.contains_key(&helm)
+        && let Some(source) = root.providers.get(&name)
     {
         // Beside the original, since a credential in it must not reach another file.
         let file = context.sources.file(source.header.file);

@@ -98,7 +98,10 @@ impl Matcher<'_, '_> {
         let mut items = Vec::new();
         for map in maps {
             let entries = &map.as_mapping()?.entries;
-            let (key, item) = entries.first().filter(|_| entries.len() == 1)?;
+            if entries.len() != 1 {
+                return None;
+            }
+            let (key, item) = entries.first()?;
             keys.push(Value::from(key.clone()));
             items.push(item.clone());
         }

@@ -24,7 +24,10 @@ pub(in crate::convert::kubernetes) fn placeholder_schema() -> Value {
 
 /// Rewrites a `v1` CRD that has the shape of `v1beta1`. Tells whether it did.
 pub fn repair_crd(object: &mut Object) -> bool {
-    let Some(spec) = object.body.get("spec").filter(|_| object.is_crd()) else {
+    if !object.is_crd() {
+        return false;
+    }
+    let Some(spec) = object.body.get("spec") else {
         return false;
     };
     let versions = spec.get("versions").and_then(Value::as_items).unwrap_or_default();

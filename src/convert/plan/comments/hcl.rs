@@ -170,8 +170,7 @@ impl Source<'_> {
             match part {
                 Part::Attribute(attribute) => whole.field(&attribute.name).absorb(own),
                 Part::Block(block) => {
-                    let kind = block.labels.first().filter(|_| &*block.kind == "dynamic");
-                    let field = whole.field(kind.unwrap_or(&block.kind));
+                    let field = whole.field(block.kind_made());
                     field.is_block = true;
                     field.items.push(own);
                 }

@@ -74,10 +74,14 @@ impl Reader {
             rest = item;
         }
         let entry = rest.split_once(": ").or(rest.strip_suffix(':').map(|key| (key, "")));
-        if let Some((key, value)) = entry.filter(|_| !rest.starts_with(['{', '['])) {
+        if let Some((key, value)) = entry
+            && !rest.starts_with(['{', '['])
+        {
             let unquoted = |text: &str| text.trim().trim_matches(['"', '\'']).to_owned();
             self.close(column, Some(key));
-            if let Some(item) = self.open.last_mut().filter(|_| key == "name") {
+            if key == "name"
+                && let Some(item) = self.open.last_mut()
+            {
                 item.comments.name = Some(unquoted(value));
             }
             self.enter(column, Some(unquoted(key)));

@@ -29,8 +29,8 @@ impl Planner<'_, '_> {
                 .find(|error| matches!(error.code, Code::Limit | Code::Cycle));
             let kept =
                 block.iter().find_map(|lowered| keep::by_outcome(lowered, self.input.settings));
-            match (kept.filter(|_| refusal.is_none()), refusal.or_else(|| errors().next())) {
-                (Some((keep, _)), _) => {
+            match (kept, refusal.or_else(|| errors().next())) {
+                (Some((keep, _)), _) if refusal.is_none() => {
                     *status = Status::Kept(keep);
                     let explains = |diagnostic: &&Diagnostic| diagnostic.code == Code::HelmHook;
                     diagnostics.extend(
@@ -41,12 +41,12 @@ impl Planner<'_, '_> {
                             .cloned(),
                     );
                 }
-                (None, Some(error)) => {
+                (_, Some(error)) => {
                     *status = Status::Failed(error.message.clone());
                     diagnostics
                         .extend(block.iter().flat_map(|lowered| &lowered.diagnostics).cloned());
                 }
-                (None, None) => {}
+                (_, None) => {}
             }
         }
         for (members, error) in self.dependencies.cycles() {
