@@ -1,5 +1,8 @@
 //! A bounded number of things at once.
 
+use std::panic::resume_unwind;
+use std::{io, thread};
+
 use anyhow::{Context, Result};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
@@ -18,4 +21,15 @@ pub fn map<T: Sync, R: Send>(
     // One item to a task, since each may wait for long.
     pool.context("cannot start a thread")?
         .install(|| items.par_iter().with_max_len(1).map(&work).collect())
+}
+
+/// Does the second piece of work on another thread, while this one does the first.
+pub fn both<A, B: Send>(
+    first: impl FnOnce() -> A,
+    second: impl FnOnce() -> B + Send,
+) -> io::Result<(A, B)> {
+    thread::scope(|scope| {
+        let other = thread::Builder::new().spawn_scoped(scope, second)?;
+        Ok((first(), other.join().unwrap_or_else(|panic| resume_unwind(panic))))
+    })
 }

@@ -1,5 +1,7 @@
 //! Keeps the output folders of one repository from giving the same names.
 
+use std::cell::OnceCell;
+
 use super::changes::read_own;
 use super::git::Checkout;
 use super::lock::Lock;
@@ -12,7 +14,12 @@ use crate::base::sorted::SortedSet;
 use crate::convert::Conversion;
 use crate::convert::argocd::root_name;
 
+/// The repository's other output folders, which are looked for once, when they are first needed.
+#[derive(Debug, Clone, Default)]
+pub(super) struct OtherOutputs(OnceCell<Vec<Other>>);
+
 /// Another output folder of the repository.
+#[derive(Debug, Clone)]
 struct Other {
     /// From the top of the repository.
     folder: String,
@@ -58,17 +65,23 @@ fn names_in(lock: &Lock, name: &str) -> SortedSet<String> {
     names
 }
 
-/// The name of a new output: that of its root's folder, with as many of the folders above it as
-/// tell it from the other roots' outputs.
-pub(super) fn free_name(out: &str, source: &str) -> Option<String> {
-    let inner = Checkout::around(source)?.inner(source)?;
-    let mut others = Other::all_beside(out);
-    // Two outputs of one root are for two clusters.
-    others.retain(|other| other.source != source);
-    let is_free = |name: &String| others.iter().all(|it| !it.names.contains(&root_name(name)));
-    let starts = inner.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]);
-    let mut names = starts.filter_map(|start| nearest_label(&inner[start..], LONGEST_NAME));
-    names.find(is_free).or_else(|| nearest_label(path::file_name(&inner), LONGEST_NAME))
+impl OtherOutputs {
+    fn beside(&self, out: &str) -> &[Other] {
+        self.0.get_or_init(|| Other::all_beside(out))
+    }
+
+    /// The name of a new output: that of its root's folder, with as many of the folders above it
+    /// as tell it from the other roots' outputs.
+    pub(super) fn free_name(&self, out: &str, source: &str) -> Option<String> {
+        let inner = Checkout::around(source)?.inner(source)?;
+        // Two outputs of one root are for two clusters.
+        let others: Vec<&Other> =
+            self.beside(out).iter().filter(|it| it.source != source).collect();
+        let is_free = |name: &String| others.iter().all(|it| !it.names.contains(&root_name(name)));
+        let starts = inner.rmatch_indices('/').map(|(at, _)| at + 1).chain([0]);
+        let mut names = starts.filter_map(|start| nearest_label(&inner[start..], LONGEST_NAME));
+        names.find(is_free).or_else(|| nearest_label(path::file_name(&inner), LONGEST_NAME))
+    }
 }
 
 impl Project {
@@ -92,7 +105,7 @@ impl Project {
             return Vec::new();
         }
         let mut warnings = Vec::new();
-        for other in Other::all_beside(&self.out) {
+        for other in self.other_outputs.beside(&self.out) {
             let shared: Vec<&str> = other.names.intersection(names).map(String::as_str).collect();
             if shared.is_empty() || other.argocd_namespace != self.wanted.argocd_namespace {
                 continue;

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::changes::{read_own, read_own_bytes};
 use super::lock::{LOCK_FILE, Lock};
-use super::namesakes;
+use super::namesakes::OtherOutputs;
 use super::roots::{Member, ROOT_PLACEHOLDER};
 use super::secrecy::Secrecy;
 use super::settings::Recorded;
@@ -14,6 +14,7 @@ use super::settings_file::{SETTINGS_FILE, SettingsFile};
 use super::{migration, real_path, variables};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::files::{Boundary, Disk, Files, path};
+use crate::base::parallel;
 use crate::base::sorted::SortedMap;
 use crate::convert::plan::outputs_of;
 use crate::convert::providers::States;
@@ -57,6 +58,7 @@ pub struct Project {
     pub(super) file: SettingsFile,
     /// The file's settings, the flags and the defaults from git. It may hold secrets.
     pub(super) wanted: Recorded,
+    pub(super) other_outputs: OtherOutputs,
 }
 
 /// All that a project is made from.
@@ -142,8 +144,10 @@ impl Project {
         flags.source = Some(path::relative(&out, &source));
         flags.map_paths(&|given| path::relative(&out, &find(given, &source)));
         let mut wanted = file.recorded.clone().overridden_by(flags);
-        add_defaults(&mut wanted, &out, &source);
-        Self::on(Foundation { out, source, boundary, file, wanted, lock, is_state_given })
+        let other_outputs = OtherOutputs::default();
+        add_defaults(&mut wanted, &out, &source, &other_outputs)?;
+        let foundation = Foundation { out, source, boundary, file, wanted, lock, is_state_given };
+        Ok(Self { other_outputs, ..Self::on(foundation)? })
     }
 
     pub(super) fn on(foundation: Foundation) -> Result<Self> {
@@ -172,6 +176,7 @@ impl Project {
             member: None,
             file,
             wanted,
+            other_outputs: OtherOutputs::default(),
         })
     }
 
@@ -303,18 +308,31 @@ fn find(given: &str, source: &str) -> String {
 }
 
 /// These are recorded, so that another clone or branch gives the same output without asking git.
-fn add_defaults(wanted: &mut Recorded, out: &str, source: &str) {
+fn add_defaults(
+    wanted: &mut Recorded,
+    out: &str,
+    source: &str,
+    other_outputs: &OtherOutputs,
+) -> Result<()> {
+    let Recorded { name, repo_url, revision, repo_path, .. } = wanted;
     let default = Settings::default();
-    wanted.name.get_or_insert_with(|| namesakes::free_name(out, source).unwrap_or(default.name));
-    let checkout = Checkout::around(out);
-    let url = wanted.repo_url.take().or_else(|| checkout.as_ref()?.remote_url());
-    wanted.repo_url = url.as_deref().map(without_credentials);
-    if checkout.is_some() || wanted.repo_url.is_some() {
-        wanted.revision.get_or_insert_with(|| {
-            checkout.as_ref().and_then(Checkout::branch).unwrap_or(default.repository.revision)
-        });
-        wanted.repo_path.get_or_insert_with(|| {
-            checkout.and_then(|checkout| checkout.inner(out)).unwrap_or(default.repository.path)
-        });
-    }
+    let add_name = || {
+        name.get_or_insert_with(|| other_outputs.free_name(out, source).unwrap_or(default.name));
+    };
+    let add_repository = || {
+        let checkout = Checkout::around(out);
+        let url = repo_url.take().or_else(|| checkout.as_ref()?.remote_url());
+        *repo_url = url.as_deref().map(without_credentials);
+        if checkout.is_some() || repo_url.is_some() {
+            revision.get_or_insert_with(|| {
+                checkout.as_ref().and_then(Checkout::branch).unwrap_or(default.repository.revision)
+            });
+            repo_path.get_or_insert_with(|| {
+                checkout.and_then(|checkout| checkout.inner(out)).unwrap_or(default.repository.path)
+            });
+        }
+    };
+    // Each may wait for git.
+    parallel::both(add_name, add_repository).context("cannot start a thread")?;
+    Ok(())
 }

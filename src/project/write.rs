@@ -10,9 +10,7 @@
 use std::borrow::Cow;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
-use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
-use std::thread;
 
 use anyhow::{Context, Result};
 
@@ -21,6 +19,7 @@ use super::rollback;
 use super::turn::Turn;
 use crate::base::diagnostic::{Code, Diagnostic, Located};
 use crate::base::gate::{self, Cleared, Leak};
+use crate::base::parallel;
 use crate::base::sorted::SortedSet;
 
 /// Within a work folder: the new files, until they are renamed into place.
@@ -132,10 +131,8 @@ impl Batch<'_> {
         }
         // On two threads, since making many small files is a third of a run's time.
         let (first, second) = self.steps.split_at(self.steps.len() / 2);
-        thread::scope(|scope| {
-            let other = thread::Builder::new().spawn_scoped(scope, || stage(&staged, second))?;
-            stage(&staged, first).and(other.join().unwrap_or_else(|panic| resume_unwind(panic)))
-        })
+        let (first, second) = parallel::both(|| stage(&staged, first), || stage(&staged, second))?;
+        first.and(second)
     }
 
     fn place(&self) -> Result<()> {

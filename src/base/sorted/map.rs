@@ -92,6 +92,10 @@ impl<K: Ord, V> SortedMap<K, V> {
         self.order.search(&|position| self.entries[position].0.borrow().cmp(key))
     }
 
+    fn search_to_add(&self, key: &K) -> Result<Rank, Rank> {
+        self.order.search_from_end(&|position| self.entries[position].0.cmp(key))
+    }
+
     #[inline(never)]
     fn position<Q: Ord + ?Sized>(&self, key: &Q) -> Option<usize>
     where
@@ -144,7 +148,7 @@ impl<K: Ord, V> SortedMap<K, V> {
 
     #[inline(never)]
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
-        match self.search(&key) {
+        match self.search_to_add(&key) {
             Ok(rank) => Some(mem::replace(&mut self.entries[self.order.position(rank)].1, value)),
             Err(rank) => {
                 self.add(rank, key, value);
@@ -186,7 +190,7 @@ impl<'a, K: Ord, V> Entry<'a, K, V> {
     #[inline(never)]
     pub fn or_insert_with(self, make: impl FnOnce() -> V) -> &'a mut V {
         let Self { map, key } = self;
-        match map.search(&key) {
+        match map.search_to_add(&key) {
             Ok(rank) => &mut map.entries[map.order.position(rank)].1,
             Err(rank) => map.add(rank, key, make()),
         }

@@ -49,6 +49,19 @@ impl Order {
         Err(Rank { run, offset: left.start })
     }
 
+    /// [`Self::search`], for items that often come in their order.
+    #[inline(never)]
+    pub fn search_from_end(&self, compare: &dyn Fn(usize) -> Ordering) -> Result<Rank, Rank> {
+        let Some(last) = self.last() else { return Err(Rank::default()) };
+        let run = self.runs.len() - 1;
+        let length = self.runs[run].len();
+        match compare(last) {
+            Ordering::Less => Err(Rank { run, offset: length }),
+            Ordering::Equal => Ok(Rank { run, offset: length - 1 }),
+            Ordering::Greater => self.search(compare),
+        }
+    }
+
     pub fn position(&self, rank: Rank) -> usize {
         self.runs[rank.run][rank.offset]
     }
@@ -60,7 +73,8 @@ impl Order {
     #[inline(never)]
     pub fn insert(&mut self, rank: Rank, position: usize) {
         if self.runs.is_empty() {
-            self.runs = vec![Vec::new()];
+            self.runs = vec![vec![position]];
+            return;
         }
         let run = &mut self.runs[rank.run];
         run.insert(rank.offset, position);

@@ -7,6 +7,11 @@ use crate::convert::template::Pipeline;
 
 /// `texts` has each environment's name and text. Says too whether they differ.
 pub fn joined(texts: &[(&str, String)]) -> (String, bool) {
+    if let [(_, first), others @ ..] = texts
+        && others.iter().all(|(_, other)| other == first)
+    {
+        return (first.clone(), false);
+    }
     let mut variants: Vec<(Vec<&str>, Vec<&str>)> = Vec::new();
     for (name, text) in texts {
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
@@ -14,9 +19,6 @@ pub fn joined(texts: &[(&str, String)]) -> (String, bool) {
             Some((names, _)) => names.push(name),
             None => variants.push((vec![name], lines)),
         }
-    }
-    if let [(_, only)] = variants.as_slice() {
-        return (only.concat(), false);
     }
     (
         line_by_line(&variants).unwrap_or_else(|| {

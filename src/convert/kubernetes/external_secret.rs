@@ -77,7 +77,7 @@ pub fn stored_keys(object: &Object) -> Option<(Value, Vec<&str>)> {
 }
 
 pub fn is_secret_store(object: &Object) -> bool {
-    object.group_kind().group == GROUP && object.kind().ends_with("SecretStore")
+    object.kind().ends_with("SecretStore") && object.group() == GROUP
 }
 
 /// Some stores allow no `/` in a name.

@@ -76,7 +76,7 @@ impl Object {
         self.body.get("kind").and_then(Value::as_str).unwrap_or_default()
     }
 
-    fn group(&self) -> &str {
+    pub fn group(&self) -> &str {
         self.api_version().split_once('/').map_or("", |(group, _)| group)
     }
 
@@ -90,6 +90,10 @@ impl Object {
 
     pub fn is_crd(&self) -> bool {
         self.is(CRD_GROUP, CRD_KIND)
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.is("", "Secret")
     }
 
     /// For a CRD, the kind that it defines.

@@ -90,14 +90,13 @@ pub fn tidy(object: &mut Object) {
         }
     }
 
-    let kind = object.group_kind();
-    if kind.is_crd()
+    if object.is_crd()
         && let Some(spec) = object.body.get("spec")
     {
         let tidied = without_blanks(spec);
         object.set(&["spec"], Some(tidied));
     }
-    if kind.is("rbac.authorization.k8s.io", "ClusterRole")
+    if object.is("rbac.authorization.k8s.io", "ClusterRole")
         && object.body.get("aggregationRule").is_some()
         && object.body.get("rules").and_then(Value::as_items).is_some_and(<[_]>::is_empty)
     {
@@ -107,13 +106,12 @@ pub fn tidy(object: &mut Object) {
 
 /// The list that Argo CD would no longer change at all, in order to ignore a part of one item.
 pub fn list_frozen_by_ignoring(object: &Object) -> Option<&str> {
-    let kind = object.group_kind();
     object.ignored.iter().find_map(|pattern| {
         let keys = pattern.0.iter().map(|step| match step {
             PathStep::Key(key) => Some(&**key),
             PathStep::Index(_) | PathStep::Every => None,
         });
-        frozen_list(&kind, &keys.collect::<Vec<_>>())
+        frozen_list(&object.group_kind(), &keys.collect::<Vec<_>>())
     })
 }
 

@@ -5,15 +5,14 @@ use rustc_hash::FxHashSet;
 use super::pass::{Lowered, Pass};
 use super::{Payload, SecretStore};
 use crate::base::sorted::SortedSet;
-use crate::convert::kubernetes::{external_secret, is_secret, is_secret_store, stored_keys};
+use crate::convert::kubernetes::{external_secret, is_secret_store, stored_keys};
 use crate::convert::providers::{Keep, Stop};
 use crate::terraform::eval::BlockId;
 use crate::terraform::value::Value;
 
 /// Replaces a Secret that has data.
 pub fn replace(lowered: &mut Lowered, store: &SecretStore) {
-    let secret =
-        lowered.object().filter(|it| is_secret(&it.group_kind()) && it.body.holds_secret());
+    let secret = lowered.object().filter(|it| it.is_secret() && it.body.holds_secret());
     let Some(secret) = secret else { return };
     lowered.outcome = match external_secret(secret, &store.kind, &store.name) {
         Some(external) => Ok(Payload::Object(external)),

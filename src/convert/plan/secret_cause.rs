@@ -6,7 +6,7 @@ use super::{SecretMode, Settings};
 use crate::base::shell;
 use crate::base::sorted::SortedSet;
 use crate::base::words::listed;
-use crate::convert::kubernetes::{external_secret, is_secret};
+use crate::convert::kubernetes::external_secret;
 use crate::convert::providers::{Keep, Stop};
 use crate::convert::secrets::{Landing, Source};
 use crate::terraform::address::Address;
@@ -115,9 +115,7 @@ fn shows_secret(lowered: &Lowered) -> bool {
 
 fn fits_store(lowered: &Lowered) -> bool {
     match (&lowered.outcome, lowered.object()) {
-        (_, Some(object)) if is_secret(&object.group_kind()) => {
-            external_secret(object, "", "").is_some()
-        }
+        (_, Some(object)) if object.is_secret() => external_secret(object, "", "").is_some(),
         (Err(Stop::Kept(_) | Stop::NeedsKnown { .. }), _) => false,
         // It is an ExternalSecret already, or has an error that would show once it is to move.
         _ => true,

@@ -165,7 +165,8 @@ impl Provider for Providers {
     }
 
     fn completed(&self, instance: &Instance, state: &State) -> Option<Value> {
-        let is_typed = typed::supports(&instance.address.resource().kind);
+        let kind = &instance.address.resource().kind;
+        let is_typed = Family::of_kind(kind) == Some(Family::Typed) && typed::supports(kind);
         is_typed.then(|| typed::with_generated_name(instance, state))?
     }
 

@@ -3,7 +3,7 @@
 use super::manifest::{Sender, intake};
 use super::{Context, Keep, Stop};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::convert::kubernetes::{Object, is_secret};
+use crate::convert::kubernetes::Object;
 use crate::terraform::value::{Path, PathStep, Type};
 use crate::terraform::yaml::{self, Dialect};
 
@@ -29,7 +29,7 @@ pub fn read(context: &mut Context<'_>) -> Result<Object, Stop> {
         return Err(stays("its `content` has several documents"));
     }
     let mut object = intake::object(context, Sender::Kubectl, &documents.first)?;
-    if is_secret(&object.group_kind()) || context.arguments.holds_secret() {
+    if object.is_secret() || context.arguments.holds_secret() {
         return Err(stays("it carries a secret"));
     }
     if object.namespace().is_none() {

@@ -104,9 +104,8 @@ fn served_last(
     first_hub: usize,
     floors: &mut [i64],
 ) -> Vec<Edge> {
-    let balances = |node: &Node<'_>| {
-        node.objects().any(|object| LOAD_BALANCERS.contains(&object.group_kind().group.as_str()))
-    };
+    let balances =
+        |node: &Node<'_>| node.objects().any(|object| LOAD_BALANCERS.contains(&object.group()));
     let balanced: SortedSet<ApplicationId> =
         (0..nodes.len()).filter(|id| balances(&nodes[*id])).map(|id| home[id]).collect();
     let mut edges = Vec::new();

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::base::sorted::SortedSet;
-use crate::convert::kubernetes::{Object, SECRET_FIELDS, is_secret};
+use crate::convert::kubernetes::{Object, SECRET_FIELDS};
 use crate::convert::providers::{Family, Keep, Stop};
 use crate::terraform::syntax::ast::Name;
 use crate::terraform::value::{Data, Formula, MappingKind, Operation, Type, Value};
@@ -81,7 +81,7 @@ impl<'a> Concealer<'a> {
     }
 
     pub fn object(&mut self, mut object: Object, family: Family) -> Result<Object, Stop> {
-        if is_secret(&object.group_kind()) {
+        if object.is_secret() {
             object.body = changing(&object.body, &SECRET_FIELDS, values_marked);
         }
         if !object.body.holds_secret() {

@@ -8,7 +8,7 @@ use super::fields::documents;
 use super::flow::{Flow, Part};
 use crate::base::secret_names::{Meaning, meaning};
 use crate::base::sorted::SortedSet;
-use crate::convert::kubernetes::{SECRET_FIELDS, is_secret};
+use crate::convert::kubernetes::{Object, SECRET_FIELDS};
 use crate::convert::providers::Payload;
 use crate::terraform::address::Address;
 use crate::terraform::value::{Data, Formula, Operation, Path, PathStep, Value};
@@ -79,7 +79,7 @@ impl Trace {
         concealed: &Concealed,
     ) -> Self {
         let is_secret = match payload {
-            Some(payload) => payload.as_object().is_some_and(|it| is_secret(&it.group_kind())),
+            Some(payload) => payload.as_object().is_some_and(Object::is_secret),
             None => super::is_typed_secret(&block.resource().kind),
         };
         let mut tracer = Tracer { policy, block, concealed, is_secret, trace: Self::default() };

@@ -11,7 +11,7 @@ pub fn inline(text: &str) -> Cow<'_, str> {
     if is_plain(text) {
         return Cow::Borrowed(text);
     }
-    let is_literal = text.chars().all(is_printable) && !text.contains(DELETED_BY_HELM);
+    let is_literal = is_all_printable(text) && !text.contains(DELETED_BY_HELM);
     if is_literal && text.contains(['"', '\\']) && !text.contains('\'') {
         return Cow::Owned(["'", text, "'"].concat());
     }
@@ -52,6 +52,11 @@ pub fn is_printable(character: char) -> bool {
         && !matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffd}'..='\u{ffff}')
 }
 
+fn is_all_printable(text: &str) -> bool {
+    // Most text is ASCII, which is quicker to tell.
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || text.chars().all(is_printable)
+}
+
 fn is_plain(text: &str) -> bool {
     let mut characters = text.chars();
     let starts_well = match (characters.next(), characters.next()) {
@@ -72,7 +77,7 @@ fn is_word(text: &str) -> bool {
 }
 
 fn has_no_syntax(text: &str) -> bool {
-    text.chars().all(is_printable)
+    is_all_printable(text)
         && !text.ends_with(|last: char| last == ':' || last.is_whitespace())
         && ![": ", " #", "{{", DELETED_BY_HELM].iter().any(|part| text.contains(part))
 }
@@ -99,7 +104,7 @@ fn may_be_retyped(text: &str) -> bool {
 pub fn escape_actions(text: &str) -> Cow<'_, str> {
     /// Actions this near to each other share one escape.
     const WIDEST_ESCAPE: usize = 80;
-    if !text.contains("{{") {
+    if !text.as_bytes().contains(&b'{') {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + 16);

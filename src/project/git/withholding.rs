@@ -22,6 +22,8 @@ pub struct Withholding<'a> {
     custodies: Custodies<'a>,
     /// Each file that was asked for, by its path from the root.
     readings: RefCell<SortedMap<String, Reading>>,
+    /// Whether the code is among the readings, though it is never withheld.
+    notes_code: bool,
 }
 
 pub struct Reading {
@@ -68,7 +70,13 @@ impl Reading {
 
 impl<'a> Withholding<'a> {
     pub fn new(files: &'a dyn Files, published: &'a Published) -> Self {
-        Self { files, published, custodies: Custodies::new(files), readings: RefCell::default() }
+        let custodies = Custodies::new(files);
+        Self { files, published, custodies, readings: RefCell::default(), notes_code: true }
+    }
+
+    /// For reading again what a conversion has read, without asking git about its code again.
+    pub fn without_noting_code(self) -> Self {
+        Self { notes_code: false, ..self }
     }
 
     pub fn custody(&self, file: &str) -> Custody {
@@ -133,6 +141,9 @@ impl Files for Withholding<'_> {
         let kind = self.files.kind(path)?;
         let bytes = self.files.read(path);
         let file = path::relative(self.root(), &path::join(self.root(), path));
+        if !self.notes_code && Role::of(&file) == Role::Code {
+            return bytes;
+        }
         let custody = self.custody(&file);
         let may_be_elsewhere = kind.is_some() || custody == Custody::Ignored;
         let is_withheld = may_be_elsewhere && self.withholds(&file, custody);

@@ -152,7 +152,10 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn is_at(&self, sign: &str) -> bool {
-        self.text.as_bytes()[self.at..].starts_with(sign.as_bytes())
+        let rest = &self.text.as_bytes()[self.at..];
+        // Most questions end at the first byte, and that spares a call.
+        sign.bytes().next().is_none_or(|first| rest.first() == Some(&first))
+            && rest.starts_with(sign.as_bytes())
     }
 
     #[inline]

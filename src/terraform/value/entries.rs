@@ -55,6 +55,7 @@ impl Entries {
         self.list.iter().map(|(_, value)| value)
     }
 
+    #[inline]
     fn position(&self, key: &str) -> Option<usize> {
         match &self.positions {
             Some(positions) => positions.get(key).copied(),

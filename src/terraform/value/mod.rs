@@ -142,6 +142,7 @@ impl Value {
         if self.is_null() { "null" } else { self.ty().describe() }
     }
 
+    #[inline]
     pub fn summary(&self) -> Summary {
         let leaf = |weight| Summary { weight: Summary::LEAF_WEIGHT + weight, ..Summary::default() };
         let inner = match &self.data {

@@ -149,7 +149,7 @@ fn fill(
 ) -> Result<(), Diagnostic> {
     let Conversion { root, plan, sources, rendered, .. } = conversion;
     let disk = project.files();
-    let stored = &project.withholding(&disk);
+    let stored = &project.withholding(&disk).without_noting_code();
     let working_copy = root.unit.as_ref().map(|unit| unit.files(stored));
     let files = working_copy.as_ref().map_or(stored as &dyn Files, |copy| copy);
     let handed = &project.lock.carried;

@@ -31,14 +31,13 @@ pub struct Reader<'r> {
 impl<'r> Reader<'r> {
     pub fn new(input: &'r Configuration<'r>, resource: &Resource) -> Self {
         let source = input.sources.file(resource.header.file);
-        let folder = &path::join(&source.path, "..");
         let mut reader = Self { written: Comments::default(), input };
         if path::file_name(&source.path).rsplit('.').next() == Some("json") {
             return reader;
         }
         let mut written = hcl::of_resource(resource, &source.text);
         if let Some(manifest) = resource.body.attribute("manifest")
-            && let Some(text) = reader.decoded_text(&manifest.value, folder)
+            && let Some(text) = reader.decoded_text(&manifest.value, &source.path)
         {
             written.absorb(yaml::of_text(&text));
         }
@@ -66,10 +65,11 @@ impl<'r> Reader<'r> {
         comments
     }
 
-    /// The text in `yamldecode(...)`, as its author wrote it.
-    fn decoded_text(&self, expression: &Expr, folder: &str) -> Option<String> {
+    /// The text in `yamldecode(...)`, as its author wrote it in the file `source`.
+    fn decoded_text(&self, expression: &Expr, source: &str) -> Option<String> {
         let ExprKind::Call(call) = &expression.bare().kind else { return None };
         let first = call.arguments.first()?;
+        let folder = &path::parent(source);
         if matches!(&*call.name, "file" | "templatefile") {
             let file = spelled(first, folder).filter(|file| !file.contains(HOLE))?;
             let file = path::normalize(&file);
@@ -80,7 +80,7 @@ impl<'r> Reader<'r> {
             return files::read_text(self.input.files, &file).ok().map(|text| text.to_string());
         }
         let decodes = call.name.ends_with("yamldecode") || call.name.ends_with("manifest_decode");
-        decodes.then(|| spelled(first, folder).or_else(|| self.decoded_text(first, folder)))?
+        decodes.then(|| spelled(first, folder).or_else(|| self.decoded_text(first, source)))?
     }
 }
 

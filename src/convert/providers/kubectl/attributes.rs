@@ -1,6 +1,6 @@
 //! What a reference to a `kubectl_manifest` gives after `terraform apply`.
 
-use crate::convert::kubernetes::{Object, is_secret};
+use crate::convert::kubernetes::Object;
 use crate::convert::providers::manifest::intake;
 use crate::terraform::eval::Query;
 use crate::terraform::value::{Entries, MappingKind, Path, Value};
@@ -22,7 +22,7 @@ pub fn attributes(query: &Query<'_>) -> Value {
         entries.insert("namespace".into(), namespace.unwrap_or(Value::NULL));
     }
     let may_be_secret = object.kind().is_empty()
-        || is_secret(&object.group_kind())
+        || object.is_secret()
         || query.arguments.get("sensitive_fields").is_some();
     entries.insert("yaml_body".into(), text.sensitive_if(may_be_secret));
     Value::mapping(MappingKind::open(query.external.clone()), entries)

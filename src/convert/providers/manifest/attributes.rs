@@ -7,7 +7,7 @@ use std::convert::Infallible;
 use super::conform::conform;
 use super::{Sender, intake, nulls};
 use crate::base::diagnostic::Fault;
-use crate::convert::kubernetes::{Object, SECRET_FIELDS, Schema, is_secret};
+use crate::convert::kubernetes::{Object, SECRET_FIELDS, Schema};
 use crate::terraform::eval::Query;
 use crate::terraform::value::{Data, MappingKind, PathStep, Value};
 
@@ -29,9 +29,7 @@ fn object(manifest: &Value) -> Object {
 fn may_be_secret(manifest: &Value) -> bool {
     let is_undecided = |key| manifest.get(key).is_some_and(|value| value.as_unknown().is_some());
     let operands = manifest.formula().map(|formula| formula.operands()).unwrap_or_default();
-    is_secret(&object(manifest).group_kind())
-        || is_undecided("kind")
-        || operands.into_iter().any(may_be_secret)
+    object(manifest).is_secret() || is_undecided("kind") || operands.into_iter().any(may_be_secret)
 }
 
 fn as_written(manifest: &Value) -> Value {

@@ -155,7 +155,7 @@ pub fn admit(context: &mut Context<'_>, at: &Path, mut object: Object) -> Result
         Upgrade::Impossible(error) => return Err(context.fail(&version, error)),
     }
     kubernetes::tidy(&mut object);
-    if !kubernetes::is_secret(&object.group_kind()) {
+    if !object.is_secret() {
         for path in secrets::possible_secrets(&object.body) {
             let message = format!("`{path}` looks like a secret, and would be written to git");
             let hint = "move it to a Secret, or wrap it in `sensitive()`";

@@ -9,7 +9,7 @@ mod fold;
 pub use fold::{Misfit, fold};
 
 use super::{Context, Keep, Stop, manifest};
-use crate::convert::kubernetes::{self, Object, Upgrade, is_secret};
+use crate::convert::kubernetes::{self, Object, Upgrade};
 use crate::terraform::value::{Path, Type, Value};
 
 pub const ENV: &str = "kubernetes_env";
@@ -33,7 +33,7 @@ pub fn without_object() -> Keep {
 
 pub fn read(context: &mut Context<'_>) -> Result<Object, Stop> {
     let is_plain = |object: &Object| {
-        !is_secret(&object.group_kind())
+        !object.is_secret()
             && !context.arguments.holds_secret()
             && context.resource.lifecycle.ignore_changes.is_empty()
             && matches!(kubernetes::upgrade(&mut object.clone()), Upgrade::Current)

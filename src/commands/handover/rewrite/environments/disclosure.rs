@@ -27,6 +27,11 @@ pub struct Disclosures<'c, 'a> {
 impl<'c, 'a> Disclosures<'c, 'a> {
     pub fn new(context: &'c Context<'a>, rendered: &'c Rendered) -> Self {
         let plan = context.plan;
+        if plan.variables.values().all(|variable| variable.fixed.is_none()) {
+            // Following every block's references would find nothing.
+            let (fixed, near_secrets) = Default::default();
+            return Self { context, rendered, fixed, near_secrets };
+        }
         let dependencies = Dependencies::new(context.outline);
         let blocks = || context.outline.blocks().map(|(id, _)| id);
         let mut fixed =
