@@ -17,7 +17,7 @@ pub enum Meaning {
     Other,
 }
 
-/// Last words that only say which one it is, or how it is written.
+/// Last words that only say which one it is, or how it is written. They are sorted.
 #[rustfmt::skip]
 const QUALIFIERS: &[&str] = &[
     "admin", "b", "base", "current", "default", "dev", "development", "enc", "encoded", "hash",
@@ -61,7 +61,7 @@ fn meaning_of_words(name: &str) -> Meaning {
     {
         return Meaning::Other;
     }
-    while words.pop_if(|word| QUALIFIERS.contains(&&**word)).is_some() {}
+    while words.pop_if(|word| is_qualifier(word)).is_some() {}
     match words[..] {
         [.., "proxy" | "fastcgi" | "uwsgi" | "grpc" | "first" | "second" | "by", "pass"]
         | ["pwd"] => Meaning::Other,
@@ -86,6 +86,10 @@ fn meaning_of_words(name: &str) -> Meaning {
         }
         _ => Meaning::Other,
     }
+}
+
+fn is_qualifier(word: &str) -> bool {
+    QUALIFIERS.binary_search_by(|known| known.bytes().cmp(word.bytes())).is_ok()
 }
 
 fn is_topic(word: &str) -> bool {
@@ -161,6 +165,13 @@ mod tests {
             for name in [word.to_owned(), format!("connection_{word}"), format!("api_{word}")] {
                 assert_eq!(meaning(&name), meaning_of_words(&name), "{name}");
             }
+        }
+    }
+
+    #[test]
+    fn every_qualifier_is_found() {
+        for word in QUALIFIERS {
+            assert!(is_qualifier(word), "{word}");
         }
     }
 

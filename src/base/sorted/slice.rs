@@ -22,6 +22,9 @@ pub trait Arrange<T> {
 
 impl<T> Arrange<T> for [T] {
     fn arrange_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+        if self.is_sorted_by(|left, right| compare(left, right).is_le()) {
+            return;
+        }
         let order = sorted_positions(self.len(), &|left, right| compare(&self[left], &self[right]));
         permute(order, &mut |left, right| self.swap(left, right));
     }

@@ -152,8 +152,8 @@ fn prefixed_tokens(text: &str) -> Vec<Range<usize>> {
     }
     for word in text.split(|c| !is_in_token(c)).filter(|word| word.len() >= SHORTEST) {
         let has_form = |(start, length): &(&str, usize)| {
-            word.starts_with(start)
-                && word.len() >= *length
+            word.len() >= *length
+                && word.starts_with(start)
                 && !is_name_like(word)
                 // Any JSON starts so in base64; a signed token has three parts.
                 && (*start != "eyJ" || word.split('.').count() == 3)

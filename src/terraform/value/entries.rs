@@ -55,7 +55,6 @@ impl Entries {
         self.list.iter().map(|(_, value)| value)
     }
 
-    #[inline]
     fn position(&self, key: &str) -> Option<usize> {
         match &self.positions {
             Some(positions) => positions.get(key).copied(),
@@ -69,6 +68,7 @@ impl Entries {
         }
     }
 
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.position(key).map(|at| &self.list[at].1)
     }

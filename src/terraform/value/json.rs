@@ -7,6 +7,9 @@ use super::{Data, Entries, MappingKind, Number, Operation, Summary, Type, Value}
 use crate::base::diagnostic::{Code, Fault};
 use crate::base::limits;
 
+/// Room for a short document, which would otherwise grow several times.
+const USUAL_LENGTH: usize = 128;
+
 /// Keeps every digit of a number, and the order of keys.
 pub fn decode(text: &str) -> Result<Value, Fault> {
     let mut reader = Reader { text, rest: text, weight: 0 };
@@ -22,7 +25,7 @@ pub fn decode(text: &str) -> Result<Value, Fault> {
 
 /// A string, with a hole for each part that is unknown, and marked where the value is.
 pub fn encode(value: &Value) -> Result<Value, Fault> {
-    let mut writer = Writer::default();
+    let mut writer = Writer { pending: String::with_capacity(USUAL_LENGTH), ..Writer::default() };
     writer.value(value)?;
     writer.flush();
     Ok(Value::text(writer.pieces))

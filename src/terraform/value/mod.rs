@@ -215,6 +215,7 @@ impl Value {
     }
 
     /// An entry that is present and not null, without the mark on the whole.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.as_mapping()?.entries.get(key).filter(|value| !value.is_null())
     }
