@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::changes::{read_own, read_own_bytes};
 use super::lock::{LOCK_FILE, Lock};
@@ -316,23 +316,27 @@ fn add_defaults(
 ) -> Result<()> {
     let Recorded { name, repo_url, revision, repo_path, .. } = wanted;
     let default = Settings::default();
+    let checkout = Checkout::around(out);
+    let has_repository = checkout.is_some() || repo_url.is_some();
     let add_name = || {
         name.get_or_insert_with(|| other_outputs.free_name(out, source).unwrap_or(default.name));
     };
-    let add_repository = || {
-        let checkout = Checkout::around(out);
+    let add_url = || {
         let url = repo_url.take().or_else(|| checkout.as_ref()?.remote_url());
         *repo_url = url.as_deref().map(without_credentials);
-        if checkout.is_some() || repo_url.is_some() {
+    };
+    let add_place = || {
+        if has_repository {
             revision.get_or_insert_with(|| {
                 checkout.as_ref().and_then(Checkout::branch).unwrap_or(default.repository.revision)
             });
             repo_path.get_or_insert_with(|| {
-                checkout.and_then(|checkout| checkout.inner(out)).unwrap_or(default.repository.path)
+                checkout.as_ref().and_then(|it| it.inner(out)).unwrap_or(default.repository.path)
             });
         }
     };
     // Each may wait for git.
-    parallel::both(add_name, add_repository).context("cannot start a thread")?;
+    let ((), others) = parallel::both(add_name, || parallel::both(add_url, add_place))?;
+    others?;
     Ok(())
 }

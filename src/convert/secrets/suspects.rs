@@ -30,6 +30,13 @@ impl Suspects {
         }
     }
 
+    /// [`Self::add`], for a caller that does not read `texts`, which is all that a known document gives.
+    pub fn add_unknowns(&mut self, payload: &Payload) {
+        for document in documents(payload).iter().filter(|it| !it.is_wholly_known()) {
+            each_field(document, &mut |field| self.add_field(field));
+        }
+    }
+
     fn add_field(&mut self, field: &Field<'_>) {
         let (text, holes) = with_holes(field.value);
         let meaning = meaning(field.name);

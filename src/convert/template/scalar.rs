@@ -155,6 +155,9 @@ pub fn template_comment(line: &str, indent: &str) -> String {
     comment
 }
 
-fn printable(text: &str) -> String {
-    text.chars().map(|c| if is_printable(c) { c } else { ' ' }).collect()
+fn printable(text: &str) -> Cow<'_, str> {
+    if is_all_printable(text) {
+        return Cow::Borrowed(text);
+    }
+    text.replace(|c| !is_printable(c), " ").into()
 }

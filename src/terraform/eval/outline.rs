@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::scope::past_limit;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::ids::id;
@@ -30,6 +32,7 @@ pub struct Site<'a> {
     pub path: Vec<Name>,
     pub children: SortedMap<Name, SiteId>,
     own: Range<usize>,
+    by_name: FxHashMap<&'a ResourceName, BlockId>,
     /// Its own blocks are followed by those of its children.
     end: usize,
 }
@@ -93,12 +96,13 @@ impl<'a> Outline<'a> {
             path.extend(self.site(parent).path.iter().chain([&call.name]).cloned());
         }
         let (parent, call) = caller.unzip();
-        let mut site =
-            Site { module, call, parent, path, children: SortedMap::new(), own: 0..0, end: 0 };
+        let (children, by_name) = Default::default();
+        let mut site = Site { module, call, parent, path, children, own: 0..0, by_name, end: 0 };
         let calls = ModulePath::of_calls(&site.path);
         for resource in module.resources.values() {
             let address = Address::new(calls.clone(), resource.name.clone(), InstanceKey::None);
             if wanted(&address) {
+                site.by_name.insert(&resource.name, BlockId(self.blocks.len()));
                 self.blocks.push(OutlineBlock { address, site: id, resource });
             }
         }
@@ -131,10 +135,7 @@ impl<'a> Outline<'a> {
     }
 
     pub fn find(&self, site: SiteId, name: &ResourceName) -> Option<BlockId> {
-        let own = self.site(site).own.clone();
-        let position =
-            self.blocks[own.clone()].binary_search_by(|block| block.resource.name.cmp(name));
-        position.ok().map(|at| BlockId(own.start + at))
+        self.site(site).by_name.get(name).copied()
     }
 
     /// The provider configuration that a block uses: where it is declared, and its name there.

@@ -25,9 +25,8 @@ impl Planner<'_, '_> {
     /// Makes a secret of each value from outside git that lands where one is expected. If there is
     /// any, evaluates again.
     pub(super) fn with_fields_asked(&mut self, given: Pass) -> Pass {
-        let suspects: Vec<(BlockId, Suspects)> =
-            given.blocks.iter_enumerated().map(|(id, block)| (id, suspects_in(block))).collect();
         let in_templates = self.suspects_in_templates(&given);
+        let suspects = self.suspects_by_block(&given);
         let variables = self.variables_in_secret_fields(&given, &suspects, &in_templates);
         let is_secret = |name: &String| !self.input.settings.not_secret.has(name);
         let mut attributes = self.facts_in_secret_fields(&suspects);
@@ -66,6 +65,23 @@ impl Planner<'_, '_> {
         let variable = self.variables.by_name.get(name)?;
         let is_open = !variable.is_secret && !variable.outside.is_empty();
         (is_open && !self.input.settings.not_secret.has_variable(name)).then_some(variable)
+    }
+
+    fn suspects_by_block(&self, given: &Pass) -> Vec<(BlockId, Suspects)> {
+        // Known text is only ever compared with a value from outside git.
+        let has_candidate =
+            self.variables.by_name.keys().any(|name| self.candidate(name).is_some());
+        let has_fact = self.variables.environments.iter().any(|it| !it.state.used().is_empty());
+        let add = if has_candidate || has_fact { Suspects::add } else { Suspects::add_unknowns };
+        let mut all = Vec::new();
+        for (id, block) in given.blocks.iter_enumerated() {
+            let mut suspects = Suspects::default();
+            for payload in block.iter().filter_map(|lowered| lowered.outcome.as_ref().ok()) {
+                add(&mut suspects, payload);
+            }
+            all.push((id, suspects));
+        }
+        all
     }
 
     /// With the variables as unknowns, which shows a flow through any function and into what is
