@@ -15,7 +15,8 @@ pub fn inline(text: &str) -> Cow<'_, str> {
     if is_literal && text.contains(['"', '\\']) && !text.contains('\'') {
         return Cow::Owned(["'", text, "'"].concat());
     }
-    Cow::Owned(double_quoted(text).replace(DELETED_BY_HELM, "\\x3cno value>"))
+    let quoted = double_quoted(text);
+    Cow::Owned(if is_literal { quoted } else { quoted.replace(DELETED_BY_HELM, "\\x3cno value>") })
 }
 
 /// In a form that YAML and Go both read.

@@ -108,6 +108,8 @@ impl<'a> Parser<'a> {
         }
     }
 
+    // Inlined, it would make `peek` too large to be inlined itself.
+    #[inline(never)]
     fn peek_past_blanks(&mut self) -> Option<u8> {
         loop {
             while self.byte(0) == Some(b' ') {

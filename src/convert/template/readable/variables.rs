@@ -82,6 +82,11 @@ pub fn with_variables(template: &str, hints: &Hints) -> String {
     text
 }
 
+fn has_action(text: &str) -> bool {
+    // Most lines have no brace at all, which is quicker to tell.
+    text.contains('{') && text.contains("{{")
+}
+
 struct Line<'t> {
     text: &'t str,
     /// Empty if it has no action.
@@ -90,7 +95,7 @@ struct Line<'t> {
 
 impl<'t> Line<'t> {
     fn read(text: &'t str) -> Self {
-        let segments = if text.contains("{{") { parse_line(text) } else { None };
+        let segments = if has_action(text) { parse_line(text) } else { None };
         Self { text, segments: segments.unwrap_or_default() }
     }
 
@@ -141,7 +146,7 @@ impl<'t> Keys<'t> {
         let content = line.trim_start_matches([' ', '-']);
         let indent = line.len() - content.len();
         if let Some((key, _)) = content.split_once(':')
-            && !key.contains("{{")
+            && !has_action(key)
             && !content.starts_with('#')
         {
             self.0.retain(|(outer, _)| *outer < indent);
