@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::secrets::SECRET_KIND;
 use crate::terraform::value::{Path, Value};
 
 const CRD_GROUP: &str = "apiextensions.k8s.io";
@@ -93,7 +94,7 @@ impl Object {
     }
 
     pub fn is_secret(&self) -> bool {
-        self.is("", "Secret")
+        self.is("", SECRET_KIND)
     }
 
     /// For a CRD, the kind that it defines.

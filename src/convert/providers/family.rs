@@ -166,6 +166,7 @@ impl Provider for Providers {
 
     fn completed(&self, instance: &Instance, state: &State) -> Option<Value> {
         let kind = &instance.address.resource().kind;
+        // The family is quicker to tell than the table is to search.
         let is_typed = Family::of_kind(kind) == Some(Family::Typed) && typed::supports(kind);
         is_typed.then(|| typed::with_generated_name(instance, state))?
     }

@@ -101,11 +101,16 @@ fn may_be_retyped(text: &str) -> bool {
     has_base || (is_numeric && !is_dotted)
 }
 
+pub fn has_action(text: &str) -> bool {
+    // Most text has no brace at all, which is quicker to tell.
+    text.contains('{') && text.contains("{{")
+}
+
 /// Text that a template prints as it stands.
 pub fn escape_actions(text: &str) -> Cow<'_, str> {
     /// Actions this near to each other share one escape.
     const WIDEST_ESCAPE: usize = 80;
-    if !text.as_bytes().contains(&b'{') {
+    if !has_action(text) {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + 16);

@@ -9,7 +9,7 @@ use crate::convert::plan::pass::{Lowered, Pass};
 use crate::convert::plan::secret_cause::{self, Store};
 use crate::convert::plan::variables::{RootVariable, View};
 use crate::convert::plan::{Status, external_secrets};
-use crate::convert::providers::Keep;
+use crate::convert::providers::{Keep, Payload};
 use crate::convert::secrets::{
     Findings, Provenance, Source, Suspects, is_secret_under, secrets_in, texts,
 };
@@ -73,15 +73,7 @@ impl Planner<'_, '_> {
             self.variables.by_name.keys().any(|name| self.candidate(name).is_some());
         let has_fact = self.variables.environments.iter().any(|it| !it.state.used().is_empty());
         let add = if has_candidate || has_fact { Suspects::add } else { Suspects::add_unknowns };
-        let mut all = Vec::new();
-        for (id, block) in given.blocks.iter_enumerated() {
-            let mut suspects = Suspects::default();
-            for payload in block.iter().filter_map(|lowered| lowered.outcome.as_ref().ok()) {
-                add(&mut suspects, payload);
-            }
-            all.push((id, suspects));
-        }
-        all
+        given.blocks.iter_enumerated().map(|(id, block)| (id, suspects_in(block, add))).collect()
     }
 
     /// With the variables as unknowns, which shows a flow through any function and into what is
@@ -92,7 +84,7 @@ impl Planner<'_, '_> {
         if !has_state && candidates.all(|variable| given_texts(variable).is_empty()) {
             return Suspects::default();
         }
-        suspects_in(self.pass(View::Live, Some(given)).blocks.iter().flatten())
+        suspects_in(self.pass(View::Live, Some(given)).blocks.iter().flatten(), Suspects::add)
     }
 
     fn variables_in_secret_fields(
@@ -168,7 +160,7 @@ impl Planner<'_, '_> {
             let named: Vec<&str> = named.filter(|text| text.len() >= SHORTEST_SECRET).collect();
             for (id, block) in given.blocks.iter_enumerated() {
                 let is_in_field = || {
-                    let found = suspects_in(block).texts;
+                    let found = suspects_in(block, Suspects::add).texts;
                     found.iter().any(|(text, _)| is_literal(text))
                 };
                 let has_named = || named.iter().any(|text| block.iter().any(|it| shows(it, text)));
@@ -237,10 +229,13 @@ impl Planner<'_, '_> {
     }
 }
 
-fn suspects_in<'l>(instances: impl IntoIterator<Item = &'l Lowered>) -> Suspects {
+fn suspects_in<'l>(
+    instances: impl IntoIterator<Item = &'l Lowered>,
+    add: fn(&mut Suspects, &Payload),
+) -> Suspects {
     let mut suspects = Suspects::default();
     for payload in instances.into_iter().filter_map(|lowered| lowered.outcome.as_ref().ok()) {
-        suspects.add(payload);
+        add(&mut suspects, payload);
     }
     suspects
 }

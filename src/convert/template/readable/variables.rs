@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::WIDEST_LINE;
 use super::syntax::{Action, Segment, Term, function_of, parse_line, pipe_text};
 use crate::base::sorted::{SortedMap, SortedSet};
+use crate::convert::template::scalar::has_action;
 use crate::terraform::syntax::ast::Name;
 
 /// What the author called an expression, by the expression's text.
@@ -80,11 +81,6 @@ pub fn with_variables(template: &str, hints: &Hints) -> String {
         }
     }
     text
-}
-
-fn has_action(text: &str) -> bool {
-    // Most lines have no brace at all, which is quicker to tell.
-    text.contains('{') && text.contains("{{")
 }
 
 struct Line<'t> {
